@@ -1,0 +1,1 @@
+"""Units, errors, and the readers of what users type and save."""

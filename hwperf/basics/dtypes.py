@@ -1,0 +1,40 @@
+"""Element types and their usual spellings."""
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.numerals import tidy
+
+DTYPE_BYTES = {
+    "fp64": 8, "fp32": 4, "tf32": 4, "fp16": 2, "bf16": 2, "fp8": 1, "int8": 1,
+    "fp4": 0.5, "int4": 0.5,
+}  # fmt: skip
+
+_SPELLINGS = {
+    "fp64": "float64 double f64",
+    "fp32": "float32 float single f32",
+    "tf32": "tensorfloat32 tfloat32 hf32",
+    "fp16": "float16 half f16",
+    "bf16": "bfloat16 bfloat",
+    "fp8": "float8 f8 e4m3 e5m2 fp8e4m3 fp8e5m2 fp8e4nv fp8e5 float8e4m3 float8e4m3fn "
+    "float8e4m3fnuz float8e4nv float8e5 float8e5m2 float8e5m2fnuz",
+    "int8": "i8 s8",
+    "fp4": "float4 e2m1 nvfp4 mxfp4",
+    "int4": "i4 s4",
+}
+_NAMES = {word: name for name, words in _SPELLINGS.items() for word in (name, *words.split())}
+
+
+def parse_dtype(value: object) -> str:
+    """hwperf's name for `half`, `FP16`, `torch.bfloat16`, or the torch or Triton object itself."""
+    word = tidy(value).lower()
+    for noise in ("torch.", "triton.language.", "tl.", "numpy.", "np.", "_", "-", " "):
+        word = word.replace(noise, "")
+    if word not in _NAMES:
+        raise InputError(
+            f"Unknown dtype {quoted(value)}. Choose from: {', '.join(DTYPE_BYTES)}."
+        )
+    return _NAMES[word]
+
+
+def output_bytes(dtype: str) -> float:
+    """Bytes of one element of a matmul's result: narrow floats widen to 16 bits, integers to 32."""
+    return 4 if dtype.startswith("int") else max(2, DTYPE_BYTES[dtype])

@@ -1,0 +1,103 @@
+"""Reading text in whatever encoding it was saved, and writing without losing anything."""
+
+import codecs
+import os
+import stat
+from pathlib import Path
+
+from hwperf.basics.errors import InputError
+
+PathLike = str | os.PathLike[str]
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"), (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
+)  # fmt: skip
+
+
+def shipped_folder() -> Path:
+    """The `specs` folder: inside the package when installed, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / "specs" if (package / "specs").is_dir() else package.parent / "specs"
+
+
+def is_file(path: PathLike) -> bool:
+    """Whether something readable lies there. Text that cannot be a path is simply no file."""
+    try:
+        return Path(path).exists() and not Path(path).is_dir()
+    except (OSError, ValueError):
+        return False
+
+
+def _encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    head = data[:400]
+    if head.count(0) > len(head) // 4:
+        return ("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be",)
+    return ("utf-8", "gb18030", "cp1252")
+
+
+def read_text(path: PathLike, most_bytes: int) -> str:
+    """A file's text with plain line ends, from UTF-8, UTF-16, UTF-32, GBK or Windows-1252."""
+    try:
+        with Path(path).open("rb") as file:
+            too_big = os.fstat(file.fileno()).st_size > most_bytes
+            data = b"" if too_big else file.read(most_bytes + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {_reason(error)}") from None
+    if too_big or len(data) > most_bytes:
+        raise InputError(f"{path} is larger than the limit of {most_bytes >> 20} MiB")
+    for encoding in _encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+    raise InputError(f"{path} is not a text file; save it as UTF-8")
+
+
+def _reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a path that cannot be written, before any long work is done for it."""
+    try:
+        target = Path(path).resolve()
+        if target.is_dir():
+            reason = "it is a folder"
+        elif not target.parent.is_dir():
+            reason = "its folder does not exist"
+        elif not os.access(target if target.exists() else target.parent, os.W_OK):
+            reason = "permission denied"
+        else:
+            return
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = _reason(error)
+    raise InputError(f"Cannot write {path}: {reason}")
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole."""
+    check_writable(path)
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    target = Path(path).resolve()
+    draft = target.with_name(f".hwperf-{os.urandom(6).hex()}.tmp")
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # a pipe or a device must not be replaced
+            return
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {_reason(error)}") from None

@@ -1,0 +1,104 @@
+"""Quantities with units: text to base units on the way in, and back on the way out."""
+
+import math
+import re
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.limits import LARGEST_QUANTITY, MAX_ELEMENTS, SMALLEST_QUANTITY
+from hwperf.basics.numerals import check_count, parse_number, tidy
+
+_UP = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18}
+_DOWN = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1.0}
+_BINARY = {"": 1.0, "Ki": 2.0**10, "Mi": 2.0**20, "Gi": 2.0**30, "Ti": 2.0**40}
+_QUANTITY = re.compile(r"(.*[\d.])\s*([^\d.]*)", re.DOTALL)
+
+
+def _spellings(prefixes: dict[str, float], *names: str) -> dict[str, float]:
+    return {(p + name).casefold(): scale for p, scale in prefixes.items() for name in names}
+
+
+_UNITS = {
+    "B": _spellings(_UP | _BINARY, "B") | _spellings({"": 1}, "byte", "bytes"),
+    "B/s": _spellings(_UP | _BINARY, "B/s", "Bps"),
+    "Hz": _spellings(_UP, "Hz"),
+    "FLOP": _spellings(_UP, "FLOP", "FLOPs"),
+    "FLOP/s": _spellings(_UP, "FLOP/s", "FLOPS", "OP/s", "OPS"),
+    "W": _spellings({"": 1, "k": 1e3}, "W"),
+    "s": _spellings(_DOWN | {"u": 1e-6}, "s"),
+    "J": _spellings(_DOWN | {"u": 1e-6}, "J"),
+}
+_EXAMPLES = {
+    "B": "228 KiB", "B/s": "3.35 TB/s", "Hz": "1.83 GHz", "FLOP": "2 GFLOP",
+    "FLOP/s": "989 TFLOP/s", "W": "700 W", "s": "25 us", "J": "1.1 pJ",
+}  # fmt: skip
+
+
+def _split(text: str) -> tuple[str, str]:
+    match = _QUANTITY.fullmatch(text[:200])
+    return (match[1], match[2].replace(" ", "")) if match and len(text) <= 200 else (text, "")
+
+
+def _scale(written: str, unit: str) -> float:
+    """What one `written` is in `unit`. Case is free, except that Gb is bits and GB bytes."""
+    bits = re.fullmatch(r"([kKMGT]?)(?:bit|(?<=[KMGT])b)(/s|ps|)", written)
+    if bits and unit in ("B", "B/s") and bool(bits[2]) == (unit == "B/s"):
+        return _UP[bits[1].replace("K", "k")] / 8
+    if written.casefold() not in _UNITS[unit]:
+        raise InputError(f"{quoted(written)} is not a unit here; write it like {_EXAMPLES[unit]}")
+    return _UNITS[unit][written.casefold()]
+
+
+def parse_quantity(
+    value: object, unit: str, what: str = "", *, bare: bool = True, zero: bool = False
+) -> float:
+    """A positive quantity in base units. A number without a unit is one already, if `bare`."""
+    try:
+        digits, written = _split(tidy(value))
+        number = parse_number(digits, whole=unit == "B" and written in ("", "B"))
+        if written:
+            number *= _scale(written, unit)
+        elif not bare and number != 0:
+            raise InputError(f"{quoted(value)} needs a unit, like {_EXAMPLES[unit]}")
+        if number < 0 or (number == 0 and not zero):
+            raise InputError(f"must be {'zero or more' if zero else 'above zero'}, not {digits}")
+        if number and not SMALLEST_QUANTITY <= number <= LARGEST_QUANTITY:
+            raise InputError(f"{quoted(value)} is out of range")
+    except InputError as error:
+        raise InputError(f"{what}: {error}" if what else str(error)) from None
+    return number
+
+
+def parse_elements(value: object, element_bytes: float = 1, what: str = "size") -> int:
+    """A count of elements: 2^24, 1e6, 16M, 16Mi, or the bytes of one array, as in 64MiB."""
+    digits, written = _split(tidy(value))
+    multipliers = _spellings(_UP | _BINARY, "")
+    try:
+        number = parse_number(digits, whole=not written)
+        if written.casefold() in multipliers:
+            number *= multipliers[written.casefold()]
+        else:
+            number *= _scale(written, "B") / element_bytes
+        return check_count(round(min(max(number, -1e30), 1e30), 6), MAX_ELEMENTS)
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """At least `digits` significant figures, without an exponent where that stays short."""
+    if value == 0:
+        return "0"
+    if not 1e-5 <= abs(value) < 1e12:
+        return f"{value:.{digits}g}"
+    places = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{places}f}" if abs(value) >= 1e4 else f"{value:.{places}f}"
+
+
+def format_quantity(value: float, unit: str, digits: int = 3) -> str:
+    """The value under its nearest prefix: binary for capacities, decimal for the rest."""
+    prefixes = {"B": _BINARY, "s": _DOWN, "J": _DOWN, "W": {"": 1.0}}.get(unit, _UP)
+    fitting = [item for item in prefixes.items() if item[1] <= abs(value) * (1 + 1e-9)]
+    prefix, scale = fitting[-1] if fitting else ("", 1.0)
+    text = significant(value / scale, digits)
+    if unit in ("B", "Hz", "W") and "." in text and "e" not in text:
+        text = text.rstrip("0").rstrip(".")
+    return f"{text} {prefix}{unit}"

@@ -1,0 +1,79 @@
+"""YAML files as plain dictionaries, lists and strings, within limits."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.files import PathLike, read_text
+from hwperf.basics.limits import MAX_YAML_ALIASES, MAX_YAML_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
+from hwperf.basics.words import key_of
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"nested more than {MAX_YAML_DEPTH} levels deep"
+
+
+def read_yaml(path: PathLike) -> dict[str, Any]:
+    """The file's top-level mapping, with keys in lower case.
+
+    Scalars stay text for the schema to read, since YAML's own guesses misread `1e9` and `no`.
+    """
+    text = read_text(path, MAX_YAML_BYTES)
+    text = re.sub(r"(?m)^[ \t\u00a0\u3000]+", lambda indent: " " * len(indent[0].expandtabs(4)), text)
+    try:
+        _check_size(text)
+        root = yaml.compose(text, _LOADER)
+        if not isinstance(root, yaml.MappingNode):
+            raise InputError("expected lines of the form 'key: value'")
+        return _mapping(root, 1, iter(range(MAX_YAML_VALUES)))
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}not valid YAML ({error.problem})") from None
+    except (yaml.YAMLError, UnicodeError, InputError) as error:
+        raise InputError(f"{path}: {str(error).splitlines()[0]}") from None
+
+
+def _check_size(text: str) -> None:
+    """Count on the event stream, before anything recursive has run."""
+    depth = aliases = 0
+    for event in yaml.parse(text, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > MAX_YAML_DEPTH:
+            raise InputError(_TOO_DEEP)
+        if aliases > MAX_YAML_ALIASES:
+            raise InputError(f"more than {MAX_YAML_ALIASES} YAML aliases")
+
+
+def _value(node: yaml.Node, depth: int, budget: Iterator[int]) -> Any:
+    if depth > MAX_YAML_DEPTH:
+        raise InputError(f"{_TOO_DEEP}, through aliases")
+    if next(budget, None) is None:
+        raise InputError(f"more than {MAX_YAML_VALUES:,} values, counting what aliases repeat")
+    if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
+        raise InputError(f"line {node.start_mark.line + 1}: YAML tags are not supported")
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node, depth + 1, budget)
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item, depth + 1, budget) for item in node.value]
+    return None if node.tag.endswith(":null") else node.value
+
+
+def _mapping(node: yaml.MappingNode, depth: int, budget: Iterator[int]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key_node, value_node in node.value:
+        line = f"line {key_node.start_mark.line + 1}"
+        if not isinstance(key_node, yaml.ScalarNode):
+            raise InputError(f"{line}: a key must be plain text")
+        key, value = key_of(key_node.value), _value(value_node, depth, budget)
+        if key == "<<" and isinstance(value, dict):
+            merged |= value
+        elif key in own:
+            raise InputError(f"{line}: duplicate key {quoted(key)}; keep one of the two")
+        else:
+            own[key] = value
+    return merged | own

@@ -1,0 +1,1 @@
+"""Measurement and calibration files: reading them, scoring the model, fitting it."""

@@ -1,0 +1,1 @@
+"""What a chip is: the schema, the spec files and their names."""

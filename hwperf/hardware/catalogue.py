@@ -1,0 +1,177 @@
+"""Finding a spec by name or path, and resolving what it extends."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from hwperf.basics.dtypes import parse_dtype
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.files import PathLike, is_file, shipped_folder
+from hwperf.basics.limits import MAX_EXTENDS
+from hwperf.basics.numerals import tidy
+from hwperf.basics.schema import build_trusted, check_version, validate
+from hwperf.basics.yamlfile import read_yaml
+from hwperf.hardware.schema import Hardware
+
+HardwareLike = Hardware | PathLike
+DEFAULT_HARDWARE = "H100"
+_BRANDS = re.compile("^(nvidia|tesla|geforce|amd|instinct|huawei|ascend)+")
+_PEAK_PARTS = ("per_core", "fma_per_clock", "clock")
+
+Data = dict[str, Any]
+
+
+def _name_key(name: str) -> str:
+    return _BRANDS.sub("", re.sub(r"[\s_‐-―-]", "", tidy(name).lower()))
+
+
+@cache
+def _read_shipped(path: Path) -> Data:
+    return read_yaml(path)
+
+
+@cache
+def _products() -> dict[str, Path]:
+    """Every shipped name and alias, as a key, with its file."""
+    return {
+        _name_key(name): path
+        for path in sorted(shipped_folder().glob("*.yaml"))
+        for name in (_read_shipped(path)["name"], *_read_shipped(path).get("aliases", ()))
+    }
+
+
+def _is_shipped(path: Path) -> bool:
+    return path.parent in (shipped_folder(), shipped_folder() / "architectures")
+
+
+def _unknown(name: str) -> InputError:
+    from difflib import get_close_matches
+
+    key, products = _name_key(name)[:100], _products()
+    close = [k for k in products if key and k.startswith(key)]
+    close = close or get_close_matches(key, products, n=4, cutoff=0.6)
+    names = dict.fromkeys(_read_shipped(products[k])["name"] for k in close or products)
+    advice = "Did you mean {}?" if close else "Choose from: {}."
+    return InputError(
+        f"Unknown hardware {quoted(name)}. {advice.format(', '.join(names))} "
+        "A path to a spec file works too."
+    )
+
+
+def _locate(name: str, folder: Path) -> Path:
+    """A shipped name wins over a file of that name, which is then reached as ./NAME."""
+    if _name_key(name) in _products():
+        return _products()[_name_key(name)]
+    path = folder / os.path.expanduser(name)  # noqa: PTH111  (never raises, unlike Path's)
+    if is_file(path):
+        return path
+    if name.lower().endswith((".yaml", ".yml")) or os.sep in name:
+        raise InputError(f"Cannot read {path}: no such spec file")
+    raise _unknown(name)
+
+
+def _parent(name: object, child: Path) -> Path:
+    if not isinstance(name, str):
+        raise InputError(f"{child}: extends: expected one name or path")
+    for path in (shipped_folder() / "architectures").glob("*.yaml"):
+        if _name_key(path.stem) == _name_key(name):
+            return path
+    try:
+        return _locate(name, child.parent)
+    except InputError as error:
+        raise InputError(f"{child}: extends: {error}") from None
+
+
+def _resolve(path: Path, chain: tuple[Path, ...] = ()) -> Data:
+    """A file's fields laid over those of everything that it extends."""
+    if path.resolve() in (earlier.resolve() for earlier in chain):
+        cycle = " -> ".join(file.name for file in (*chain, path))
+        raise InputError(f"{chain[0]}: extends: a cycle ({cycle})")
+    if len(chain) > MAX_EXTENDS:
+        raise InputError(f"{chain[0]}: extends: more than {MAX_EXTENDS} files deep")
+    own = dict(_read_shipped(path) if _is_shipped(path) else read_yaml(path))
+    check_version(own, path)
+    own.setdefault("name", path.stem)
+    if "extends" not in own:
+        return _overlay({}, own)
+    parent = _resolve(_parent(own.pop("extends"), path), (*chain, path))
+    return _overlay(_still_true(parent, own), own)
+
+
+def _overlay(base: Data, changes: Data, section: str = "") -> Data:
+    """Merge key by key. An explicit null removes an inherited key."""
+    merged = dict(base)
+    for key, value in changes.items():
+        name = _dtype_key(key) if section in ("fma_per_clock", "published") else key
+        if value is None and name in merged:
+            del merged[name]
+        elif isinstance(value, dict):
+            inherited = merged.get(name)
+            merged[name] = _overlay(inherited if isinstance(inherited, dict) else {}, value, name)
+        else:
+            merged[name] = value
+    return merged
+
+
+def _dtype_key(key: str) -> str:
+    try:
+        return parse_dtype(key)
+    except InputError:
+        return key  # validation reports it, with its place in the file
+
+
+def _sets(data: Any, path: str) -> bool:
+    """Whether `data` gives, or removes, the field at a dotted path."""
+    for part in path.split("."):
+        if not isinstance(data, dict):
+            return True
+        if part not in data:
+            return False
+        data = data[part]
+    return True
+
+
+def _still_true(parent: Data, child: Data) -> Data:
+    """The parent without the claims that the child's changes outdate."""
+    kept = {key: value for key, value in parent.items() if key != "aliases"}
+    for unit in ("matrix", "vector"):
+        stale = {"clock"} if "clock" in child else set()
+        if any(_sets(child, p) for p in ("cores", "clock", *(f"{unit}.{x}" for x in _PEAK_PARTS))):
+            stale |= {"published", "mismatch"}
+        if isinstance(kept.get(unit), dict):
+            kept[unit] = {key: value for key, value in kept[unit].items() if key not in stale}
+    if isinstance(doubts := kept.get("unconfirmed"), dict):
+        kept["unconfirmed"] = {
+            path: reason
+            for path, reason in doubts.items()
+            if _sets(kept, path) and not _sets(child, path)
+        }
+    return kept
+
+
+@cache
+def _load_shipped(path: Path) -> Hardware:
+    hardware: Hardware = build_trusted(Hardware, _resolve(path))
+    return hardware
+
+
+def load(hw: HardwareLike = DEFAULT_HARDWARE) -> Hardware:
+    """A chip, by a shipped name or the path of a spec file."""
+    if isinstance(hw, Hardware):
+        return hw
+    path = _locate(os.fspath(hw), Path())
+    if path in _products().values():
+        return _load_shipped(path)
+    return validate(Hardware, _resolve(path), path)
+
+
+def shipped() -> list[Hardware]:
+    return [_load_shipped(path) for path in dict.fromkeys(_products().values())]
+
+
+def is_shipped(hw: Hardware) -> bool:
+    """Whether this is the product itself, rather than a user's chip of the same name."""
+    path = _products().get(_name_key(hw.name))
+    return path is not None and _load_shipped(path) is hw

@@ -1,0 +1,1 @@
+"""Real kernels on real devices. Only this package imports torch and Triton."""

@@ -1,0 +1,193 @@
+"""The one interface to an accelerator, and its CUDA, Ascend and interpreter forms."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import torch
+
+from hwperf.basics.errors import InputError, RunError, missing_extra, quoted
+from hwperf.measure.power import Meter
+
+Run = Callable[[], object]
+_FLUSH_BYTES = 256 << 20  # as triton.testing.do_bench; more than any L2
+
+
+class Device:
+    """A CUDA or ROCm GPU. `torch.npu` mirrors `torch.cuda`, so Ascend overrides little."""
+
+    kind = "cuda"
+    timed = True
+    loops = False  # whether kernels loop over their blocks, with one program a core
+    backend = "nccl"
+
+    def __init__(self, index: int = 0) -> None:
+        self.api = getattr(torch, self.kind)
+        if index >= self.api.device_count():
+            raise InputError(f"No {self.kind}:{index}; devices found: {self.api.device_count()}")
+        self.api.set_device(index)
+        self.index, self.where = index, f"{self.kind}:{index}"
+        self.name: str = self.api.get_device_name(index)
+
+    @property
+    def properties(self) -> Any:
+        return self.api.get_device_properties(self.index)
+
+    def cores(self, unit: str = "matrix") -> int:
+        return int(self.properties.multi_processor_count)
+
+    def versions(self) -> dict[str, str]:
+        return {name: str(import_module(name).__version__) for name in ("torch", "triton")}
+
+    def has_descriptors(self) -> bool:
+        """Whether the tuned kernels can run: Hopper, under a Triton with host-side descriptors."""
+        hopper = torch.version.cuda is not None and self.properties.major == 9
+        return hopper and find_spec("triton.tools.tensor_descriptor") is not None
+
+    def launch_options(self, warps: int, stages: int | None = None) -> dict[str, int]:
+        return {"num_warps": warps} | ({"num_stages": stages} if stages else {})
+
+    def dot_precision(self, dtype: str) -> str:
+        """Set how torch multiplies fp32, and return tl.dot's word for the same."""
+        torch.backends.cuda.matmul.allow_tf32 = dtype == "tf32"
+        return "tf32" if dtype == "tf32" else "ieee"
+
+    def free_bytes(self) -> int:
+        """Free memory, counting what torch's allocator holds but does not use."""
+        spare = self.api.memory_reserved(self.index) - self.api.memory_allocated(self.index)
+        return int(self.api.mem_get_info(self.index)[0] + spare) - _FLUSH_BYTES
+
+    def synchronize(self) -> None:
+        self.api.synchronize()
+
+    def mark(self) -> Any:
+        """An event, recorded now. `start.elapsed_time(end)` is in milliseconds."""
+        event = self.api.Event(enable_timing=True)
+        event.record()
+        return event
+
+    @cached_property
+    def _flush_buffer(self) -> torch.Tensor:
+        return torch.empty(_FLUSH_BYTES // 4, dtype=torch.int32, device=self.where)
+
+    def flush(self) -> None:
+        self._flush_buffer.zero_()
+
+    def _new_graph(self) -> Any:
+        return self.api.CUDAGraph()
+
+    def capture(self, run: Run) -> Run:
+        """Record `run`'s launches, and return a function that replays them."""
+        graph = self._new_graph()
+        with self.api.graph(graph):
+            run()
+        replay: Run = graph.replay
+        return replay
+
+    def meter(self) -> Meter:
+        if torch.version.cuda is None:
+            raise RunError(f"{self.name} has no NVML energy counter, so energy cannot be measured")
+        return Meter(self.name, f"GPU-{self.properties.uuid}")
+
+
+class Npu(Device):
+    """An Ascend NPU, written against torch_npu 2.7.1 and Triton-Ascend 3.2.0.
+
+    Timing uses torch_npu's events, since the unit of `do_bench_npu` changed between releases.
+    """
+
+    kind = "npu"
+    loops = True
+    backend = "hccl"
+
+    def cores(self, unit: str = "matrix") -> int:
+        from triton.runtime import driver
+
+        counts = driver.active.utils.get_device_properties(self.index)
+        return int(counts["num_aicore" if unit == "matrix" else "num_vectorcore"])
+
+    def versions(self) -> dict[str, str]:
+        return super().versions() | {"torch_npu": str(import_module("torch_npu").__version__)}
+
+    def has_descriptors(self) -> bool:
+        return False
+
+    def launch_options(self, warps: int, stages: int | None = None) -> dict[str, int]:
+        return {}  # both are ignored, with a warning on stdout
+
+    def dot_precision(self, dtype: str) -> str:
+        self.api.matmul.allow_hf32 = dtype == "tf32"
+        return "hf32" if dtype == "tf32" else "ieee"
+
+    def _new_graph(self) -> Any:
+        if not hasattr(self.api, "NPUGraph"):
+            raise RunError("This torch_npu has no graph capture; use --timer cold")
+        return self.api.NPUGraph()
+
+    def meter(self) -> Meter:
+        raise RunError(f"{self.name} has no energy counter, so energy cannot be measured")
+
+
+class Interpreter(Device):
+    """Triton's interpreter on the CPU: it checks the kernels, and times nothing."""
+
+    kind = "cpu"
+    timed = False
+    backend = "gloo"
+
+    def __init__(self, index: int = 0) -> None:
+        # Triton reads this as it decorates kernels, its own among them, so before it is imported.
+        if "triton" in sys.modules and os.environ.get("TRITON_INTERPRET") != "1":
+            raise RunError("Set TRITON_INTERPRET=1 before importing triton to use its interpreter")
+        os.environ["TRITON_INTERPRET"] = "1"
+        self.index, self.where, self.name = 0, "cpu", "CPU (Triton interpreter)"
+
+    def cores(self, unit: str = "matrix") -> int:
+        return 4
+
+    def has_descriptors(self) -> bool:
+        return False
+
+    def dot_precision(self, dtype: str) -> str:
+        return "ieee"
+
+    def free_bytes(self) -> int:
+        return 1 << 30
+
+    def synchronize(self) -> None:
+        """Work on the CPU is done when its call returns."""
+
+    def meter(self) -> Meter:
+        raise RunError("No accelerator was found, so there is no energy counter to read")
+
+
+def _available(kind: str) -> bool:
+    if kind == "npu":
+        # Importing it fails without CANN, and beside a CUDA build of torch.
+        with suppress(ImportError, RuntimeError, OSError):
+            import_module("torch_npu")
+            return bool(torch.npu.is_available())
+        return False
+    return kind == "cpu" or bool(torch.cuda.is_available())
+
+
+def open_device(name: str | None = None) -> Device:
+    """`cuda`, `npu:1`, `0` or `cpu`; by default the first accelerator, else the interpreter."""
+    text = (name or "").strip().lower().replace("gpu", "cuda").replace("interpreter", "cpu")
+    match = re.fullmatch(r"(cuda|npu|cpu)?:?(\d{1,4})?", text)
+    if match is None:
+        raise InputError(f"Unknown device {quoted(name)}. Write cuda, cuda:1, npu, npu:1 or cpu.")
+    if find_spec("triton") is None:
+        raise missing_extra("ascend" if find_spec("torch_npu") else "measure", "Triton (Linux only)")
+    kinds = {"cuda": Device, "npu": Npu, "cpu": Interpreter}
+    forced = "cpu" if os.environ.get("TRITON_INTERPRET") == "1" else None
+    kind = match[1] or forced or next(kind for kind in kinds if _available(kind))
+    if not _available(kind):
+        raise InputError(f"No {kind} device is available to torch {torch.__version__}")
+    return kinds[kind](int(match[2] or os.environ.get("LOCAL_RANK", 0)))

@@ -1,0 +1,1 @@
+"""Triton kernels. Import them after `open_device`, which decides whether they are interpreted."""

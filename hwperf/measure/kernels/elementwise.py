@@ -1,0 +1,30 @@
+"""out = OP(a, b), a block at a time, with the last block masked."""
+
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def elementwise_kernel(
+    a: tl.tensor, b: tl.tensor, out: tl.tensor, n: tl.tensor,
+    OP: tl.constexpr, BLOCK: tl.constexpr, WIDE: tl.constexpr, LOOP: tl.constexpr,
+) -> None:  # fmt: skip
+    """One program a block or, with LOOP, a few programs that share the blocks (Ascend)."""
+    if LOOP:
+        for index in range(tl.program_id(0), tl.cdiv(n, BLOCK), tl.num_programs(0)):
+            one_block(index, a, b, out, n, OP, BLOCK, WIDE)
+    else:
+        one_block(tl.program_id(0), a, b, out, n, OP, BLOCK, WIDE)
+
+
+@triton.jit
+def one_block(
+    index: tl.tensor, a: tl.tensor, b: tl.tensor, out: tl.tensor, n: tl.tensor,
+    OP: tl.constexpr, BLOCK: tl.constexpr, WIDE: tl.constexpr,
+) -> None:  # fmt: skip
+    if WIDE:
+        index = tl.cast(index, tl.int64)
+    offsets = index * BLOCK + tl.arange(0, BLOCK)
+    inside = offsets < n
+    result = OP(tl.load(a + offsets, mask=inside), tl.load(b + offsets, mask=inside))
+    tl.store(out + offsets, result.to(out.dtype.element_ty), mask=inside)

@@ -1,0 +1,121 @@
+"""The timers. Each takes several contenders in turn, so that all meet the same device state."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwperf.measure.device import Device, Run
+from hwperf.measure.power import Meter
+
+_MIN_ROUNDS, _MAX_ROUNDS = 5, 200
+_GRAPH_SAMPLE_S = 3e-4
+_SUSTAINED_WARM_S, _SUSTAINED_S, _SUSTAINED_BATCH_S = 0.7, 2.0, 0.01
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The fields of a Record that a timer fills."""
+
+    time_s: float
+    time_p20_s: float | None = None
+    time_p80_s: float | None = None
+    watts: float | None = None
+    clock_hz: float | None = None
+
+
+def summarise(times_s: Sequence[float]) -> Sample:
+    return Sample(*np.quantile(times_s, [0.5, 0.2, 0.8]).tolist())
+
+
+def _probe(device: Device, run: Run) -> tuple[float, float]:
+    """Rough seconds that one call takes on the host and on the device, once it is compiled."""
+    run()
+    device.synchronize()
+    began, start = time.perf_counter(), device.mark()
+    for _ in range(3):
+        run()
+    end, host_s = device.mark(), time.perf_counter() - began
+    device.synchronize()
+    return host_s / 3, max(start.elapsed_time(end) / 3e3, 1e-7)
+
+
+def _rounds(device: Device, runs: Sequence[Run], rounds: float, before: Run) -> list[list[float]]:
+    """Times of each run. The order rotates, so none always follows the same neighbour."""
+    marks = []
+    for turn in range(int(np.clip(rounds, _MIN_ROUNDS, _MAX_ROUNDS)) + 1):
+        for index in np.roll(np.arange(len(runs)), turn).tolist():
+            before()
+            start = device.mark()
+            runs[index]()
+            marks.append((index, start, device.mark()))
+    device.synchronize()
+    times: list[list[float]] = [[] for _ in runs]
+    for index, start, end in marks[len(runs) :]:  # the first round is a warm-up
+        times[index].append(start.elapsed_time(end) / 1e3)
+    return times
+
+
+def cold(device: Device, runs: Sequence[Run], seconds_each: float) -> list[Sample]:
+    """Device events around one launch, after an L2 flush."""
+    probes = [_probe(device, run) for run in runs]
+    flush_host_s, flush_s = _probe(device, device.flush)
+    # The flush must outlast the host's work, or the device idles between the two events.
+    flushes = min(8, math.ceil(1.5 * (flush_host_s + max(host for host, _ in probes)) / flush_s))
+
+    def flush() -> None:
+        for _ in range(flushes):
+            device.flush()
+
+    round_s = min(took for _, took in probes) + flushes * flush_s
+    return [summarise(times) for times in _rounds(device, runs, seconds_each / round_s, flush)]
+
+
+def _repeated(runs: Sequence[Run], times: int = 1) -> Run:
+    return lambda: [run() for _ in range(times) for run in runs]
+
+
+def graph(device: Device, copies: Sequence[Sequence[Run]], seconds_each: float) -> list[Sample]:
+    """Back-to-back graph replay. Each contender has one run for each copy of the operands."""
+    replays = []
+    for runs in copies:
+        _repeated(runs)()
+        replays.append(device.capture(_repeated(runs)))
+    replay_s = min(_probe(device, replay)[1] for replay in replays)
+    count = math.ceil(_GRAPH_SAMPLE_S / replay_s)
+    batches = [_repeated([replay], count) for replay in replays]
+    times = _rounds(device, batches, seconds_each / (count * replay_s), lambda: None)
+    return [summarise([t / count / len(copies[0]) for t in each]) for each in times]
+
+
+def sustained(device: Device, meter: Meter, run: Run) -> Sample:
+    """Seconds of back-to-back launches, long enough for the power cap to settle."""
+    count = min(2000, math.ceil(_SUSTAINED_BATCH_S / _probe(device, run)[1]))
+    replay = device.capture(_repeated([run], count))
+    marks = deque([device.mark()])
+
+    def step() -> None:
+        """Queue a batch, then wait for the one before it: the device never runs dry."""
+        replay()
+        marks.append(device.mark())
+        marks[-2].synchronize()
+
+    warm_until = time.perf_counter() + _SUSTAINED_WARM_S
+    while time.perf_counter() < warm_until:
+        step()
+    first = len(marks) - 1
+    watts, clock_hz = meter.watts_during(step, _SUSTAINED_S)
+    device.synchronize()
+    time_s = marks[first].elapsed_time(marks[-1]) / 1e3 / (len(marks) - 1 - first) / count
+    return Sample(time_s, watts=watts, clock_hz=clock_hz)
+
+
+def idle_watts(device: Device, meter: Meter) -> float:
+    """Power with a context open and nothing running."""
+    device.flush()
+    device.synchronize()
+    time.sleep(_SUSTAINED_WARM_S)
+    return meter.watts_during(lambda: time.sleep(0.005), 1.0)[0]

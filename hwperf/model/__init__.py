@@ -1,0 +1,1 @@
+"""Pure functions from hardware and a workload to a frozen result."""

@@ -1,0 +1,47 @@
+"""Array helpers that the estimates share. Each estimate prices many cases at once."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Values
+
+Array = NDArray[Any]
+ROTATED_COPIES = 6  # operand sets that the graph timer cycles through
+
+
+def vector(values: Iterable[float]) -> Array:
+    return np.fromiter(values, float)
+
+
+def soft_max(exponent: Array | float, *terms: Array) -> Array:
+    """The p-norm: a sum at exponent 1 (no overlap), and the maximum as it grows (full overlap)."""
+    largest = np.maximum(terms[0], 1e-30)
+    for term in terms[1:]:
+        largest = np.maximum(largest, term)
+    total: Array = largest * sum((term / largest) ** exponent for term in terms) ** (1 / exponent)
+    return total
+
+
+def miss_share(hw: Hardware, c: Values, working_set_bytes: Array) -> Array:
+    """The share of re-reads that miss L2: none for a small working set, all for a large one."""
+    pressure = np.square(np.square(working_set_bytes / (hw.l2.capacity * c["l2_usable_share"])))
+    share: Array = pressure / (1 + pressure)
+    return share
+
+
+def cold_share(hw: Hardware, c: Values, graph: Array, footprint_bytes: Array) -> Array:
+    """The share of operands that start in DRAM. Graph replay leaves small ones in L2."""
+    return np.where(graph, miss_share(hw, c, ROTATED_COPIES * footprint_bytes), 1.0)
+
+
+def flush_bytes(hw: Hardware, c: Values, graph: Array, read_bytes: Array) -> Array:
+    """The cold timer's flush fills L2 with dirty lines, which the kernel's reads push out."""
+    return np.where(graph, 0.0, c["dirty_share"] * np.minimum(read_bytes, hw.l2.capacity / 2))
+
+
+def launch_time(c: Values, graph: Array) -> Array:
+    return np.where(graph, c["launch_graph_s"], c["launch_cold_s"])

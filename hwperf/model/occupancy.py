@@ -1,0 +1,47 @@
+"""How many blocks one core holds at once, by the rules of CUDA's occupancy calculator."""
+
+from dataclasses import dataclass
+
+from hwperf.hardware.schema import Shared, Threads
+from hwperf.model.result import ceil_div, round_up
+
+
+@dataclass(frozen=True)
+class Occupancy:
+    """`limits` holds the blocks that each resource alone would allow."""
+
+    warps_per_block: int
+    warps_per_core: int
+    registers_per_warp: int
+    shared_per_block: int
+    limits: dict[str, int]
+
+    @property
+    def blocks(self) -> int:
+        return min(self.limits.values())
+
+    @property
+    def limiter(self) -> str:
+        return min(self.limits, key=self.limits.__getitem__)
+
+    @property
+    def fraction(self) -> float:
+        return self.blocks * self.warps_per_block / self.warps_per_core
+
+
+def occupancy(
+    limits: Threads, shared: Shared, threads: int, registers: int, shared_bytes: int
+) -> Occupancy:
+    warps = ceil_div(threads, limits.warp_size)
+    per_warp = round_up(registers * limits.warp_size, limits.register_granule)
+    # Each partition of the register file holds whole warps.
+    per_partition = limits.registers_per_core // limits.register_partitions // per_warp
+    allocated = round_up(shared_bytes + shared.reserved, shared.granule)
+    blocks = {
+        "warps": limits.warps_per_core // warps,
+        "blocks": limits.blocks_per_core,
+        "registers": limits.register_partitions * per_partition // warps,
+    }
+    if allocated:
+        blocks["shared"] = shared.capacity // allocated
+    return Occupancy(warps, limits.warps_per_core, per_warp, allocated, blocks)

@@ -1,0 +1,107 @@
+"""Feeding the matrix units: what a tile reuses, and what it takes to hold it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.hardware.schema import Hardware
+from hwperf.model.config import TileConfig
+from hwperf.model.peak import Peak, matmul_peak
+from hwperf.model.resources import Resources, resources
+from hwperf.model.result import Result
+
+
+@dataclass(frozen=True)
+class TileAnalysis(Result):
+    hardware: Hardware = field(repr=False)
+    tile: TileConfig
+    dtype: str
+    peak: Peak = field(repr=False)
+    resources: Resources
+    nearest: tuple[TileConfig, ...]  # that fit, if this one does not
+
+    @property
+    def element_bytes(self) -> float:
+        return DTYPE_BYTES[self.dtype]
+
+    @property
+    def flops_per_byte(self) -> float:
+        bm, bn = self.tile.bm, self.tile.bn
+        return 2 * bm * bn / ((bm + bn) * self.element_bytes)
+
+    @property
+    def shared_ridge(self) -> float:
+        """FLOPs a byte at which shared memory just feeds the core."""
+        return self.peak.flops_per_core_clock / self.hardware.shared.bytes_per_clock
+
+    @property
+    def dram_ridge(self) -> float:
+        return self.peak.flops_per_s / self.hardware.dram.bandwidth
+
+    @property
+    def shared_feeds(self) -> bool:
+        return self.flops_per_byte >= self.shared_ridge
+
+    @property
+    def dram_only_fraction(self) -> float:
+        return min(1.0, self.flops_per_byte / self.dram_ridge)
+
+    @property
+    def stage_bytes(self) -> int:
+        return math.ceil((self.tile.bm + self.tile.bn) * self.tile.bk * self.element_bytes)
+
+    @property
+    def max_stages(self) -> int:
+        return self.hardware.shared.capacity // self.stage_bytes
+
+    @property
+    def shared_bytes(self) -> int:
+        return self.resources.shared_bytes
+
+    @property
+    def fits(self) -> bool:
+        return self.resources.fits
+
+
+def _distance(a: TileConfig, b: TileConfig) -> float:
+    """Halvings and stages given up. Losing area costs reuse, so it counts for more."""
+    ratios = ((a.bm / b.bm, 1.5), (a.bn / b.bn, 1.5), (a.bk / b.bk, 1), (a.warps / b.warps, 1))
+    halvings = sum(weight * abs(math.log2(ratio)) for ratio, weight in ratios)
+    return halvings + 0.7 * abs(a.stages - b.stages)
+
+
+def nearest_fitting(
+    hw: Hardware, tile: TileConfig, dtype: str, layout: str, count: int = 3
+) -> tuple[TileConfig, ...]:
+    """The closest configurations that fit without spilling, each smaller in its own way."""
+
+    def smaller(side: int) -> list[int]:
+        return [size for size in (512, 256, 128, 64, 32, 16) if size <= max(side, 32)]
+
+    stages = [tile.stages] if hw.is_npu else range(min(tile.stages, 8), min(tile.stages, 2) - 1, -1)
+    warps = [tile.warps] if hw.is_npu else sorted({tile.warps, 4, 8})
+    trials = (
+        replace(tile, bm=bm, bn=bn, bk=bk, stages=s, warps=w)
+        for bm, bn, bk, s, w in product(*map(smaller, (tile.bm, tile.bn, tile.bk)), stages, warps)
+    )
+    found: list[TileConfig] = []
+    for trial in sorted(trials, key=lambda trial: _distance(tile, trial)):
+        if any(_within(trial, earlier) for earlier in found):
+            continue
+        used = resources(hw, trial, dtype, layout)
+        if used.fits and not used.spilled_registers:
+            found.append(trial)
+        if len(found) == count:
+            break
+    return tuple(found)
+
+
+def _within(a: TileConfig, b: TileConfig) -> bool:
+    return a.bm <= b.bm and a.bn <= b.bn and a.bk <= b.bk and a.stages <= b.stages
+
+
+def analyse_tile(hw: Hardware, tile: TileConfig, dtype: str, layout: str = "nn") -> TileAnalysis:
+    used = resources(hw, tile, dtype, layout)
+    nearest = () if used.fits else nearest_fitting(hw, tile, dtype, layout)
+    return TileAnalysis(hw, tile, dtype, matmul_peak(hw, dtype), used, nearest)

@@ -1,0 +1,24 @@
+schema_version: 1
+name: RTX 4090
+aliases: ["4090"]
+extends: ada
+cores: 128
+clock: 2520 MHz
+power: 450 W
+matrix:
+  # With an fp32 accumulator, which is what frameworks use; fp16 accumulation doubles fp16 and fp8.
+  fma_per_clock: {tf32: 32, fp16: 64, bf16: 64, fp8: 128}
+  published:
+    tf32: 82.6 TFLOP/s
+    fp16: 165.2 TFLOP/s
+    bf16: 165.2 TFLOP/s
+    fp8: 330.3 TFLOP/s
+    int8: 660.6 TOP/s
+vector:
+  published: {fp64: 1.29 TFLOP/s, fp32: 82.6 TFLOP/s}
+dram: {name: GDDR6X, capacity: 24 GiB, bandwidth: 1008 GB/s}
+l2: {capacity: 72 MiB, bytes_per_clock: 2090}
+sources:
+  product: second-hand, from Appendix A of NVIDIA's Ada whitepaper 2.02 and hmc-tech.com
+unconfirmed:
+  l2.bytes_per_clock: the L40's
