@@ -1,6 +1,6 @@
 """Record sustained power for workloads that the energy constants were not fitted to. Needs a GPU.
 
-    python benchmarks/energy.py OUTPUT.json && hwperf validate OUTPUT.json
+python benchmarks/energy.py OUTPUT.json && hwperf validate OUTPUT.json
 """
 
 import sys

@@ -13,10 +13,10 @@ from hwperf.evaluate.records import Record, save_recording, with_tile
 from hwperf.measure.bench import Bench
 from hwperf.measure.device import open_device
 from hwperf.measure.identify import identify, recording_of
-from hwperf.measure.sweep import MATMUL_SUITE
+from hwperf.measure.sizes import MATMUL_SUITE
 from hwperf.model.tune import tuned_space
 
-SHAPES = 60
+SHAPES = 96
 
 
 def shapes() -> list[tuple[int, int, int]]:
@@ -24,7 +24,9 @@ def shapes() -> list[tuple[int, int, int]]:
     found = []
     for index in range(SHAPES):
         m = (16 * draw(1, 3), 64 * draw(1, 9), 128 * draw(6, 24), 128 * draw(12, 48))[index % 4]
-        found.append((m, 128 * draw(8, 240 if m < 600 else 48), 128 * draw(8, 112 if m < 600 else 48)))
+        found.append(
+            (m, 128 * draw(8, 240 if m < 600 else 48), 128 * draw(8, 112 if m < 600 else 48))
+        )
     return [shape for shape in found if shape not in MATMUL_SUITE]
 
 

@@ -29,9 +29,7 @@ def parse_dtype(value: object) -> str:
     for noise in ("torch.", "triton.language.", "tl.", "numpy.", "np.", "_", "-", " "):
         word = word.replace(noise, "")
     if word not in _NAMES:
-        raise InputError(
-            f"Unknown dtype {quoted(value)}. Choose from: {', '.join(DTYPE_BYTES)}."
-        )
+        raise InputError(f"Unknown dtype {quoted(value)}. Choose from: {', '.join(DTYPE_BYTES)}.")
     return _NAMES[word]
 
 

@@ -78,7 +78,8 @@ def count(most: int, least: int = 1) -> Parsed:
 
 Text = Annotated[str, Parsed(_text)]
 Flag = Annotated[
-    bool, Parsed(lambda v: parse_choice(v, "flag", ("true", "yes", "false", "no")) in ("true", "yes"))
+    bool,
+    Parsed(lambda v: parse_choice(v, "flag", ("true", "yes", "false", "no")) in ("true", "yes")),
 ]
 Count = Annotated[int, count(MAX_DIMENSION)]
 Number = Annotated[float, Parsed(parse_number)]

@@ -21,7 +21,9 @@ def read_yaml(path: PathLike) -> dict[str, Any]:
     Scalars stay text for the schema to read, since YAML's own guesses misread `1e9` and `no`.
     """
     text = read_text(path, MAX_YAML_BYTES)
-    text = re.sub(r"(?m)^[ \t\u00a0\u3000]+", lambda indent: " " * len(indent[0].expandtabs(4)), text)
+    text = re.sub(
+        r"(?m)^[ \t\u00a0\u3000]+", lambda indent: " " * len(indent[0].expandtabs(4)), text
+    )
     try:
         _check_size(text)
         root = yaml.compose(text, _LOADER)

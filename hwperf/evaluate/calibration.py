@@ -60,7 +60,9 @@ class Calibration(Strict):
                 place = f"families.{family}.constants.{name}"
                 if name not in CONSTANTS:
                     known = FAMILIES[family].fitted
-                    raise InputError(f"{place}: unknown key {quoted(name)}. {suggestion(name, known)}")
+                    raise InputError(
+                        f"{place}: unknown key {quoted(name)}. {suggestion(name, known)}"
+                    )
                 low, high = CONSTANTS[name].low, CONSTANTS[name].high
                 if not low <= value <= high:
                     raise InputError(f"{place}: {value:g} lies outside {low:g} to {high:g}")
@@ -143,7 +145,9 @@ def constants_for(hw: Hardware, family: str, given: Calibration | None = None) -
     stand_in = FAMILIES[family].parent or ("library" if family == "triton" else None)
     if not sources and stand_in:
         other = constants_for(hw, stand_in, given)
-        return Constants(family, other.values, f"{other.origin} for {stand_in} kernels", other.bands)
+        return Constants(
+            family, other.values, f"{other.origin} for {stand_in} kernels", other.bands
+        )
     values = _values(hw, family, tiers)
     own = [c for c in sources if c.hardware == hw.name]
     if hw.flop_energy and not own:

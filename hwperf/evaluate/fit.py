@@ -176,7 +176,9 @@ def calibrate(hw: Hardware, records: Sequence[Record], data: Sequence[str]) -> F
     return Fit(calibration, held_out)
 
 
-def with_checks(calibration: Calibration, other: Hardware, records: Sequence[Record]) -> Calibration:
+def with_checks(
+    calibration: Calibration, other: Hardware, records: Sequence[Record]
+) -> Calibration:
     """The calibration with a note of how it does on another chip's rows, which fit nothing."""
     checks = _checks(other, scorable(compare(other, records, lookup_for(other, calibration))))
     families = {

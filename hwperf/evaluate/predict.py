@@ -11,19 +11,35 @@ from hwperf.model.candidates import family_of
 from hwperf.model.constants import Constants, Lookup
 from hwperf.model.elementwise import StreamEstimate, estimate_streams
 from hwperf.model.matmul import MatmulEstimate, estimate_matmuls
+from hwperf.model.peak import matmul_peak
 
 Estimate = MatmulEstimate | StreamEstimate | comm.CommEstimate
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A row beside the estimate and the bound. A row with watts is judged on joules."""
+    """A row beside the estimate and the bound. A row with watts is judged on joules.
+
+    `work` is FLOPs for a matmul and bytes otherwise; `peak_rate` is the datasheet's rate for it.
+    """
 
     record: Record
     constants: Constants
     predicted_time_s: float | None
     bound_time_s: float
+    work: float
+    peak_rate: float
     predicted_joules: float | None = None
+
+    def rate(self, time_s: float | None) -> float | None:
+        return time_s and self.work / time_s
+
+    def per_work(self, joules: float | None) -> float | None:
+        return joules and joules / self.work
+
+    @property
+    def peak_fraction(self) -> float | None:
+        return self.rate(self.record.time_s and self.record.time_s * self.peak_rate)
 
     @property
     def measured(self) -> float | None:
@@ -75,18 +91,25 @@ def estimates_for(hw: Hardware, records: Sequence[Record], lookup: Lookup) -> li
     return [found[index] for index in range(len(records))]
 
 
-def _compare(hw: Hardware, record: Record, estimate: Estimate, lookup: Lookup) -> Comparison:
-    if isinstance(estimate, comm.CommEstimate):
-        bound = comm.bound_time_s(hw, estimate.collective)
-        return Comparison(record, estimate.constants, estimate.time_s, bound)
-    if record.timer == kernel_energy.TIMER and (activity := kernel_energy.activity_of(estimate)):
+def _compare(hw: Hardware, record: Record, e: Estimate, lookup: Lookup) -> Comparison:
+    if isinstance(e, comm.CommEstimate):
+        bound, moved = (
+            comm.bound_time_s(hw, e.collective),
+            e.collective.bytes * e.collective.bus_factor,
+        )
+        return Comparison(record, e.constants, e.time_s, bound, moved, moved / bound)
+    time_s: float | None
+    if isinstance(e, StreamEstimate):
+        # A row that was measured did launch: on an NPU, with a loop that keeps its grid small.
+        time_s, work, peak = e.looped_time_s, e.stream.bytes, hw.dram.bandwidth
+    else:
+        time_s, work, peak = e.time_s, e.problem.flops, matmul_peak(hw, e.problem.dtype).flops_per_s
+    if record.timer == kernel_energy.TIMER and (activity := kernel_energy.activity_of(e)):
         energy = kernel_energy.kernel_energy(hw, activity, lookup("energy"))
         return Comparison(
-            record, energy.constants, energy.time_s, estimate.bound_time_s, energy.joules
+            record, energy.constants, energy.time_s, e.bound_time_s, work, peak, energy.joules
         )
-    # A row that was measured did launch: on an NPU, with a loop that keeps its grid small.
-    time_s = estimate.looped_time_s if isinstance(estimate, StreamEstimate) else estimate.time_s
-    return Comparison(record, estimate.constants, time_s, estimate.bound_time_s)
+    return Comparison(record, e.constants, time_s, e.bound_time_s, work, peak)
 
 
 def compare(hw: Hardware, records: Sequence[Record], lookup: Lookup) -> list[Comparison]:

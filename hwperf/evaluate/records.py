@@ -95,6 +95,13 @@ class Record(Strict):
         return self.watts and self.time_s and self.watts * self.time_s
 
     @property
+    def net_joules(self) -> float | None:
+        """Above what the idle board draws."""
+        if not (self.watts and self.idle_watts and self.time_s):
+            return None
+        return (self.watts - self.idle_watts) * self.time_s
+
+    @property
     def _model_timer(self) -> str:
         return "cold" if self.timer == "cold" else "graph"
 
@@ -127,8 +134,8 @@ class Record(Strict):
 def with_tile(row: Record, tile: TileConfig | None) -> Record:
     """The row, as run by one of our own kernels."""
     assert tile is not None
-    names = ("bm", "bn", "bk", "warps", "stages", "group_m")
-    names += ("split_k", "persistent", "tail_cut") * tile.tuned
+    names = ["bm", "bn", "bk", "warps", "stages", "group_m"]
+    names += ["split_k", "persistent", "tail_cut"] * tile.tuned
     provider = TUNED_PROVIDER if tile.tuned else "triton"
     return replace(row, provider=provider, **{name: getattr(tile, name) for name in names})
 

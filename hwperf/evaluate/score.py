@@ -36,7 +36,9 @@ class Score:
 
 def score(rows: Sequence[Comparison], group: str = "all", timer: str = "") -> Score:
     errors = np.array([row.error for row in rows], float)
-    timed = [row.bound_time_s / row.measured for row in rows if row.measured and not row.record.watts]
+    timed = [
+        row.bound_time_s / row.measured for row in rows if row.measured and not row.record.watts
+    ]
     low, high = np.quantile(1 / (1 + errors), [0.05, 0.95]).tolist()
     return Score(
         group, timer, len(rows), float(np.abs(errors).mean()), float(np.median(np.abs(errors))),
@@ -63,7 +65,9 @@ def picks(rows: Sequence[Comparison], family: str) -> Picks | None:
         if row.constants.family == family and row.predicted and row.measured:
             r = row.record
             shapes[r.size, r.dtype, r.layout, r.timer].append((row.predicted, row.measured))
-    ranked = [[time for _, time in sorted(s, key=lambda p: p[0])] for s in shapes.values() if len(s) > 5]
+    ranked = [
+        [time for _, time in sorted(s, key=lambda p: p[0])] for s in shapes.values() if len(s) > 5
+    ]
     if not ranked:
         return None
     first, five = (

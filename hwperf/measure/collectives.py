@@ -29,10 +29,6 @@ def world() -> tuple[int, int, int]:
     return int(os.environ["RANK"]), ranks, ranks // int(os.environ.get("LOCAL_WORLD_SIZE", ranks))
 
 
-def default_sizes(device: Device) -> list[tuple[int, ...]]:
-    return [(1 << power,) for power in range(10, 31 if device.timed else 19, 2)]
-
-
 @contextmanager
 def process_group(device: Device) -> Iterator[None]:
     dist.init_process_group(device.backend)
@@ -84,6 +80,8 @@ def measure(device: Device, op: str, size_bytes: int) -> Iterator[Record | str]:
     run()
     if _largest([not torch.equal(out, expected)], device.where)[0]:
         raise RunError(f"Wrong result from {op} at {size_bytes} B. The run was stopped.")
+    if not device.timed:
+        yield "Timed on CPUs through gloo: these rows check the calls, and say nothing of the chip."
     times = []
     for _ in range(_SAMPLES):
         dist.barrier()

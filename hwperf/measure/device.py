@@ -184,10 +184,17 @@ def open_device(name: str | None = None) -> Device:
     if match is None:
         raise InputError(f"Unknown device {quoted(name)}. Write cuda, cuda:1, npu, npu:1 or cpu.")
     if find_spec("triton") is None:
-        raise missing_extra("ascend" if find_spec("torch_npu") else "measure", "Triton (Linux only)")
+        raise missing_extra(
+            "ascend" if find_spec("torch_npu") else "measure", "Triton (Linux only)"
+        )
     kinds = {"cuda": Device, "npu": Npu, "cpu": Interpreter}
     forced = "cpu" if os.environ.get("TRITON_INTERPRET") == "1" else None
     kind = match[1] or forced or next(kind for kind in kinds if _available(kind))
     if not _available(kind):
         raise InputError(f"No {kind} device is available to torch {torch.__version__}")
     return kinds[kind](int(match[2] or os.environ.get("LOCAL_RANK", 0)))
+
+
+def name_of(where: torch.device) -> str:
+    """The driver's name for the device that a tensor is on."""
+    return str(getattr(torch, where.type).get_device_name(where))

@@ -81,13 +81,15 @@ def _plain(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
     strides = (1, p.k) if p.layout == "nt" else (p.n, 1)
     settings = (tile.bm, tile.bn, tile.bk, tile.group_m, device.dot_precision(p.dtype), wide)
     options = device.launch_options(tile.warps, tile.stages)
-    return lambda: kernel(x.a, x.b, x.out, p.m, p.n, p.k, *strides, *settings, device.loops, **options)
+    return lambda: kernel(
+        x.a, x.b, x.out, p.m, p.n, p.k, *strides, *settings, device.loops, **options
+    )
 
 
 def _tuned(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
     from triton.tools.tensor_descriptor import TensorDescriptor
 
-    from hwperf.measure.kernels.hopper import persistent_kernel, split_kernel
+    from hwperf.measure.kernels.hopper import persistent_kernel, side_by_side_kernel, split_kernel
 
     nt, tiles = p.layout == "nt", _tiles(p, tile)
 
@@ -99,15 +101,20 @@ def _tuned(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
     sides = (tile.bm, tile.bn, tile.bk)
     common = (p.m, p.n, p.k, *sides, tile.group_m, nt)
     options = device.launch_options(tile.warps, tile.stages)
+    # Smaller pieces take deeper steps, in the same shared memory.
+    piece = (*tile.piece, tile.bk * (2 if 2 * sum(tile.piece) <= tile.bm + tile.bn else 1))
+    programs = min(tiles, device.cores())
+    left = tiles % programs
     if tile.persistent:
-        programs = min(tiles, device.cores())
-        if tiles % programs * tile.tail_cut > programs:
+        if left * tile.tail_cut > programs:
             raise RunError(f"{device.name} has too few SMs for this launch; is --hw right?")
-        # Smaller pieces take deeper steps, in the same shared memory.
-        piece = (*tile.piece, tile.bk * (2 if 2 * sum(tile.piece) <= tile.bm + tile.bn else 1))
         operands = descriptors(*sides, tile.bn // 2) + descriptors(*piece, piece[1])
         kernel = persistent_kernel[(programs,)]
         return lambda: kernel(*operands, *common, *piece, **options)
+    if tile.tail_cut > 1:
+        operands = descriptors(*sides, tile.bn) + descriptors(*piece, piece[1])
+        kernel = side_by_side_kernel[(tiles - left + left * tile.tail_cut,)]
+        return lambda: kernel(*operands, tiles - left, *common, *piece, **options)
     slots = tiles * tile.split_k * tile.bm * tile.bn if tile.split_k > 1 else 1
     partials = torch.empty(slots, dtype=torch.float32, device=device.where)
     arrivals = torch.zeros(tiles, dtype=torch.int32, device=device.where)

@@ -39,7 +39,9 @@ class Survey:
                 m = self._size(1, 8192, 1) if timer == "graph" else self._size(16, 4096)
                 n, k = (self._size(256, 32768, 256) for _ in range(2))
             if roofline(self.hw, work_of("matmul", (m, n, k), dtype)).time_s < _LONGEST_KERNEL_S:
-                return Record("matmul", "torch", timer, dtype, m, n, k, "nt" if timer == "graph" else "nn")
+                return Record(
+                    "matmul", "torch", timer, dtype, m, n, k, "nt" if timer == "graph" else "nn"
+                )
 
     def _streams(self, timer: str) -> list[Record]:
         n, dtype = self._size(1 << 12, 1 << 27), self.random.choice(("fp32", "fp16"))

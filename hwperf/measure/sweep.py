@@ -11,18 +11,13 @@ from hwperf.hardware.schema import Hardware
 from hwperf.measure.bench import Bench
 from hwperf.measure.device import Device
 from hwperf.measure.launchers import TORCH_DTYPES, op_module
+from hwperf.measure.sizes import Size
 from hwperf.model import tune
 from hwperf.model.config import TileConfig
 from hwperf.model.constants import Lookup
 from hwperf.model.elementwise import Stream, default_block, obstacles
 from hwperf.model.resources import resources
 
-Size = tuple[int, ...]
-LLAMA_PROJECTIONS = ((6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336))  # N x K, 8B
-MATMUL_SUITE: list[Size] = [
-    *((side, side, side) for side in range(1024, 8193, 512)),
-    *((m, n, k) for m in (16, 256, 4096) for n, k in LLAMA_PROJECTIONS),
-]
 _INTERPRETED_ELEMENTS, _INTERPRETED_FMAS = 1 << 20, 1 << 27
 
 
@@ -40,32 +35,42 @@ class Plan:
     tries: int = 5
 
 
-def default_sizes(device: Device, kernel: str, timer: str) -> list[Size]:
-    if timer == "sustained":
-        return [(8192, 8192, 8192)] if kernel == "matmul" else [(1 << 27,)]
-    if kernel == "matmul":
-        return MATMUL_SUITE if device.timed else [(64, 64, 64), (128, 128, 128), (200, 136, 264)]
-    return [(1 << power,) for power in range(12, 28 if device.timed else 17)]
-
-
-def settle_dtype(device: Device, hw: Hardware, kernel: str, dtype: str | None) -> tuple[str, list[str]]:
+def settle_dtype(
+    device: Device, hw: Hardware, kernel: str, dtype: str | None
+) -> tuple[str, list[str]]:
     """The dtype to run in, and a note if it is not the one asked for."""
     name = hw.matmul_dtype(dtype) if kernel == "matmul" else hw.elementwise_dtype(dtype)
     if name not in TORCH_DTYPES:
-        raise InputError(f"The kernels do not run in {name}. Choose from: {', '.join(TORCH_DTYPES)}.")
+        raise InputError(
+            f"The kernels do not run in {name}. Choose from: {', '.join(TORCH_DTYPES)}."
+        )
     if name == "bf16" and not device.timed:
-        return "fp16", ["Triton's interpreter cannot compute in bf16, so fp16 stands in."] * bool(dtype)
+        return "fp16", ["Triton's interpreter cannot compute in bf16, so fp16 stands in."] * bool(
+            dtype
+        )
     return name, []
 
 
 class Sweep:
     def __init__(self, bench: Bench, hw: Hardware, lookup: Lookup, plan: Plan) -> None:
-        self.bench, self.device, self.hw, self.lookup, self.plan = bench, bench.device, hw, lookup, plan
+        self.bench, self.device, self.hw, self.lookup, self.plan = (
+            bench,
+            bench.device,
+            hw,
+            lookup,
+            plan,
+        )
         if plan.tile and (short := resources(hw, plan.tile, plan.dtype, plan.layout).shortage):
-            raise InputError(f"Tile {plan.tile} does not fit {hw.name}: {short.rule or short.resource}")
+            raise InputError(
+                f"Tile {plan.tile} does not fit {hw.name}: {short.rule or short.resource}"
+            )
         # The grid is left out: on an NPU the kernel loops, and a GPU's limit is out of reach.
         if plan.block and (found := obstacles(hw, Stream(1, plan.dtype, plan.block))):
-            cause = "overflows the vector buffer" if "buffer" in found else "is no power of two up to 2^20"
+            cause = (
+                "overflows the vector buffer"
+                if "buffer" in found
+                else "is no power of two up to 2^20"
+            )
             raise InputError(f"A block of {plan.block} {cause} on {hw.name}")
 
     def _library_row(self, size: Size, dtype: str) -> Record:
@@ -100,7 +105,7 @@ class Sweep:
         if not tile.tuned:
             return replace(row, m=2 * tile.bm + 3, n=tile.bn + 5, k=2 * tile.bk + 7)
         # A full wave and one more tile, with rows that a descriptor can address.
-        rows = self.device.cores() + 1 if tile.persistent else 3
+        rows = self.device.cores() + 1 if tile.persistent or tile.tail_cut > 1 else 3
         return replace(row, m=rows * tile.bm - 3, n=tile.bn - 8, k=9 * tile.bk + 8)
 
     def check_first(self) -> None:

@@ -20,8 +20,12 @@ _VECTOR_FLOP_WEIGHT = 4  # a vector FLOP's energy over a matrix FLOP's, at the s
 _LIBRARY_MAX_STAGES = 8
 _LIBRARY_MAX_SPLIT = 64
 # Off its main path the library falls back on kernels of an older design, with fewer tiles.
-_FALLBACK_TILES = ((128, 256), (128, 128), (64, 128), (64, 64), (32, 64), (32, 32))
-_FALLBACK_FAMILIES = ("library_tf32", "library_fp32", "library_unaligned")
+_OLD_TILES = ((128, 256), (128, 128), (64, 128), (64, 64))
+_FALLBACK_TILES = {
+    "library_tf32": _OLD_TILES,
+    "library_fp32": (*_OLD_TILES, (32, 64), (32, 32)),
+    "library_unaligned": (*_OLD_TILES, (32, 64), (32, 32)),
+}
 
 
 def family_of(hw: Hardware, problem: Matmul) -> str:
@@ -78,7 +82,7 @@ def _straddled(p: dict[str, Array], nt: Array, rows_a: Array, rows_b: Array, run
 
 @cache
 def _library_tiles(hw: Hardware, family: str) -> Array:
-    tiles = _FALLBACK_TILES if family in _FALLBACK_FAMILIES else hw.library_tiles
+    tiles = _FALLBACK_TILES.get(family, hw.library_tiles)
     return np.array(sorted({side for a, b in tiles for side in ((a, b), (b, a))}), float).T
 
 
@@ -106,7 +110,7 @@ def library_kernels(hw: Hardware, problems: Sequence[Matmul], family: str) -> Ke
         shared_bytes=(bm + bn) * LINE_BYTES,
         store_bytes=rows_a * rows_b * np.where(split > 1, 4, p["out_bytes"]),
         fill_bytes=zero, spills=zero, warp_mma=zero, serial=zero, persistent=one,
-        cut_m=one, cut_n=one,
+        cut_m=one, cut_n=one, grain=one,
     )  # fmt: skip
 
 
@@ -118,6 +122,7 @@ def _tile_terms(hw: Hardware, tile: TileConfig, dtype: str, layout: str) -> dict
     else:  # each warp reads the two sides of its own patch
         reads = 2 * math.sqrt(tile.bm * tile.bn * (1 if hw.is_npu else tile.warps))
     faster = hw.pipeline in ("warpgroup", "tensor-memory")
+    piece = tile.piece if tile.persistent else (tile.bm, tile.bn)
     stages = 2 if hw.pipeline in ("cube", "synchronous") else tile.stages
     return {
         "bm": tile.bm, "bn": tile.bn, "bk": tile.bk, "split": tile.split_k, "stages": stages,
@@ -128,7 +133,8 @@ def _tile_terms(hw: Hardware, tile: TileConfig, dtype: str, layout: str) -> dict
         "warp_mma": faster and used.instruction == "mma" and dtype != "fp64",
         "serial": stages <= 2 and not hw.is_npu,
         "persistent": tile.persistent or hw.is_npu,
-        "cut_m": tile.bm // tile.piece[0], "cut_n": tile.bn // tile.piece[1],
+        "cut_m": tile.bm // piece[0], "cut_n": tile.bn // piece[1],
+        "grain": 1 if tile.persistent else tile.tail_cut,
     }  # fmt: skip
 
 

@@ -131,7 +131,10 @@ def _switched(hw: Hardware, link: Link, c: Values, x: Collective) -> list[Route]
     ]  # fmt: skip
     if link.reduces and x.op == "all-reduce" and x.nodes == 1:
         # The switch adds: each rank sends its buffer once, and its share of the sum once more.
-        setup_s, speed = c["launch_s"] + c["simple_setup_s"], link.bandwidth * c["switch_efficiency"]
+        setup_s, speed = (
+            c["launch_s"] + c["simple_setup_s"],
+            link.bandwidth * c["switch_efficiency"],
+        )
         routes.append(Route("NVLS", setup_s, 2, 2 * hop_s, x.bytes * (1 + 1 / x.ranks), speed))
     return routes
 

@@ -13,8 +13,8 @@ DEFAULT_GROUP_M = 8
 class TileConfig:
     """One block's share of the output, bm x bn, walked along k in steps of bk.
 
-    `tuned` selects the Hopper kernels, which alone know the fields after it. A persistent kernel
-    cuts each tile of its last, partial wave into `tail_cut` pieces, to keep every core busy.
+    `tuned` selects the Hopper kernels, which alone know the fields after it. The tiles left over
+    once every core has an equal share are each cut into `tail_cut` pieces, to keep all cores busy.
     """
 
     bm: int

@@ -80,6 +80,10 @@ _TILED = (
     f"{_MEMORY} straddle_cost matrix_efficiency load_latency_cycles block_cycles pipe_overlap "
     "epilogue_overlap flop_energy_j"
 )
+_LIBRARY = (
+    f"{_TILED} write_efficiency first_miss_cycles step_cycles store_bytes_per_clock split_cycles "
+    "burst_s"
+)
 _VARIANT = (
     "launch_cold_s matrix_efficiency l2_efficiency load_latency_cycles step_cycles block_cycles "
     "store_bytes_per_clock split_cycles"
@@ -89,11 +93,8 @@ FAMILIES = {
     "elementwise": _family(
         f"{_MEMORY} dispatch_cycles block_cycles block_bytes_per_clock pipe_overlap"
     ),
-    "library": _family(
-        f"{_TILED} write_efficiency first_miss_cycles step_cycles store_bytes_per_clock "
-        "split_cycles burst_s"
-    ),
-    "library_tf32": _family(f"{_VARIANT} straddle_cost dram_efficiency", "library"),
+    "library": _family(_LIBRARY),
+    "library_tf32": _family(_LIBRARY, "library"),
     "library_fp32": _family(_VARIANT, "library"),
     "library_fp8": _family(_VARIANT, "library"),
     "library_unaligned": _family(f"{_VARIANT} narrow_load_cycles", "library"),

@@ -68,6 +68,15 @@ def obstacles(hw: Hardware, stream: Stream) -> list[str]:
     return [name for name, broken in found.items() if broken]
 
 
+def working_launch(hw: Hardware, stream: Stream) -> tuple[int, int]:
+    """A block that fits, and its grid. Past the grid limit, a program a core loops over blocks."""
+    block = default_block(hw, stream)
+    programs = ceil_div(stream.n, block)
+    if hw.max_programs and programs > hw.max_programs:
+        programs = hw.cores * hw.vector.per_core
+    return block, programs
+
+
 @dataclass(frozen=True)
 class Streams:
     """Many streams as arrays."""
@@ -94,7 +103,9 @@ def time_streams(hw: Hardware, c: Values, x: Streams) -> dict[str, Array]:
     cold = cold_share(hw, c, x.graph, x.footprint_bytes)
     dram_bytes = x.bytes * cold + flush_bytes(hw, c, x.graph, x.bytes * 2 / 3)
     cores = hw.cores * hw.vector.per_core
-    resident = min(hw.threads.blocks_per_core, hw.threads.warps_per_core / _WARPS) if hw.threads else 1
+    resident = (
+        min(hw.threads.blocks_per_core, hw.threads.warps_per_core / _WARPS) if hw.threads else 1
+    )
     per_core = np.ceil(x.blocks / cores)
     core_cycles = per_core * x.bytes / x.blocks / c["block_bytes_per_clock"]
     core_cycles = core_cycles + (np.ceil(per_core / resident) - 1) * c["block_cycles"]
@@ -108,7 +119,7 @@ def time_streams(hw: Hardware, c: Values, x: Streams) -> dict[str, Array]:
     if (x.launches > 1).any():  # the timer's own cost is paid once
         launch_s -= (x.launches - 1) * np.maximum(0, launch_time(c, x.graph) - c["launch_graph_s"])
     time_s = launch_s + soft_max(c["pipe_overlap"], *pipes.values())
-    return pipes | {"launch_s": launch_s, "time_s": time_s}
+    return pipes | {"dram_bytes": dram_bytes, "launch_s": launch_s, "time_s": time_s}
 
 
 @dataclass(frozen=True)
@@ -123,6 +134,7 @@ class StreamEstimate(Result):
     l2_s: float
     dispatch_s: float
     cores_s: float
+    dram_bytes: float
     launch_s: float
     looped_time_s: float
 
@@ -159,7 +171,8 @@ class StreamEstimate(Result):
         if self.obstacles:
             return "does not fit"
         costs = {
-            name: getattr(self, f"{name}_s") for name in ("dram", "l2", "dispatch", "cores", "launch")
+            name: getattr(self, f"{name}_s")
+            for name in ("dram", "l2", "dispatch", "cores", "launch")
         }
         return max(costs, key=costs.__getitem__)
 

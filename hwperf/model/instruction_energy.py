@@ -49,6 +49,10 @@ class InstructionEnergy(Result):
         return sum(self.parts_j.values())
 
     @property
+    def pj_per_fma(self) -> float:
+        return self.j_per_fma * 1e12
+
+    @property
     def math_fraction(self) -> float:
         return self.math_j / self.j_per_fma
 

@@ -36,7 +36,9 @@ def activity_of(estimate: MatmulEstimate | StreamEstimate) -> Activity | None:
     steps = s.blocks * s.steps
     padded = steps * 2 * s.bm * s.bn * s.bk
     on_matrix = p.dtype in estimate.hardware.matrix.fma_per_clock
-    math = {"matrix_flop_j": padded * size / 2} if on_matrix else {"vector_flop_j": padded * size / 4}
+    math = (
+        {"matrix_flop_j": padded * size / 2} if on_matrix else {"vector_flop_j": padded * size / 4}
+    )
     counts = math | {
         "shared_byte_j": steps * s.shared_bytes,
         "l2_byte_j": steps * s.load_bytes + p.m * p.n * size,

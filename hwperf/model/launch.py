@@ -62,7 +62,9 @@ class Launch(Result):
 
     @property
     def occupancy(self) -> float | None:
-        return self.residency and (0.0 if self.problems else self.residency.fraction)
+        if self.residency is None:
+            return None
+        return 0.0 if self.problems else self.residency.fraction
 
     @property
     def limiter(self) -> str:

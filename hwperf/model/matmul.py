@@ -9,7 +9,7 @@ import numpy as np
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array
 from hwperf.model.candidates import family_of, kernels_for
-from hwperf.model.config import Matmul
+from hwperf.model.config import Matmul, TileConfig
 from hwperf.model.constants import Constants, Lookup, Values
 from hwperf.model.resources import Resources, resources
 from hwperf.model.result import Result
@@ -28,6 +28,10 @@ class WaveCycles:
     l2: float
     dram: float
     latency: float
+    per_core: float
+    loading: float
+    working: float
+    alone: float
     step: float
     epilogue: float
     overlap: float
@@ -52,7 +56,10 @@ class Schedule:
     tail_blocks: int
     steps: float
     load_bytes: float
+    straddled_bytes: float
     shared_bytes: float
+    warp_mma: bool
+    read_bytes: float
     dram_bytes: float
     launch_s: float
     start_s: float
@@ -101,6 +108,14 @@ class MatmulEstimate(Result):
     @property
     def fits(self) -> bool:
         return self.schedule is not None
+
+    @property
+    def tile(self) -> TileConfig | None:
+        return self.problem.tile
+
+    @property
+    def flops_per_s(self) -> float | None:
+        return self.time_s and self.problem.flops / self.time_s
 
     @property
     def time_s(self) -> float | None:
@@ -171,5 +186,7 @@ def estimate_matmuls(
                 p = problems[index]
                 used = resources(hw, p.tile, p.dtype, p.layout) if p.tile else None
                 fits = used is None or used.fits
-                estimates[index] = MatmulEstimate(hw, p, constants, used, schedule if fits else None)
+                estimates[index] = MatmulEstimate(
+                    hw, p, constants, used, schedule if fits else None
+                )
     return [estimates[index] for index in range(len(problems))]

@@ -108,11 +108,11 @@ def exchanged_bytes(pattern: str, problem: Matmul) -> float:
 
 
 def _gather_first(
-    start_s: float, wave_s: float, waves: int, needs: list[int], transfer_s: float, notify_s: float
+    start_s: float, wave_s: float, waves: int, marks: list[int], transfer_s: float, notify_s: float
 ) -> list[Span]:
-    """`needs[i]` is the first wave that reads chunk i."""
+    """`marks[i]` is the first wave that reads chunk i."""
     spans, link, cores, done = [], start_s, start_s, 0
-    for chunk, wave in enumerate(needs):
+    for chunk, wave in enumerate(marks):
         spans.append(Span("transfer", link, link + transfer_s, chunk))
         spans.append(Span("notify", link + transfer_s, link := link + transfer_s + notify_s, chunk))
         if wave > done:
@@ -124,16 +124,16 @@ def _gather_first(
 
 
 def _compute_first(
-    start_s: float, wave_s: float, waves: int, after: list[int], transfer_s: float, notify_s: float
+    start_s: float, wave_s: float, waves: int, marks: list[int], transfer_s: float, notify_s: float
 ) -> list[Span]:
-    """`after[i]` is how many waves must finish before chunk i can leave."""
+    """`marks[i]` is how many waves must finish before chunk i can leave."""
     end_s = start_s + waves * wave_s
     spans, link = [Span("compute", start_s, end_s)], start_s
-    for chunk, wave in enumerate(after):
+    for chunk, wave in enumerate(marks):
         link = max(link, start_s + wave * wave_s)
         spans.append(Span("transfer", link, link + transfer_s, chunk))
         spans.append(Span("notify", link + transfer_s, link := link + transfer_s + notify_s, chunk))
-    return spans + ([Span("wait", end_s, link, len(after) - 1)] if link > end_s else [])
+    return spans + ([Span("wait", end_s, link, len(marks) - 1)] if link > end_s else [])
 
 
 def _plan(
@@ -155,7 +155,8 @@ def _plan(
     per_chunk = s.blocks * remote / chunks / slots
     if pattern == "all-gather-gemm":
         own = s.blocks * (1 - remote) / slots
-        marks, play = [min(waves - 1, int(own + i * per_chunk)) for i in range(chunks)], _gather_first
+        marks = [min(waves - 1, int(own + i * per_chunk)) for i in range(chunks)]
+        play = _gather_first
     else:
         marks = [max(1, math.ceil((i + 1) * per_chunk - 1e-9)) for i in range(chunks)]
         play = _compute_first

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from hwperf.basics.errors import InputError
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.schema import Hardware, Unit
 from hwperf.model.result import Result
 
 
@@ -19,6 +19,7 @@ class Peak(Result):
     clock_hz: float
     sparse: bool
     published_flops_per_s: float | None
+    fp32_flops_per_s: float  # of the vector unit, for comparison
 
     @property
     def flops_per_core_clock(self) -> float:
@@ -29,16 +30,24 @@ class Peak(Result):
         return self.hardware.cores * self.flops_per_core_clock * self.clock_hz
 
     @property
+    def vector_ratio(self) -> float:
+        return self.flops_per_s / self.fp32_flops_per_s
+
+    @property
     def doubts(self) -> list[str]:
         own = (f"fma_per_clock.{self.dtype}", "per_core", "clock")
         return self.hardware.doubts("cores", "clock", *(f"{self.unit}.{part}" for part in own))
 
 
+def _rated_clock(hw: Hardware, unit: Unit, dtype: str) -> float:
+    return unit.clock if unit.clock and dtype not in unit.full_clock_dtypes else hw.clock
+
+
 def unit_peak(
     hw: Hardware, unit: str, dtype: str, clock_hz: float | None = None, sparse: bool = False
 ) -> Peak:
-    spec = hw.units[unit]
-    rated = spec.clock if spec.clock and dtype not in spec.full_clock_dtypes else hw.clock
+    spec, vector = hw.units[unit], hw.vector
+    fp32_per_clock = hw.cores * vector.per_core * vector.fma_per_clock["fp32"] * 2
     gain = 2 if sparse and dtype in spec.sparse_dtypes else 1
     published = spec.published.get(dtype)
     return Peak(
@@ -47,9 +56,10 @@ def unit_peak(
         dtype=dtype,
         units_per_core=spec.per_core,
         fma_per_clock=spec.fma_per_clock[dtype] * gain,
-        clock_hz=clock_hz or rated,
+        clock_hz=clock_hz or _rated_clock(hw, spec, dtype),
         sparse=gain == 2,
         published_flops_per_s=published and published * gain,
+        fp32_flops_per_s=fp32_per_clock * (clock_hz or _rated_clock(hw, vector, "fp32")),
     )
 
 

@@ -99,7 +99,9 @@ def _buffers(
     transposed = instruction == "wgmma" and layout == "nn" and size < 2
     buffers = [
         Buffers("A", copies if a_bytes >= smallest or size >= 4 else 1, a_bytes),
-        Buffers("B", copies if (b_bytes >= smallest or size >= 4) and not transposed else 1, b_bytes),
+        Buffers(
+            "B", copies if (b_bytes >= smallest or size >= 4) and not transposed else 1, b_bytes
+        ),
     ]
     if instruction == "tcgen05":
         buffers.append(Buffers("barriers", min(2, tile.stages), _BARRIER_BYTES))

@@ -7,9 +7,9 @@ T = TypeVar("T")
 
 
 class Result:
-    """Displays as a table in a notebook. The package's top level supplies the renderer."""
+    """Displays as a table in a notebook. The API layer supplies the renderer."""
 
-    to_html: ClassVar[Callable[[object], str]]
+    to_html: ClassVar[Callable[["Result"], str]]
 
     def _repr_html_(self) -> str:
         return Result.to_html(self)

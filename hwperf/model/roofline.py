@@ -100,6 +100,10 @@ class Roofline(Result):
     measured_time_s: float | None = None
 
     @property
+    def ridge_flops_per_byte(self) -> float:
+        return self.ridge.ridge_flops_per_byte
+
+    @property
     def flops_per_byte(self) -> float:
         return self.work.flops / self.work.bytes
 

@@ -56,6 +56,19 @@ class TileAnalysis(Result):
         return self.hardware.shared.capacity // self.stage_bytes
 
     @property
+    def block_registers(self) -> int:
+        """The most registers that the block's threads can have. An NPU has none to count."""
+        if (limits := self.hardware.threads) is None:
+            return 0
+        held = self.tile.warps * limits.warp_size * limits.registers_per_thread
+        return min(held, limits.registers_per_core)
+
+    @property
+    def accumulator_spills(self) -> bool:
+        in_registers = self.resources.instruction not in ("cube", "tcgen05")
+        return in_registers and 0 < self.block_registers <= self.tile.bm * self.tile.bn
+
+    @property
     def shared_bytes(self) -> int:
         return self.resources.shared_bytes
 

@@ -25,7 +25,9 @@ _CUBE_SIDES = (16, 32, 64, 128, 256)
 _CUBE_DEPTHS = (64, 128, 256, 512)
 
 
-def _fitting(hw: Hardware, tiles: Iterable[TileConfig], dtype: str, layout: str) -> list[TileConfig]:
+def _fitting(
+    hw: Hardware, tiles: Iterable[TileConfig], dtype: str, layout: str
+) -> list[TileConfig]:
     return [tile for tile in tiles if resources(hw, tile, dtype, layout).fits]
 
 
@@ -62,6 +64,7 @@ _ONE_WAVE = (
     (64, 32, 128, 4, 8),
 )  # fmt: skip
 _SKINNY = ((16, 32, 256, 4, 6), (16, 64, 256, 4, 4), (16, 64, 128, 4, 7), (16, 128, 64, 4, 4))
+_SIDE_BY_SIDE = (128, 128, 32, 4, 6)  # two fit on an SM
 _SMALLEST_PIECE = 64 * 64
 
 
@@ -76,6 +79,9 @@ def _tuned_trials(hw: Hardware, problem: Matmul) -> Iterator[TileConfig]:
         for cut in (2, 4, 8):
             if waves and 0 < left * cut <= hw.cores and tile.bm * tile.bn >= cut * _SMALLEST_PIECE:
                 yield replace(tile, tail_cut=cut)
+    for cut in (2, 4):
+        if 0 < (tiles(_SIDE_BY_SIDE) - hw.cores) * cut <= hw.cores:
+            yield TileConfig(*_SIDE_BY_SIDE, tuned=True, tail_cut=cut)
     for sides in _ONE_WAVE + (_SKINNY if problem.m <= 32 else ()):
         for split in (1, 2, 4):
             idle_cores = tiles(sides) * split <= 2 * hw.cores

@@ -15,8 +15,8 @@ from hwperf.model.constants import Values
 
 T = TypeVar("T")
 LINE_BYTES = 128
-_MEMORY_OVERLAP = 4.0  # exponent between DRAM and L2
-_LATENCY_OVERLAP = 2.0  # between latency and bandwidth: queues grow before a pipe is full
+MEMORY_OVERLAP = 4.0  # exponent between DRAM and L2
+LATENCY_OVERLAP = 2.0  # between latency and bandwidth: queues grow before a pipe is full
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Kernels:
     persistent: Array  # a block's epilogue overlaps its next tile's loop
     cut_m: Array  # pieces that each tile of the last wave is cut into, down and across
     cut_n: Array
+    grain: Array  # pieces that a tile is cut into to run beside whole ones, in the same wave
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,10 @@ class Wave:
     l2: Array
     dram: Array
     latency: Array
+    per_core: Array  # blocks on the fullest core
+    loading: Array  # l2, dram and latency together
+    working: Array  # matrix and shared together
+    alone: Array  # one block's step with its barrier, which nothing can shorten
     step: Array
     epilogue: Array
     overlap: Array
@@ -73,6 +78,7 @@ class Timing:
     blocks: Array
     full_waves: Array  # before the last one, which is the tail even when it is full
     tail_blocks: Array
+    read_bytes: Array
     dram_bytes: Array
     full: Wave
     tail: Wave
@@ -122,7 +128,7 @@ def _wave(
     hw: Hardware, c: Values, x: Kernels, blocks: Array, read: Array, write: Array, last: bool
 ) -> Wave:
     """`read` is DRAM cycles for one block's step, and `write` for one block's result."""
-    per_core, pipe = np.ceil(blocks / hw.cores), c["pipe_overlap"]
+    per_core, pipe = np.ceil(blocks * x.grain / hw.cores) / x.grain, c["pipe_overlap"]
     efficiency = np.where(x.warp_mma, c["warp_mma_efficiency"], c["matrix_efficiency"])
     matrix = 2 * x.bm * x.bn * x.bk / (x.flops_per_cycle * efficiency)
     shared = x.shared_bytes / (hw.shared.bytes_per_clock * c["shared_efficiency"])
@@ -132,18 +138,19 @@ def _wave(
     l2 = blocks * fetched / (hw.l2.bytes_per_clock * c["l2_efficiency"])
     dram = blocks * read
     latency = c["load_latency_cycles"] / np.maximum(x.stages - 1, 1) + x.serial * own
-    loading = soft_max(_LATENCY_OVERLAP, soft_max(_MEMORY_OVERLAP, dram, l2), latency)
-    step = soft_max(pipe, loading, per_core * (own + issue), own + c["step_cycles"])
+    loading = soft_max(LATENCY_OVERLAP, soft_max(MEMORY_OVERLAP, dram, l2), latency)
+    working, alone = per_core * (own + issue), own + c["step_cycles"]
+    step = soft_max(pipe, loading, working, alone)
     storing = per_core * x.store_bytes / c["store_bytes_per_clock"]
     filling = per_core * c["fill_cost"] * x.fill_bytes / hw.shared.bytes_per_clock
-    epilogue = soft_max(_MEMORY_OVERLAP, storing, blocks * write) + filling + c["block_cycles"]
+    epilogue = soft_max(MEMORY_OVERLAP, storing, blocks * write) + filling + c["block_cycles"]
     # An epilogue hides behind the loop of a neighbouring block, or of the same block's next tile.
     hidden = np.where(x.persistent, float(not last), 1 - 1 / per_core)
     overlap = 1 + (c["epilogue_overlap"] - 1) * hidden
     total = soft_max(overlap, x.steps * step, epilogue)
     return Wave(
         per_core * matrix, per_core * (shared + issue), l2, dram, latency,
-        step, epilogue, overlap, total,
+        per_core, loading, working, alone, step, epilogue, overlap, total,
     )  # fmt: skip
 
 
@@ -194,7 +201,7 @@ def time_kernels(hw: Hardware, c: Values, x: Kernels) -> Timing:
     short_s = np.maximum(0, once / max(hw.l2_bytes_per_s, hw.dram.bandwidth) - busy_s)
     power_s, launch_s = _throttling(hw, c, x, blocks, busy_s + short_s), launch_time(c, x.graph)
     return Timing(
-        blocks, full_waves, tail_blocks, read_bytes + write_bytes, full, tail,
+        blocks, full_waves, tail_blocks, read_bytes, read_bytes + write_bytes, full, tail,
         launch_s, start_s + short_s, waves_s, tail_s, split_s, power_s,
         launch_s + busy_s + short_s + power_s,
     )  # fmt: skip

@@ -25,6 +25,22 @@ def product(
 
 
 @triton.jit
+def one_piece(
+    a: tl.tensor, b: tl.tensor, c: tl.tensor, first_tile: tl.tensor, index: tl.tensor,
+    M: tl.tensor, N: tl.tensor, K: tl.tensor, BM: tl.constexpr, BN: tl.constexpr,
+    GROUP_M: tl.constexpr, NT: tl.constexpr, PM: tl.constexpr, PN: tl.constexpr, PK: tl.constexpr,
+) -> None:  # fmt: skip
+    """Compute and store piece `index` of the tiles from `first_tile` on, each cut into PM x PN."""
+    CUT: tl.constexpr = (BM // PM) * (BN // PN)
+    tile = first_tile + index // CUT
+    tile_m, tile_n = tile_position(tile, tl.cdiv(M, BM), tl.cdiv(N, BN), GROUP_M)
+    row = tile_m * BM + index % CUT // (BN // PN) * PM
+    column = tile_n * BN + index % (BN // PN) * PN
+    piece = product(a, b, row, column, 0, tl.cdiv(K, PK), PM, PN, PK, NT)
+    c.store([row, column], piece.to(c.dtype))
+
+
+@triton.jit
 def persistent_kernel(
     a: tl.tensor, b: tl.tensor, c: tl.tensor, piece_a: tl.tensor, piece_b: tl.tensor,
     piece_c: tl.tensor, M: tl.tensor, N: tl.tensor, K: tl.tensor,
@@ -53,11 +69,32 @@ def persistent_kernel(
         c.store([row, column + BN // 2], right)
     if CUT > 1:  # noqa: SIM102  (decided at compile time, unlike the next line)
         if whole + me // CUT < tiles_m * tiles_n:
-            cut_m, cut_n = tile_position(whole + me // CUT, tiles_m, tiles_n, GROUP_M)
-            top = cut_m * BM + me % CUT // (BN // PN) * PM
-            side = cut_n * BN + me % (BN // PN) * PN
-            piece = product(piece_a, piece_b, top, side, 0, tl.cdiv(K, PK), PM, PN, PK, NT)
-            piece_c.store([top, side], piece.to(c.dtype))
+            one_piece(
+                piece_a, piece_b, piece_c, whole, me, M, N, K, BM, BN, GROUP_M, NT, PM, PN, PK
+            )
+
+
+@triton.jit
+def side_by_side_kernel(
+    a: tl.tensor, b: tl.tensor, c: tl.tensor, piece_a: tl.tensor, piece_b: tl.tensor,
+    piece_c: tl.tensor, whole: tl.tensor, M: tl.tensor, N: tl.tensor, K: tl.tensor,
+    BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr, GROUP_M: tl.constexpr, NT: tl.constexpr,
+    PM: tl.constexpr, PN: tl.constexpr, PK: tl.constexpr,
+) -> None:  # fmt: skip
+    """For a few more tiles than SMs: `whole` programs take a tile each, and the rest a piece.
+
+    Two programs fit on an SM, so the pieces run beside the tiles instead of after them.
+    """
+    me = tl.program_id(0)
+    if me < whole:
+        tile_m, tile_n = tile_position(me, tl.cdiv(M, BM), tl.cdiv(N, BN), GROUP_M)
+        row, column = tile_m * BM, tile_n * BN
+        result = product(a, b, row, column, 0, tl.cdiv(K, BK), BM, BN, BK, NT)
+        c.store([row, column], result.to(c.dtype))
+    else:
+        one_piece(
+            piece_a, piece_b, piece_c, whole, me - whole, M, N, K, BM, BN, GROUP_M, NT, PM, PN, PK
+        )
 
 
 @triton.jit

@@ -1,0 +1,3 @@
+from hwperf.cli import main
+
+main()

@@ -1,0 +1,12 @@
+"""The functions behind `import hwperf`: they read arguments as people write them, and call the model."""
+
+from hwperf.model.result import Result
+
+
+def _to_html(result: Result) -> str:
+    from hwperf.report.notebook import to_html
+
+    return to_html(result)
+
+
+Result.to_html = _to_html

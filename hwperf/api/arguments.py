@@ -1,0 +1,70 @@
+"""Arguments that several functions share. Each may be text or a number."""
+
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
+from hwperf.basics.numerals import parse_count, tidy
+from hwperf.basics.units import parse_elements
+from hwperf.basics.words import ShapeLike, parse_choice, parse_shape
+from hwperf.hardware.schema import Hardware
+from hwperf.model.config import LAYOUTS, TIMERS, Matmul, TileConfig, tile_config
+from hwperf.model.roofline import OPERATIONS, Work, work_of
+
+Whole = int | str
+Quantity = float | str
+
+
+def optional_count(value: Whole | None, what: str, most: int, least: int = 1) -> int | None:
+    return None if value is None else parse_count(value, what, most, least)
+
+
+def read_tile(tile: ShapeLike, stages: Whole | None, warps: Whole | None) -> TileConfig:
+    bm, bn, *bk = parse_shape(tile, "a tile like 128x256 or 128x256x64", (2, 3), MAX_TILE_SIDE)
+    return tile_config(
+        bm, bn, bk[0] if bk else None,
+        optional_count(warps, "warps", MAX_WARPS), optional_count(stages, "stages", MAX_STAGES),
+    )  # fmt: skip
+
+
+def optional_tile(
+    tile: ShapeLike | None, stages: Whole | None, warps: Whole | None
+) -> TileConfig | None:
+    if tile is None and (stages, warps) != (None, None):
+        raise InputError("Stages and warps belong to a tile; give one, like 128x256x64")
+    return None if tile is None else read_tile(tile, stages, warps)
+
+
+def read_timer(timer: str) -> str:
+    return parse_choice(timer, "timer", TIMERS)
+
+
+def read_layout(layout: str) -> str:
+    return parse_choice(layout, "layout", LAYOUTS)
+
+
+def read_matmul(
+    hw: Hardware,
+    shape: ShapeLike,
+    dtype: object,
+    layout: str,
+    timer: str,
+    tile: TileConfig | None = None,
+) -> Matmul:
+    m, n, k = parse_shape(shape, "a shape like 4096x4096x1024 (MxNxK)", (3,))
+    return Matmul(m, n, k, hw.matmul_dtype(dtype), read_layout(layout), read_timer(timer), tile)
+
+
+def read_work(hw: Hardware, op: str, dtype: object) -> Work:
+    """`matmul:4096x4096x4096`, `add:2^24` and the like."""
+    written, colon, sizes = tidy(op).partition(":")
+    name = parse_choice(written, "operation", OPERATIONS)
+    operation = OPERATIONS[name]
+    form = f"{name}:{'x'.join(operation.sizes)}"
+    if not colon:
+        raise InputError(f"{quoted(op)} has no size; write {form}")
+    element = hw.matmul_dtype(dtype) if operation.matrix else hw.elementwise_dtype(dtype)
+    if len(operation.sizes) == 1:
+        return work_of(name, (parse_elements(sizes, DTYPE_BYTES[element], name),), element)
+    return work_of(
+        name, parse_shape(sizes, f"the sizes of {form}", (len(operation.sizes),)), element
+    )

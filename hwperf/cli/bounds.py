@@ -1,0 +1,175 @@
+"""Commands that need a data sheet alone."""
+
+from typing import Annotated
+
+from typer import Option
+
+from hwperf.api import bounds
+from hwperf.basics.errors import InputError
+from hwperf.basics.words import join_spaced_shapes
+from hwperf.cli.options import (
+    Answer,
+    Calibration,
+    Chips,
+    Dtype,
+    Hw,
+    Layout,
+    Stages,
+    Text,
+    Tile,
+    Warps,
+    Words,
+    argument,
+    chip_of,
+    chips_of,
+    command,
+    option,
+    plot_of,
+)  # fmt: skip
+from hwperf.hardware.schema import Hardware
+from hwperf.model.roofline import Ridge
+from hwperf.report.output import warn
+from hwperf.report.views import energy, launch, peak, roofline, tile
+
+LECTURE_TILES = ("64x64", "128x128", "128x256", "256x256")
+
+
+@command("explain", "plot")
+def peak_command(
+    names: Chips = None,
+    hw: Hw = None,
+    dtype: Dtype = None,
+    clock: Annotated[Text, option("RATE", "Replace the rated clocks, like 1.83GHz.")] = None,
+    sparse: Annotated[bool, Option("--sparse", help="With 2:4 sparsity.")] = False,
+) -> Answer:
+    """Peak FLOP/s from a chip's parts, beside the published figure."""
+    chips = chips_of(names, hw)
+    peaks = [
+        p for chip in chips for p in bounds.peak(chip, dtype=dtype, clock=clock, sparse=sparse)
+    ]
+    return Answer(peak.view(peaks, clock is not None), plot_of("bounds.peaks", peaks))
+
+
+def _plotted_ridges(ridges: list[Ridge], dtype: Text) -> list[Ridge]:
+    """DRAM's roofs: of the dtype asked for, else of the usual matrix dtype and vector fp32."""
+
+    def usual(hw: Hardware) -> tuple[tuple[str, str], ...]:
+        return ("matrix", hw.matmul_dtype()), ("vector", "fp32")
+
+    at_dram = [r for r in ridges if r.level == "dram"]
+    return [r for r in at_dram if dtype or (r.peak.unit, r.peak.dtype) in usual(r.peak.hardware)]
+
+
+def _recordings(names: Words, chip: Hardware) -> list[object]:
+    if not names:
+        return []
+    from hwperf.cli.recordings import labelled_rows
+
+    return [labelled_rows(name, chip) for name in names]
+
+
+@command("explain", "plot")
+def roofline_command(
+    names: Chips = None,
+    hw: Hw = None,
+    op: Annotated[
+        Words,
+        option(
+            "OP:SIZES",
+            "add:N, gate:N, matmul:MxNxK, softmax:RxC, rmsnorm:RxC, attention:BxHxSxD or "
+            "causal-attention:BxHxSxD. May be repeated.",
+        ),
+    ] = None,
+    flops: Annotated[Text, option("N", "Raw work, with --bytes.")] = None,
+    bytes: Annotated[Text, option("SIZE", "Raw traffic, with --flops.")] = None,
+    time: Annotated[Words, option("TIME", "A measured time, like 25us; one for each op.")] = None,
+    dtype: Dtype = None,
+    measured: Annotated[Words, option("FILE", "A recording whose rows the plot shows.")] = None,
+) -> Answer:
+    """Ridge points, or the datasheet bound of some work."""
+    chips = chips_of(names, hw)
+    points = _recordings(measured, chips[0])
+    works: list[dict[str, Text]] = [{"op": name} for name in op or ()]
+    works += [{"flops": flops, "bytes": bytes}] * ((flops, bytes) != (None, None))
+    if time and len(time) != len(works):
+        raise InputError("Give one --time for each --op, or for --flops and --bytes")
+    if not works:
+        by_chip = [bounds.ridges(chip, dtype=dtype) for chip in chips]
+        roofs = _plotted_ridges([r for ridges in by_chip for r in ridges], dtype)
+        return Answer(roofline.ridge_view(by_chip), plot_of("bounds.roofline", roofs, [], points))
+    results = [
+        bounds.roofline(hw=chip, dtype=dtype, time=time[index] if time else None, **work)
+        for chip in chips
+        for index, work in enumerate(works)
+    ]
+    for warning in roofline.warnings(results):
+        warn(warning)
+    roofs = [result.ridge for result in results]
+    return Answer(roofline.view(results), plot_of("bounds.roofline", roofs, results, points))
+
+
+@command("explain", "plot")
+def energy_command(
+    names: Chips = None,
+    hw: Hw = None,
+    node: Annotated[str, option("45nm|7nm|FILE", "The process. [default: 45nm]")] = "45nm",
+    op: Annotated[
+        Text, option("OP:SIZES", "A whole kernel instead: add:N or matmul:MxNxK.")
+    ] = None,
+    dtype: Dtype = None,
+    tile: Tile = None,
+    calibration: Calibration = None,
+) -> Answer:
+    """Energy of a multiply-add by instruction, or of a whole kernel."""
+    chip = chip_of(hw, names)
+    if op is None:
+        if (dtype, tile, calibration) != (None, None, None):
+            raise InputError(
+                "--dtype, --tile and --calibration describe a kernel; give it with --op"
+            )
+        results = bounds.energy(chip, node=node)
+        return Answer(energy.view(results), plot_of("bounds.energies", results))
+    from hwperf.api.estimates import kernel_energy as estimate
+    from hwperf.report.views import kernel_energy
+
+    result = estimate(op, hw=chip, dtype=dtype, tile=tile, calibration=calibration)
+    return Answer(kernel_energy.view(result), plot_of("estimates.energy_parts", result))
+
+
+@command("explain")
+def tile_command(
+    tiles: Annotated[Words, argument("[TILE]...", "BMxBN or BMxBNxBK; BK defaults to 64.")] = None,
+    hw: Hw = None,
+    dtype: Dtype = None,
+    stages: Stages = None,
+    warps: Warps = None,
+    layout: Layout = "nn",
+) -> Answer:
+    """What a matmul tile reuses, and whether it fits."""
+    chip = chip_of(hw)
+    results = [
+        bounds.tile(shape, hw=chip, dtype=dtype, stages=stages, warps=warps, layout=layout)
+        for shape in join_spaced_shapes(tiles or LECTURE_TILES)
+    ]
+    return Answer(tile.view(results))
+
+
+@command("explain", "plot")
+def launch_command(
+    block: Annotated[str, option("X[,Y,Z]", "Threads in a block.")],
+    grid: Annotated[Text, option("X[,Y,Z]", "Blocks. [default: enough for --elements]")] = None,
+    elements: Annotated[Text, option("N", "Elements to cover, one a thread.")] = None,
+    regs: Annotated[str, option("N", "Registers a thread. [default: 32]")] = "32",
+    shared: Annotated[str, option("SIZE", "Shared memory a block. [default: 0]")] = "0",
+    block_index: Annotated[Text, option("X[,Y,Z]", "The block to locate. [default: last]")] = None,
+    thread_index: Annotated[
+        Text, option("X[,Y,Z]", "The thread to locate. [default: last]")
+    ] = None,
+    hw: Hw = None,
+) -> Answer:
+    """Check a grid and block, and find their occupancy."""
+    result = bounds.launch(
+        block, hw=chip_of(hw), grid=grid, elements=elements, regs=regs, shared=shared,
+        block_index=block_index, thread_index=thread_index,
+    )  # fmt: skip
+    return Answer(launch.view(result), plot_of("bounds.occupancies", result))

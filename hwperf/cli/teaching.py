@@ -1,0 +1,40 @@
+"""`lecture`."""
+
+from dataclasses import replace
+
+from hwperf.api import bounds
+from hwperf.cli.bounds import LECTURE_TILES
+from hwperf.cli.options import Answer, Calibration, Chips, Hw, Text, chip_of, command
+from hwperf.cli.recordings import shown
+from hwperf.evaluate.sources import excerpt
+from hwperf.hardware.catalogue import load
+from hwperf.hardware.schema import Hardware
+from hwperf.report.document import Report
+from hwperf.report.output import with_notes
+from hwperf.report.views import energy, lecture, peak, tile
+
+_FORERUNNERS = ("V100", "A100")
+
+
+def _device_part(chip: Hardware, calibration: Text) -> Report:
+    recorded, recording = excerpt(chip)
+    own = recorded is chip
+    report = shown(replace(recording, versions={}), recorded, calibration if own else None).report
+    return with_notes(
+        report, [f"No recording of {chip.name} is shipped, so this is another chip."] * (not own)
+    )
+
+
+@command("explain")
+def lecture_command(names: Chips = None, hw: Hw = None, calibration: Calibration = None) -> Answer:
+    """The tensor-core story for one chip, a screen at a time."""
+    chip = chip_of(hw, names)
+    chips = dict.fromkeys([*map(load, _FORERUNNERS), chip])
+    peaks = [bounds.peak(each, dtype=each.matmul_dtype())[0] for each in chips]
+    parts = [
+        ("peak", peak.view(peaks)),
+        ("energy", energy.view(bounds.energy(chip))),
+        ("tile", tile.view([bounds.tile(shape, hw=chip) for shape in LECTURE_TILES])),
+        ("device", _device_part(chip, calibration)),
+    ]
+    return Answer(lecture.view(parts))

@@ -1,0 +1,82 @@
+"""What a command has to say, before it is put in any format."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from hwperf.report.working import Working
+
+Row = dict[str, Any]
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are finished text. A header breaks at its newlines, and `<` before it aligns left."""
+
+    headers: Sequence[str]
+    cells: Sequence[Sequence[str]]
+    caption: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        return [header.removeprefix("<") for header in self.headers]
+
+    @property
+    def flat_names(self) -> list[str]:
+        return [name.replace("\n", " ") for name in self.names]
+
+    @property
+    def left(self) -> list[bool]:
+        return [header.startswith("<") for header in self.headers]
+
+
+def facts(pairs: Sequence[tuple[str, str]], caption: str = "") -> Table:
+    """Names and values, without a header."""
+    return Table(("<", "<"), pairs, caption)
+
+
+@dataclass(frozen=True)
+class Page:
+    """One screen. The `verdict` says what limits what, and `notes` how far to trust it.
+
+    `listing` is text whose spacing matters, such as a timeline. `explain` is called only for
+    --explain, which puts its result in `working`.
+    """
+
+    title: str
+    tables: Sequence[Table]
+    verdict: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    listing: Sequence[str] = ()
+    intro: str = ""
+    explain: Callable[[], Sequence[Working]] = tuple
+    working: Sequence[Working] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    """`rows` are for programs and `pages` for people.
+
+    JSON gives `details` beside the rows, under their own keys.
+    """
+
+    rows: Sequence[Row]
+    pages: Sequence[Page]
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[str]:
+        return [line for page in self.pages for line in (*page.verdict, *page.notes)]
+
+
+def one_page(
+    rows: Sequence[Row], page: Page, explain: Callable[[], Sequence[Working]], **details: Any
+) -> Report:
+    return Report(rows, [replace(page, explain=explain)], details)
+
+
+def printable(text: str) -> str:
+    """Text without control characters, which a file name can hold."""
+    return text if text.isprintable() else _CONTROLS.sub("?", text)

@@ -1,0 +1,1 @@
+"""One module a command: its rows, tables, verdict and working."""
