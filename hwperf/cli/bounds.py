@@ -1,5 +1,6 @@
 """Commands that need a data sheet alone."""
 
+import sys
 from typing import Annotated
 
 from typer import Option
@@ -102,8 +103,9 @@ def roofline_command(
         for chip in chips
         for index, work in enumerate(works)
     ]
-    for warning in roofline.warnings(results):
-        warn(warning)
+    if not sys.stdout.isatty():  # on a terminal, the table's own notes show them
+        for warning in roofline.warnings(results):
+            warn(warning)
     roofs = [result.ridge for result in results]
     return Answer(roofline.view(results), plot_of("bounds.roofline", roofs, results, points))
 
@@ -138,7 +140,7 @@ def energy_command(
 
 @command("explain")
 def tile_command(
-    tiles: Annotated[Words, argument("[TILE]...", "BMxBN or BMxBNxBK; BK defaults to 64.")] = None,
+    tiles: Annotated[Words, argument("TILE", "BMxBN or BMxBNxBK; BK defaults to 64.")] = None,
     hw: Hw = None,
     dtype: Dtype = None,
     stages: Stages = None,

@@ -70,7 +70,7 @@ def _sweep(name: Text, hw: Text, seconds: int, save: str) -> tuple[Hardware, Rec
 def calibrate_command(
     save: Annotated[str, option("FILE", "Where to write the constants.")],
     files: Annotated[
-        Words, argument("[FILE]...", "Measurements. Without any, sweep the device.")
+        Words, argument("FILE", "Measurements. Without any, sweep the device.")
     ] = None,
     hw: FoundHw = None,
     timer: Timer = "cold",
@@ -81,7 +81,7 @@ def calibrate_command(
     record: Annotated[Text, option("FILE", "Keep the sweep's rows.")] = None,
     device: DeviceName = None,
 ) -> Answer:
-    """Fit the model's constants, and report the error on held-out shapes."""
+    """Fit the constants, and report the held-out error."""
     targets = [Path(path) for path in (save, record) if path is not None]
     for target in targets:
         check_writable(target)

@@ -40,7 +40,7 @@ def _cases(words: Words, file: Text, example: str) -> list[str] | str:
 
 @command("explain", "plot")
 def matmul_command(
-    sizes: Annotated[Words, argument("[MxNxK]...", "C[M,N] = A[M,K] @ B[K,N].")] = None,
+    sizes: Annotated[Words, argument("MxNxK", "C[M,N] = A[M,K] @ B[K,N].")] = None,
     shapes: Shapes = None,
     tile: Tile = None,
     stages: Stages = None,
@@ -66,7 +66,7 @@ def matmul_command(
 @command("explain", "plot")
 def add_command(
     sizes: Annotated[
-        Words, argument("[N]...", "Elements, like 2^24, or one array's bytes.")
+        Words, argument("N", "Elements, like 2^24, or one array's bytes.")
     ] = None,
     shapes: Shapes = None,
     block: Block = None,

@@ -43,7 +43,7 @@ Hw = Annotated[
 ]
 Chips = Annotated[
     Words,
-    typer.Argument(metavar="[HW]...", help="Names or spec files.", autocompletion=_complete_chip),
+    typer.Argument(metavar="HW", help="Names or spec files.", autocompletion=_complete_chip),
 ]
 Dtype = Annotated[Text, option("DTYPE", "Like bf16, half or torch.float32.", "--dtype")]
 Stages = Annotated[Text, option("N", "Triton's num_stages. [default: 3]")]

@@ -56,7 +56,7 @@ def shown(recording: Recording, hw: Hardware, calibration: Text, status: int = 0
 
 @command("plot")
 def replay_command(
-    name: Annotated[Text, argument("[FILE|NAME]", "Without one, list the shipped ones.")] = None,
+    name: Annotated[Text, argument("FILE|NAME", "Without one, list the shipped ones.")] = None,
     hw: Hw = None,
     timer: Timer = "cold",
     layout: Layout = "nn",
@@ -73,7 +73,7 @@ def replay_command(
 @command("plot")
 def validate_command(
     names: Annotated[
-        Words, argument("[FILE...|HW]", "Measurements, or a chip's shipped ones.")
+        Words, argument("FILE|HW", "Measurements, or a chip's shipped ones.")
     ] = None,
     hw: Hw = None,
     timer: Timer = "cold",

@@ -89,14 +89,14 @@ def shipped_calibrations() -> tuple[Calibration, ...]:
     return tuple(build_trusted(Calibration, read_yaml(path)) for path in paths)
 
 
-def _tiers(hw: Hardware, given: Calibration | None) -> list[list[Calibration]]:
+def _tiers(hw: Hardware, family: str, given: Calibration | None) -> list[list[Calibration]]:
     """Calibrations from the nearest to the farthest. Those of one tier are averaged."""
     same_kind = [c for c in shipped_calibrations() if c.kind == kind_of(hw)]
     return [
         [given] if given else [],
         [c for c in same_kind if c.hardware == hw.name],
         [c for c in same_kind if c.architecture == hw.architecture],
-        same_kind,
+        same_kind if FAMILIES[family].portable else [],
     ]
 
 
@@ -116,10 +116,10 @@ def start_values(family: str) -> dict[str, float]:
     return STARTS | dict.fromkeys(unused, 0.0)
 
 
-def _values(hw: Hardware, family: str, tiers: list[list[Calibration]]) -> dict[str, float]:
+def _values(hw: Hardware, family: str, given: Calibration | None) -> dict[str, float]:
     parent = FAMILIES[family].parent
-    values = _values(hw, parent, tiers) if parent else start_values(family)
-    for tier in reversed(tiers):
+    values = _values(hw, parent, given) if parent else start_values(family)
+    for tier in reversed(_tiers(hw, family, given)):
         values |= _blend(family, tier)
     return values
 
@@ -140,7 +140,7 @@ def _origin(hw: Hardware, sources: Sequence[Calibration], given: Calibration | N
 @lru_cache(maxsize=1024)
 def constants_for(hw: Hardware, family: str, given: Calibration | None = None) -> Constants:
     """A chip's own constants, else its architecture's, else generic ones."""
-    tiers = _tiers(hw, given)
+    tiers = _tiers(hw, family, given)
     sources = next((found for t in tiers if (found := [c for c in t if family in c.families])), [])
     stand_in = FAMILIES[family].parent or ("library" if family == "triton" else None)
     if not sources and stand_in:
@@ -148,7 +148,7 @@ def constants_for(hw: Hardware, family: str, given: Calibration | None = None) -
         return Constants(
             family, other.values, f"{other.origin} for {stand_in} kernels", other.bands
         )
-    values = _values(hw, family, tiers)
+    values = _values(hw, family, given)
     own = [c for c in sources if c.hardware == hw.name]
     if hw.flop_energy and not own:
         values |= {"flop_energy_j": hw.flop_energy, "l2_byte_energy_j": 0.0}

@@ -38,6 +38,7 @@ from hwperf.model.waves import time_kernels
 FOLDS = 4
 _MOST_ROWS = 4000  # of one family and timer; more would only slow the fit down
 _NOISE = 0.025  # errors above this count in proportion, not squared: the fit minimises mean error
+_FEW_ROWS = 30  # too few to tell an outlier from a regime, so squares are minimised instead
 _PULL = 0.03  # weight that holds a constant at its start when the rows say little about it
 _STEP = 1e-4
 
@@ -90,8 +91,9 @@ def _solve(model: Model, measured: Array, start: Values, names: Sequence[str]) -
         moved = np.array([chosen[0](values(x + _STEP * unit)) - base for unit in units])
         return np.vstack([(moved / measured / _STEP).T, _PULL * units])
 
+    loss = "soft_l1" if len(measured) > _FEW_ROWS else "linear"
     result = least_squares(
-        residuals, first, slopes, bounds, loss="soft_l1", f_scale=_NOISE, ftol=1e-4, max_nfev=60
+        residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=60
     )
     residuals(result.x)
     matters = np.abs(slopes(result.x)[: len(measured)]).max(axis=0) > 1e-9

@@ -144,6 +144,7 @@ class Hardware(Strict):
     operand_buffers: tuple[Buffer, ...] = ()
     max_programs: Count | None = None
     library_tiles: tuple[TileSides, ...] = ((128, 256), (128, 128), (64, 128), (64, 64), (16, 64))
+    library_group: Count | None = None  # tile rows that the library walks together, if fixed
     link: Link | None = None
     network: Link | None = None
     sources: dict[Text, Text] = field(default_factory=dict)

@@ -99,11 +99,12 @@ def library_kernels(hw: Hardware, problems: Sequence[Matmul], family: str) -> Ke
     width = np.minimum(*(_alignment(p[side] * p["in_bytes"]) for side in "kn"))
     narrow = (bm + bn) * LINE_BYTES / width / 32 if family == "library_unaligned" else 0
     depth = np.clip(hw.shared.per_block // ((bm + bn) * LINE_BYTES), 2, _LIBRARY_MAX_STAGES)
+    square_waves = np.sqrt(np.minimum(np.tile(tiles, 3) * split, hw.cores) * bn / bm)
     zero, one = np.zeros((1, 1)), np.ones((1, 1))
     return Kernels(
         **p, bm=bm, bn=bn, bk=bk, stages=depth, resident=one, split=split,
         steps=np.ceil(np.ceil(2 * p["k"] / bk) / split) / 2,  # k is padded to half steps
-        group_m=np.sqrt(np.minimum(np.tile(tiles, 3) * split, hw.cores) * bn / bm),  # square waves
+        group_m=square_waves if hw.library_group is None else one * hw.library_group,
         load_bytes=(rows_a + rows_b) * LINE_BYTES,
         straddled_bytes=_straddled(p, nt, rows_a, rows_b, rows_b),  # in boxes one line wide
         narrow_loads=zero + narrow,

@@ -65,14 +65,18 @@ CONSTANTS = {
 
 @dataclass(frozen=True)
 class Family:
-    """Kernels that share constants. What a family does not fit comes from its parent."""
+    """Kernels that share constants. What a family does not fit comes from its parent.
+
+    Constants that are not `portable` describe one architecture's kernels, and no other borrows them.
+    """
 
     fitted: tuple[str, ...]
     parent: str | None = None
+    portable: bool = True
 
 
-def _family(names: str, parent: str | None = None) -> Family:
-    return Family(tuple(names.split()), parent)
+def _family(names: str, parent: str | None = None, portable: bool = True) -> Family:
+    return Family(tuple(names.split()), parent, portable)
 
 
 _MEMORY = "launch_cold_s launch_graph_s dram_efficiency l2_efficiency l2_usable_share dirty_share"
@@ -94,7 +98,7 @@ FAMILIES = {
         f"{_MEMORY} dispatch_cycles block_cycles block_bytes_per_clock pipe_overlap"
     ),
     "library": _family(_LIBRARY),
-    "library_tf32": _family(_LIBRARY, "library"),
+    "library_tf32": _family(_LIBRARY, "library", portable=False),
     "library_fp32": _family(_VARIANT, "library"),
     "library_fp8": _family(_VARIANT, "library"),
     "library_unaligned": _family(f"{_VARIANT} narrow_load_cycles", "library"),

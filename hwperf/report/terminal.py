@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from rich import box
 from rich.cells import cell_len
 from rich.console import RenderableType
-from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -93,24 +92,24 @@ def _table(table: Table, room: int) -> Iterator[RenderableType]:
         yield from _panel(table, widths, columns, room)
 
 
-def _hanging(lead: str, lines: Sequence[tuple[str, Text]], room: int) -> RichTable:
-    """Lines that wrap under themselves, after a lead and a sign."""
+def _hanging(lines: Sequence[tuple[str, Text]], room: int) -> RichTable:
+    """Lines that wrap under themselves, each after its lead."""
     grid = RichTable.grid(padding=(0, 1))
+    widest = max(cell_len(lead) for lead, _ in lines)
     grid.add_column(no_wrap=True, justify="right")
-    grid.add_column(overflow="fold", max_width=max(10, room - cell_len(lead) - 3))
-    for index, (sign, text) in enumerate(lines):
-        grid.add_row(Text(f"{lead} {sign}".strip() if index == 0 else sign), text)
+    grid.add_column(overflow="fold", max_width=max(10, room - widest - 1))
+    for lead, text in lines:
+        grid.add_row(Text(lead), text)
     return grid
 
 
 def _working(working: Working, room: int) -> Iterator[RenderableType]:
-    yield Text()
-    yield _text(working.title, "bold")
+    lines = []
     for step in working.steps:
         formula, numbers, result = step.lines
         last = Text.assemble(f"{numbers} = " if numbers != result else "", (result, "bold"))
-        lines = [("=", _text(formula)), ("=", last)]
-        yield Padding(_hanging(step.name, lines, room - 2), (0, 0, 0, 2), expand=False)
+        lines += [(f"  {step.name} =", _text(formula)), ("=", last)]
+    yield from (Text(), _text(working.title, "bold"), _hanging(lines, room))
     yield from map(_text, working.legend)
 
 
@@ -128,4 +127,4 @@ def renderables(page: Page, width: int) -> Iterator[RenderableType]:
     if page.verdict:
         yield from (Text(), *(_text(sentence, "bold") for sentence in page.verdict))
     if page.notes:
-        yield from (Text(), _hanging("", [("-", _text(note)) for note in page.notes], prose))
+        yield from (Text(), _hanging([("-", _text(note)) for note in page.notes], prose))

@@ -21,6 +21,7 @@ vector_buffer: {name: UB, capacity: 192 KiB}
 max_programs: 65535
 library_tiles: [128x256, 96x256, 128x192, 128x128, 64x512, 64x256, 64x128, 64x64, 32x256, 32x128,
   32x64, 16x256, 16x128, 16x64]
+library_group: 1  # assumed: tiles in row-major order fit the published rows best
 link: {name: HCCS, topology: mesh, bandwidth: 28 GB/s}
 network: {name: RoCE, bandwidth: 200 Gb/s}
 sources:

@@ -3,56 +3,57 @@ schema_version: 1
 hardware: Ascend 910B2
 architecture: Ascend A2
 kind: npu
-data: []
+data:
+- ascend-published
 families:
   elementwise:
     constants:
-      launch_cold_s: 9.076e-06
+      launch_cold_s: 9.11e-06
       dram_efficiency: 1.0
-      dirty_share: 0.1192
-      block_cycles: 835.9
-      block_bytes_per_clock: 40.86
-      pipe_overlap: 6.644
+      dirty_share: 0.1238
+      block_cycles: 835.6
+      block_bytes_per_clock: 42.3
+      pipe_overlap: 6.348
     held_out:
     - hardware: Ascend 910B2
       timer: cold
       rows: 5
-      mean_abs_error: 0.0661
-      low: 0.933
-      high: 1.092
+      mean_abs_error: 0.0658
+      low: 0.9338
+      high: 1.0976
   library:
     constants:
-      launch_graph_s: 7.302e-06
-      dram_efficiency: 0.7993
-      l2_efficiency: 1.994
-      l2_usable_share: 0.2501
-      matrix_efficiency: 1.0
-      load_latency_cycles: 401.8
-      block_cycles: 491.1
-      pipe_overlap: 3.224
-      epilogue_overlap: 2.879
-      write_efficiency: 1.127
-      first_miss_cycles: 362.5
-      step_cycles: 30.56
-      store_bytes_per_clock: 33.36
-      split_cycles: 4143.0
+      launch_graph_s: 6.913e-06
+      dram_efficiency: 0.7641
+      l2_efficiency: 1.182
+      l2_usable_share: 0.6955
+      matrix_efficiency: 0.9827
+      load_latency_cycles: 750.3
+      block_cycles: 805.7
+      pipe_overlap: 4.803
+      epilogue_overlap: 3.363
+      write_efficiency: 1.24
+      first_miss_cycles: 301.4
+      step_cycles: 19.81
+      store_bytes_per_clock: 36.02
+      split_cycles: 2286.0
     held_out:
     - hardware: Ascend 910B2
       timer: graph
       rows: 23
-      mean_abs_error: 0.0924
-      low: 0.873
-      high: 1.2939
+      mean_abs_error: 0.0719
+      low: 0.8802
+      high: 1.1968
   collective:
     constants:
-      launch_s: 4.962e-06
-      hop_s: 7.996e-07
-      link_efficiency: 0.6441
-      direct_setup_s: 7.904e-06
+      launch_s: 4.884e-06
+      hop_s: 7.984e-07
+      link_efficiency: 0.6276
+      direct_setup_s: 7.707e-06
     held_out:
     - hardware: Ascend 910B2
       timer: stream
       rows: 6
-      mean_abs_error: 0.084
-      low: 0.9293
-      high: 1.2078
+      mean_abs_error: 0.1042
+      low: 0.9027
+      high: 1.2089

@@ -3,7 +3,10 @@ schema_version: 1
 hardware: A100 SXM4 80GB
 architecture: Ampere
 kind: gpu
-data: []
+data:
+- matmul_a100.csv
+- collectives_a100.csv
+- The CSV files are samples of github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)
 families:
   library:
     constants:

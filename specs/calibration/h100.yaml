@@ -3,126 +3,152 @@ schema_version: 1
 hardware: H100 SXM5
 architecture: Hopper
 kind: gpu
-data: []
+data:
+- h100-add-blocks
+- h100-add-graph
+- h100-matmul-library
+- h100-matmul-tf32
+- h100-matmul-tiles
+- h100-matmul-tuned-space
+- h100-sustained
+- matmul_h100.csv
+- collectives_h100.csv
+- The CSV files are samples of github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)
 families:
   elementwise:
     constants:
-      launch_cold_s: 4.553e-06
-      dram_efficiency: 0.927
-      dirty_share: 0.2563
-      dispatch_cycles: 1.184
-      block_cycles: 442.1
-      block_bytes_per_clock: 26.37
-      pipe_overlap: 9.153
+      launch_cold_s: 4.586e-06
+      launch_graph_s: 1.222e-06
+      dram_efficiency: 0.9221
+      l2_usable_share: 0.5689
+      dirty_share: 0.2365
+      dispatch_cycles: 1.185
+      block_cycles: 443.8
+      block_bytes_per_clock: 32.7
+      pipe_overlap: 9.375
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 370
-      mean_abs_error: 0.0304
-      low: 0.9386
-      high: 1.0876
+      mean_abs_error: 0.0319
+      low: 0.929
+      high: 1.0905
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 102
+      mean_abs_error: 0.0424
+      low: 0.9309
+      high: 1.1352
   library:
     constants:
-      launch_cold_s: 5.406e-06
-      launch_graph_s: 2.107e-06
-      dram_efficiency: 0.8609
-      l2_efficiency: 1.673
-      l2_usable_share: 0.5129
-      dirty_share: 0.3975
-      straddle_cost: 1.201
-      matrix_efficiency: 0.991
-      load_latency_cycles: 1164.0
-      block_cycles: 1244.0
-      pipe_overlap: 5.143
-      epilogue_overlap: 1.156
-      flop_energy_j: 1.26e-12
-      write_efficiency: 1.722
-      first_miss_cycles: 65.61
-      step_cycles: 9.449
-      store_bytes_per_clock: 13.92
-      split_cycles: 5570.0
-      burst_s: 0.0002907
+      launch_cold_s: 5.443e-06
+      launch_graph_s: 2.09e-06
+      dram_efficiency: 0.8607
+      l2_efficiency: 1.628
+      l2_usable_share: 0.5124
+      dirty_share: 0.4023
+      straddle_cost: 0.7173
+      matrix_efficiency: 0.9765
+      load_latency_cycles: 1170.0
+      block_cycles: 1275.0
+      pipe_overlap: 5.519
+      epilogue_overlap: 1.165
+      flop_energy_j: 1.259e-12
+      write_efficiency: 1.766
+      first_miss_cycles: 53.13
+      step_cycles: 8.117
+      store_bytes_per_clock: 13.83
+      split_cycles: 5565.0
+      burst_s: 0.0002938
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 526
-      mean_abs_error: 0.049
-      low: 0.923
-      high: 1.1149
+      mean_abs_error: 0.0488
+      low: 0.9201
+      high: 1.1216
     - hardware: H100 SXM5
       timer: graph
       rows: 8000
-      mean_abs_error: 0.0567
-      low: 0.9142
-      high: 1.1859
+      mean_abs_error: 0.0568
+      low: 0.9139
+      high: 1.1856
   library_tf32:
     constants:
-      launch_cold_s: 5.439e-06
+      launch_cold_s: 5.875e-06
+      dram_efficiency: 0.8848
+      l2_efficiency: 1.13
+      l2_usable_share: 0.5984
+      dirty_share: 0.7217
+      straddle_cost: 0.4282
       matrix_efficiency: 1.0
-      l2_efficiency: 2.0
-      load_latency_cycles: 6114.0
-      step_cycles: 9.241
-      block_cycles: 479.8
-      store_bytes_per_clock: 15.21
-      split_cycles: 8582.0
+      load_latency_cycles: 3075.0
+      block_cycles: 181.4
+      pipe_overlap: 15.97
+      epilogue_overlap: 4.659
+      write_efficiency: 2.0
+      first_miss_cycles: 53.15
+      step_cycles: 7.595
+      store_bytes_per_clock: 6.866
+      split_cycles: 6931.0
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 50
-      mean_abs_error: 0.1239
-      low: 0.7636
-      high: 1.2613
+      rows: 1050
+      mean_abs_error: 0.0873
+      low: 0.8571
+      high: 1.2696
   library_fp32:
     constants:
-      launch_cold_s: 7.683e-06
-      matrix_efficiency: 0.8381
-      l2_efficiency: 0.539
-      load_latency_cycles: 6057.0
-      step_cycles: 9.165
-      block_cycles: 1902.0
-      store_bytes_per_clock: 21.53
-      split_cycles: 7997.0
+      launch_cold_s: 6.841e-06
+      matrix_efficiency: 0.8259
+      l2_efficiency: 1.535
+      load_latency_cycles: 7243.0
+      step_cycles: 7.972
+      block_cycles: 2821.0
+      store_bytes_per_clock: 12.7
+      split_cycles: 8839.0
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 50
-      mean_abs_error: 0.0605
-      low: 0.9323
-      high: 1.1716
+      mean_abs_error: 0.0637
+      low: 0.9104
+      high: 1.1713
   library_fp8:
     constants:
-      launch_cold_s: 6.358e-06
-      matrix_efficiency: 0.8539
-      l2_efficiency: 2.0
-      load_latency_cycles: 908.3
-      step_cycles: 9.243
-      block_cycles: 548.1
-      store_bytes_per_clock: 11.58
+      launch_cold_s: 6.372e-06
+      matrix_efficiency: 0.8272
+      l2_efficiency: 1.746
+      load_latency_cycles: 972.2
+      step_cycles: 7.648
+      block_cycles: 615.2
+      store_bytes_per_clock: 11.44
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 50
-      mean_abs_error: 0.0476
-      low: 0.9414
-      high: 1.1359
+      mean_abs_error: 0.0489
+      low: 0.9309
+      high: 1.1465
   library_unaligned:
     constants:
-      launch_cold_s: 5.998e-06
-      matrix_efficiency: 0.7444
-      l2_efficiency: 0.5111
-      load_latency_cycles: 1768.0
-      step_cycles: 9.472
-      block_cycles: 5468.0
-      store_bytes_per_clock: 76.2
-      split_cycles: 13660.0
-      narrow_load_cycles: 7.945
+      launch_cold_s: 6.223e-06
+      matrix_efficiency: 0.9415
+      l2_efficiency: 0.4608
+      load_latency_cycles: 1479.0
+      step_cycles: 8.122
+      block_cycles: 5301.0
+      store_bytes_per_clock: 81.12
+      split_cycles: 14000.0
+      narrow_load_cycles: 8.281
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 40
-      mean_abs_error: 0.0744
-      low: 0.8539
-      high: 1.1817
+      mean_abs_error: 0.0701
+      low: 0.8769
+      high: 1.1723
   triton:
     constants:
       launch_cold_s: 5.144e-06
@@ -150,6 +176,33 @@ families:
       mean_abs_error: 0.0746
       low: 0.8573
       high: 1.1731
+  tuned:
+    constants:
+      launch_cold_s: 1.743e-06
+      dram_efficiency: 0.8831
+      l2_efficiency: 2.0
+      l2_usable_share: 1.5
+      dirty_share: 0.9242
+      matrix_efficiency: 1.0
+      load_latency_cycles: 1814.0
+      block_cycles: 2845.0
+      pipe_overlap: 15.99
+      epilogue_overlap: 1.443
+      flop_energy_j: 1.767e-14
+      warp_mma_efficiency: 0.5
+      shared_efficiency: 1.199
+      step_cycles: 136.2
+      store_bytes_per_clock: 8.107
+      split_cycles: 4363.0
+      l2_byte_energy_j: 1.41e-10
+      burst_s: 0.0008072
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 1094
+      mean_abs_error: 0.0718
+      low: 0.8776
+      high: 1.223
   collective:
     constants:
       launch_s: 5.148e-06
@@ -171,16 +224,16 @@ families:
       high: 1.2826
   energy:
     constants:
-      static_w: 79.69
-      matrix_flop_j: 1.792e-13
-      vector_flop_j: 9.94e-12
-      shared_byte_j: 1.872e-12
-      l2_byte_j: 4.974e-11
-      dram_byte_j: 9.339e-11
+      static_w: 87.19
+      matrix_flop_j: 1.727e-13
+      vector_flop_j: 8.392e-12
+      shared_byte_j: 1.476e-12
+      l2_byte_j: 5.148e-11
+      dram_byte_j: 8.947e-11
     held_out:
     - hardware: H100 SXM5
       timer: sustained
       rows: 9
-      mean_abs_error: 0.0584
-      low: 0.9402
-      high: 1.123
+      mean_abs_error: 0.0544
+      low: 0.9368
+      high: 1.1261

@@ -62,7 +62,7 @@ def _working(e: InstructionEnergy) -> Working:
 def view(results: Sequence[InstructionEnergy]) -> Report:
     hw, node = results[0].hardware, results[0].node
     headers = (
-        "<Instruction", "<Found on", "FMAs", "Math", "Oper-\nands", "Accum-\nulator", "Instr-\nuction",
+        "<Instruction", "<Found on", "FMAs", "Math", "Operands", "Accum.", "Instr.",
         "Total", "Math\nshare",
     )  # fmt: skip
     assumed = [f"{name.replace('_', ' ')}, {reason}" for name, reason in node.assumed.items()]

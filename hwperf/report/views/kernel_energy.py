@@ -62,6 +62,7 @@ def view(e: KernelEnergy) -> Report:
         verdict.append(f"The power cap makes it {e.time_s / activity.free_time_s:.2f}x slower.")
     notes = [
         "For launches back to back; it is unrelated to the teaching estimate by instruction.",
+        "Only totals were measured: the split among the parts is fitted, and less certain.",
         words.trust(hw, e.constants, TIMER),
     ]
     tables = [facts(totals), Table(("<Part", "Energy", "Share"), parts)]

@@ -16,7 +16,8 @@ def _step(w: Working, e: MatmulEstimate, s: Schedule) -> None:
         fetched=(s.load_bytes + c["straddle_cost"] * s.straddled_bytes, "B"),
         l2_rate=hw.l2.bytes_per_clock, l2_efficiency=c["l2_efficiency"], read=(s.read_bytes, "B"),
         bandwidth=(hw.dram.bandwidth, "B/s"), dram_efficiency=c["dram_efficiency"],
-        latency=wave.latency, working=wave.working, alone=wave.alone, p=c["pipe_overlap"],
+        latency=(wave.latency, "cycles"), working=(wave.working, "cycles"),
+        alone=(wave.alone, "cycles"), p=c["pipe_overlap"],
     )  # fmt: skip
     w.step("matrix", "per_core * 2 * BM * BN * BK / (rate * efficiency)", wave.matrix, "cycles")
     w.step("l2", "running * fetched / (l2_rate * l2_efficiency)", wave.l2, "cycles")

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint calibration
+
+demo: $(VENV)/.installed
+	$(BIN)/hwperf peak H100
+	$(BIN)/hwperf tile 128x256
+	$(BIN)/hwperf matmul 4096x4096x4096
+	$(BIN)/hwperf measure --kernel add
+
+test: lint
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[measure,fit,dev]"
+	touch $@
+
+# Refits the shipped constants. PUBLIC is a folder of aiconfigurator's tables: see docs/accuracy.md.
+CREDIT := "The CSV files are samples of github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)"
+H100_ROWS := h100-add-blocks h100-add-graph h100-matmul-library h100-matmul-tf32 \
+	h100-matmul-tiles h100-matmul-tuned-space h100-sustained
+
+calibration: $(VENV)/.installed
+	@test -d "$(PUBLIC)" || { echo "Usage: make calibration PUBLIC=FOLDER"; exit 2; }
+	$(BIN)/hwperf calibrate $(H100_ROWS) $(PUBLIC)/matmul_h100.csv $(PUBLIC)/collectives_h100.csv \
+		--hw H100 --timer graph --layout nt --credit $(CREDIT) --save specs/calibration/h100.yaml
+	$(BIN)/hwperf calibrate $(PUBLIC)/matmul_a100.csv $(PUBLIC)/collectives_a100.csv \
+		--hw A100 --timer graph --layout nt --credit $(CREDIT) --save specs/calibration/a100.yaml
+	$(BIN)/hwperf calibrate ascend-published --save specs/calibration/910b2.yaml

@@ -1,0 +1,68 @@
+"""How fast hwperf itself is: start-up, a batch of predictions, a long file, and `tune`.
+
+python benchmarks/speed.py
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import hwperf
+
+HWPERF = [sys.executable, "-m", "hwperf"]
+BASELINE = [sys.executable, "-c", "import typer, rich, pydantic, yaml"]
+
+
+def run(command: list[str]) -> tuple[float, float]:
+    """Seconds, and peak memory in MiB."""
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def shapes(count: int) -> list[tuple[int, ...]]:
+    draw = random.Random(0).randrange
+    return [tuple(16 * draw(1, 1024) for _ in range(3)) for _ in range(count)]
+
+
+def start_up() -> None:
+    commands = [BASELINE, [*HWPERF, "peak", "H100"], [*HWPERF, "tile", "128x256"]]
+    rounds = [[run(command)[0] for command in commands] for _ in range(21)]
+    base, peak, tile = map(statistics.median, zip(*rounds, strict=True))
+    print(f"Importing typer, rich, pydantic and yaml: {base * 1e3:.0f} ms")
+    print(f"peak: {peak * 1e3:.0f} ms ({peak / base:.2f}x); tile: {tile * 1e3:.0f} ms ({tile / base:.2f}x)")
+
+
+def long_files() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (10_000, 50_000, 100_000):
+            path = Path(folder, "shapes.csv")
+            path.write_text("m,n,k\n" + "".join(f"{m},{n},{k}\n" for m, n, k in shapes(count)))
+            seconds, mib = run([*HWPERF, "matmul", "--shapes", str(path), "--format", "json"])
+            print(f"matmul --shapes, {count:,} rows: {seconds:.1f} s, {mib:.0f} MiB")
+
+
+def in_process() -> None:
+    hwperf.matmul("64x64x64")  # reads the spec and the constants
+    batch, start = shapes(10_000), time.perf_counter()
+    hwperf.matmuls(batch)
+    print(f"One library prediction in a batch: {(time.perf_counter() - start) / 10:.3f} ms")
+    times = []
+    for shape in shapes(50):
+        start = time.perf_counter()
+        hwperf.tune(shape)
+        times.append(1e3 * (time.perf_counter() - start))
+    print(f"tune: {times[0]:.1f} ms the first time, then {statistics.median(times):.1f} ms")
+
+
+if __name__ == "__main__":
+    start_up()
+    long_files()
+    in_process()

@@ -1,0 +1,93 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hwperf.cli import main
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def rows(self):
+        return self.json["rows"]
+
+    @property
+    def text(self):
+        """stdout as one line, whatever the wrapping."""
+        assert self.code == 0, self.err
+        return " ".join(self.out.split())
+
+
+def words(command, extra):
+    return [*command.split(), *map(str, extra)]
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs a command in this process, at 80 columns."""
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+    def run(command, *extra):
+        with pytest.raises(SystemExit) as stop:
+            main(words(command, extra))
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def rows(cli):
+    return lambda command, *extra: cli(command, *extra, "--format", "json").rows
+
+
+def python(*arguments, env=None, cwd=ROOT):
+    """Runs Python in a process of its own: Triton chooses its interpreter once, as it is imported."""
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd, timeout=900,
+    )  # fmt: skip
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def spawn(command, *extra, **options):
+    return python("-m", "hwperf", *words(command, extra), **options)
+
+
+@cache
+def _has_gpu():
+    return python("-c", "import torch; assert torch.cuda.is_available()").code == 0
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not _has_gpu():
+        pytest.skip("needs a CUDA device")

@@ -1,0 +1,59 @@
+"""On a real device. Results are checked against float64; nothing here judges a speed."""
+
+import json
+
+import pytest
+from conftest import python, spawn
+
+pytestmark = pytest.mark.gpu
+
+
+def measured(command):
+    rows = spawn(f"measure {command} --format json").rows
+    assert all(row["correct"] and row["time_s"] > 0 for row in rows)
+    return rows
+
+
+@pytest.mark.parametrize("timer", ["cold", "graph"])
+def test_elementwise_kernels(timer):
+    rows = measured(f"--kernel add,gate --sizes 1,1000003 --dtype bf16 --timer {timer}")
+    assert len(rows) == 8
+
+
+@pytest.mark.parametrize("layout", ["nn", "nt"])
+def test_ragged_matmuls(layout):
+    sizes = "1x8x8,17x4104x4104,1531x1544x520,3001x2056x1000,333x777x555"
+    rows = measured(f"--kernel matmul --sizes {sizes} --layout {layout} --tries 2")
+    assert {row["m"] for row in rows} == {1, 17, 1531, 3001, 333}
+
+
+@pytest.mark.parametrize("dtype", ["fp16", "tf32", "fp32"])
+def test_matmul_dtypes(dtype):
+    rows = measured(f"--kernel matmul --sizes 520x264x1032 --dtype {dtype} --tries 1 --timer graph")
+    assert {row["dtype"] for row in rows} == {dtype}
+
+
+def test_offsets_past_32_bits():
+    assert measured("--kernel add --sizes 2200000001 --dtype fp16")[1]["provider"] == "triton"
+    assert len(measured("--kernel matmul --sizes 70000x32768x64 --tries 1")) >= 2
+
+
+def test_a_size_beyond_the_memory_is_skipped():
+    answer = spawn("measure --sizes 4096,2^40 --format json").json
+    assert {row["n"] for row in answer["rows"]} == {4096}
+    assert any("does not fit" in note for note in answer["notes"])
+
+
+def test_an_unknown_device_gets_a_draft_spec(tmp_path):
+    script = (
+        "from hwperf.measure import identify; identify.spec_of = lambda device: None\n"
+        "from hwperf.cli import main; main()"
+    )
+    arguments = ("calibrate", "--seconds", "8", "--save", tmp_path / "c.yaml", "--format", "json")
+    assert python("-c", script, *arguments).rows[0]["rows_scored"] > 0
+    shown = spawn("show --format json --hw", tmp_path / "c.spec.yaml")
+    assert json.loads(shown.out)["rows"][0]["cores"] > 1
+
+
+def test_the_autotune_example():
+    assert "the result is right" in python("examples/autotune.py").text
