@@ -32,7 +32,8 @@ H100_ROWS := h100-add-blocks h100-add-graph h100-matmul-library h100-matmul-tf32
 calibration: $(VENV)/.installed
 	@test -d "$(PUBLIC)" || { echo "Usage: make calibration PUBLIC=FOLDER"; exit 2; }
 	$(BIN)/hwperf calibrate $(H100_ROWS) $(PUBLIC)/matmul_h100.csv $(PUBLIC)/collectives_h100.csv \
-		--hw H100 --timer graph --layout nt --credit $(CREDIT) --save specs/calibration/h100.yaml
+		--hw H100 --timer graph --layout nt --check h200-sweep --credit $(CREDIT) \
+		--save specs/calibration/h100.yaml
 	$(BIN)/hwperf calibrate $(PUBLIC)/matmul_a100.csv $(PUBLIC)/collectives_a100.csv \
 		--hw A100 --timer graph --layout nt --credit $(CREDIT) --save specs/calibration/a100.yaml
 	$(BIN)/hwperf calibrate ascend-published --save specs/calibration/910b2.yaml

@@ -37,7 +37,9 @@ def start_up() -> None:
     rounds = [[run(command)[0] for command in commands] for _ in range(21)]
     base, peak, tile = map(statistics.median, zip(*rounds, strict=True))
     print(f"Importing typer, rich, pydantic and yaml: {base * 1e3:.0f} ms")
-    print(f"peak: {peak * 1e3:.0f} ms ({peak / base:.2f}x); tile: {tile * 1e3:.0f} ms ({tile / base:.2f}x)")
+    print(
+        f"peak: {peak * 1e3:.0f} ms ({peak / base:.2f}x); tile: {tile * 1e3:.0f} ms ({tile / base:.2f}x)"
+    )
 
 
 def long_files() -> None:

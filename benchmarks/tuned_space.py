@@ -16,7 +16,7 @@ from hwperf.measure.identify import identify, recording_of
 from hwperf.measure.sizes import MATMUL_SUITE
 from hwperf.model.tune import tuned_space
 
-SHAPES = 96
+SHAPES = 60
 
 
 def shapes() -> list[tuple[int, int, int]]:

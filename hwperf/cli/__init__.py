@@ -1,16 +1,14 @@
 """The command line: parse, call, and hand the result to `report`."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
 
-import typer
-
-from hwperf import __version__
 from hwperf.basics.errors import HwperfError, InputError
+from hwperf.cli.parameters import Command, read
 from hwperf.report.output import warn
 
 # Each command's module. Only the one that is called gets imported, which keeps start-up short.
@@ -25,36 +23,25 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"hwperf {__version__}")
-        raise typer.Exit
+def command_named(name: str) -> Command:
+    found: Command = getattr(import_module(f"hwperf.cli.{COMMANDS[name]}"), f"{name}_command")
+    return found
 
 
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show it.")
-    ] = False,
-) -> None:
-    """Predict what a GPU or NPU can do, show the arithmetic, and prove it on real hardware."""
+def _dispatch(words: Sequence[str]) -> object:
+    if words and words[0] in COMMANDS:
+        command = command_named(words[0])
+        if (arguments := read(command, words[1:])) is not None:
+            return command.run(**arguments)
+    from hwperf.cli.usage import application
 
-
-def _application(arguments: Sequence[str]) -> typer.Typer:
-    called = [word for word in arguments[:1] if word in COMMANDS]
-    app = typer.Typer(
-        add_completion=not called, no_args_is_help=True, pretty_exceptions_enable=False,
-        rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]},
-    )  # fmt: skip
-    app.callback()(_root)
-    for name in called or COMMANDS:
-        app.command(name)(getattr(import_module(f"hwperf.cli.{COMMANDS[name]}"), f"{name}_command"))
-    return app
+    return application({name: command_named(name) for name in COMMANDS})(words, prog_name="hwperf")
 
 
 def _run(arguments: Sequence[str]) -> object:
     try:
         try:
-            _application(arguments)(list(arguments), prog_name="hwperf")
+            return _dispatch(list(arguments))
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
@@ -69,10 +56,12 @@ def _run(arguments: Sequence[str]) -> object:
         if not isinstance(error, BrokenPipeError):
             warn(f"Error: {error}")
         return 1
-    return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # results hold no cycles, and a long file makes millions of objects
     if sys.stdout is None:  # it was closed before the start
         sys.exit(1)
     if hasattr(sys.stdout, "reconfigure"):

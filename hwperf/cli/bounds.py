@@ -3,8 +3,6 @@
 import sys
 from typing import Annotated
 
-from typer import Option
-
 from hwperf.api import bounds
 from hwperf.basics.errors import InputError
 from hwperf.basics.words import join_spaced_shapes
@@ -20,13 +18,12 @@ from hwperf.cli.options import (
     Tile,
     Warps,
     Words,
-    argument,
     chip_of,
     chips_of,
     command,
-    option,
     plot_of,
-)  # fmt: skip
+)
+from hwperf.cli.parameters import argument, option, switch
 from hwperf.hardware.schema import Hardware
 from hwperf.model.roofline import Ridge
 from hwperf.report.output import warn
@@ -41,7 +38,7 @@ def peak_command(
     hw: Hw = None,
     dtype: Dtype = None,
     clock: Annotated[Text, option("RATE", "Replace the rated clocks, like 1.83GHz.")] = None,
-    sparse: Annotated[bool, Option("--sparse", help="With 2:4 sparsity.")] = False,
+    sparse: Annotated[bool, switch("With 2:4 sparsity.")] = False,
 ) -> Answer:
     """Peak FLOP/s from a chip's parts, beside the published figure."""
     chips = chips_of(names, hw)

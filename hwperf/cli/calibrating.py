@@ -9,17 +9,8 @@ from hwperf.basics.errors import InputError, RunError, missing_extra
 from hwperf.basics.files import check_writable, is_file, write_atomically
 from hwperf.basics.numerals import parse_count
 from hwperf.cli.measuring import DeviceName, FoundHw, on_device
-from hwperf.cli.options import (
-    Answer,
-    Layout,
-    Text,
-    Timer,
-    Words,
-    argument,
-    command,
-    option,
-    plot_of,
-)
+from hwperf.cli.options import Answer, Layout, Text, Timer, Words, command, plot_of
+from hwperf.cli.parameters import argument, option
 from hwperf.cli.recordings import opened
 from hwperf.evaluate.calibration import save_calibration
 from hwperf.evaluate.fit import calibrate, with_checks

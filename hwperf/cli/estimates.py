@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-from typer import Option
-
 from hwperf.api import estimates
 from hwperf.basics.errors import InputError
 from hwperf.basics.words import join_spaced_shapes
@@ -21,13 +19,12 @@ from hwperf.cli.options import (
     Timer,
     Warps,
     Words,
-    argument,
     chip_of,
     command,
     one_shape,
-    option,
     plot_of,
-)  # fmt: skip
+)
+from hwperf.cli.parameters import argument, option, switch
 from hwperf.evaluate.calibration import lookup_for
 from hwperf.report.views import add, matmul
 
@@ -65,12 +62,10 @@ def matmul_command(
 
 @command("explain", "plot")
 def add_command(
-    sizes: Annotated[
-        Words, argument("N", "Elements, like 2^24, or one array's bytes.")
-    ] = None,
+    sizes: Annotated[Words, argument("N", "Elements, like 2^24, or one array's bytes.")] = None,
     shapes: Shapes = None,
     block: Block = None,
-    multibuffer: Annotated[bool, Option(help="Ascend: keep two copies of each block.")] = True,
+    no_multibuffer: Annotated[bool, switch("Ascend: keep one copy of each block.")] = False,
     hw: Hw = None,
     dtype: Dtype = None,
     timer: Timer = "cold",
@@ -79,7 +74,7 @@ def add_command(
     """Estimate a vector add: torch's, or a Triton block's."""
     results = estimates.adds(
         _cases(sizes, shapes, "a size like 2^24"), hw=chip_of(hw), dtype=dtype, block=block,
-        timer=timer, multibuffer=multibuffer, calibration=calibration,
+        timer=timer, multibuffer=not no_multibuffer, calibration=calibration,
     )  # fmt: skip
     return Answer(add.view(results), plot_of("estimates.bandwidth", results))
 
@@ -88,8 +83,8 @@ def add_command(
 def tune_command(
     size: Annotated[list[str], argument("MxNxK", "C[M,N] = A[M,K] @ B[K,N].")],
     top: Annotated[str, option("N", "How many to list. [default: 5]")] = "5",
-    triton: Annotated[bool, Option("--triton", help="Print triton.Config lines.")] = False,
-    tuned: Annotated[bool, Option("--tuned", help="Rank hwperf's Hopper kernels.")] = False,
+    triton: Annotated[bool, switch("Print triton.Config lines.")] = False,
+    tuned: Annotated[bool, switch("Rank hwperf's Hopper kernels.")] = False,
     hw: Hw = None,
     dtype: Dtype = None,
     layout: Layout = "nn",

@@ -6,9 +6,6 @@ from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-from typer import Option
-
 from hwperf.api.arguments import optional_count, optional_tile, read_layout, read_timer
 from hwperf.basics.errors import HwperfError, InputError, RunError, missing_extra
 from hwperf.basics.files import check_writable
@@ -29,8 +26,8 @@ from hwperf.cli.options import (
     Warps,
     Words,
     command,
-    option,
-)  # fmt: skip
+)
+from hwperf.cli.parameters import option, switch
 from hwperf.cli.recordings import shown
 from hwperf.evaluate.calibration import lookup_for
 from hwperf.evaluate.records import Record, save_recording
@@ -117,9 +114,7 @@ def measure_command(
     tries: Annotated[str, option("N", "Matmul configurations timed a shape. [default: 5]")] = "5",
     layout: Layout = "nn",
     timer: Timer = "cold",
-    energy: Annotated[
-        bool, Option("--energy", help="Sustain the load, and read its energy.")
-    ] = False,
+    energy: Annotated[bool, switch("Sustain the load, and read its energy.")] = False,
     device: DeviceName = None,
     hw: FoundHw = None,
     calibration: Calibration = None,
@@ -149,7 +144,7 @@ def measure_command(
             rows, more, status = _collect(run.jobs, run.leader)
         recording = identify.recording_of(opened, chip, rows, notes + more)
     if not run.leader:
-        raise typer.Exit(status)
+        sys.exit(status)
     if save is not None and rows:
         save_recording(recording, save)
     return shown(recording, chip, calibration, status)

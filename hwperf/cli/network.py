@@ -11,13 +11,12 @@ from hwperf.cli.options import (
     Nodes,
     Ranks,
     Text,
-    argument,
     chip_of,
     command,
     one_shape,
-    option,
     plot_of,
-)  # fmt: skip
+)
+from hwperf.cli.parameters import argument, option
 from hwperf.model.comm import OPS
 from hwperf.model.overlap import PATTERNS
 from hwperf.report.views import comm, overlap

@@ -8,12 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-from typer import Option
-
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import check_writable
 from hwperf.basics.words import join_spaced_shapes, parse_choice
+from hwperf.cli.parameters import Command, Field, option, switch
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load, shipped
 from hwperf.hardware.schema import Hardware
 from hwperf.report import output
@@ -23,28 +21,14 @@ Text = str | None
 Words = list[str] | None
 
 
-def option(metavar: str, description: str, *names: str) -> Any:
-    """Values arrive as text, for hwperf's own parsers to read."""
-    return Option(*names, metavar=metavar, help=description, show_default=False)
-
-
-def argument(metavar: str, description: str) -> Any:
-    return typer.Argument(metavar=metavar, help=description, show_default=False)
-
-
 def _complete_chip(incomplete: str) -> list[str]:
     names = (hw.name.replace(" ", "-") for hw in shipped())
-    return [name for name in names if name.lower().startswith(incomplete.lower())]
+    matches = (name for name in names if name.lower().startswith(incomplete.lower()))
+    return [incomplete + name[len(incomplete) :] for name in matches]
 
 
-Hw = Annotated[
-    Text,
-    Option(metavar="NAME|FILE", help="The chip. [default: H100]", autocompletion=_complete_chip),
-]
-Chips = Annotated[
-    Words,
-    typer.Argument(metavar="HW", help="Names or spec files.", autocompletion=_complete_chip),
-]
+Hw = Annotated[Text, Field("NAME|FILE", "The chip. [default: H100]", complete=_complete_chip)]
+Chips = Annotated[Words, Field("HW", "Names or spec files.", (), True, _complete_chip)]
 Dtype = Annotated[Text, option("DTYPE", "Like bf16, half or torch.float32.", "--dtype")]
 Stages = Annotated[Text, option("N", "Triton's num_stages. [default: 3]")]
 Warps = Annotated[Text, option("N", "Triton's num_warps. [default: 4; 8 above 128x128]")]
@@ -58,7 +42,7 @@ Ranks = Annotated[str, option("P", "Ranks on all nodes together.")]
 Nodes = Annotated[Text, option("N", "Nodes. [default: as few as hold the ranks]")]
 
 _OUTPUT_OPTIONS: dict[str, tuple[Any, object]] = {
-    "explain": (Annotated[bool, Option("--explain", help="Show the working.")], False),
+    "explain": (Annotated[bool, switch("Show the working.")], False),
     "form": (
         Annotated[str, option("FORMAT", f"{', '.join(output.FORMATS)}.", "--format")],
         "table",
@@ -138,7 +122,7 @@ def _check_target(path: Text, suffixes: Sequence[str], flag: str) -> None:
 
 def _answer(
     compute: Callable[[], Answer], form: str, export: Text, plot: Text = None, explain: bool = False
-) -> None:
+) -> int:
     form = parse_choice(
         {"md": "markdown", "tex": "latex"}.get(form, form), "format", output.FORMATS
     )
@@ -156,27 +140,23 @@ def _answer(
         print(answer.text)
     else:
         output.print_report(report, form)
-    if answer.status:
-        raise typer.Exit(answer.status)
+    return answer.status
 
 
-def command(*extras: str) -> Callable[[Callable[..., Answer]], Callable[..., None]]:
+def command(*extras: str) -> Callable[[Callable[..., Answer]], Command]:
     """Add --format and --export to a command, and `extras` from "explain" and "plot"."""
-    added = [name for name in _OUTPUT_OPTIONS if name in ("form", "export", *extras)]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=hint)
+        for name, (hint, default) in _OUTPUT_OPTIONS.items()
+        if name in ("form", "export", *extras)
+    ]
 
-    def decorate(function: Callable[..., Answer]) -> Callable[..., None]:
-        def run(**given: Any) -> None:
-            wishes = {name: given.pop(name) for name in added}
-            _answer(partial(function, **given), **wishes)
+    def decorate(function: Callable[..., Answer]) -> Command:
+        def run(**given: Any) -> int:
+            wishes = {parameter.name: given.pop(parameter.name) for parameter in added}
+            return _answer(partial(function, **given), **wishes)
 
-        parameters = list(inspect.signature(function).parameters.values())
-        for name in added:
-            hint, default = _OUTPUT_OPTIONS[name]
-            kind = inspect.Parameter.KEYWORD_ONLY
-            parameters.append(inspect.Parameter(name, kind, default=default, annotation=hint))
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        run.__doc__ = function.__doc__
-        return run
+        own = inspect.signature(function).parameters.values()
+        return Command(function.__doc__ or "", [*own, *added], run)
 
     return decorate

@@ -14,11 +14,11 @@ from hwperf.cli.options import (
     Text,
     Timer,
     Words,
-    argument,
     chip_of,
     command,
     plot_of,
-)  # fmt: skip
+)
+from hwperf.cli.parameters import argument
 from hwperf.evaluate.calibration import lookup_for
 from hwperf.evaluate.predict import Comparison, compare
 from hwperf.evaluate.records import ALL_TIMERS, Recording
@@ -72,9 +72,7 @@ def replay_command(
 
 @command("plot")
 def validate_command(
-    names: Annotated[
-        Words, argument("FILE|HW", "Measurements, or a chip's shipped ones.")
-    ] = None,
+    names: Annotated[Words, argument("FILE|HW", "Measurements, or a chip's shipped ones.")] = None,
     hw: Hw = None,
     timer: Timer = "cold",
     layout: Layout = "nn",

@@ -152,6 +152,10 @@ def constants_for(hw: Hardware, family: str, given: Calibration | None = None) -
     own = [c for c in sources if c.hardware == hw.name]
     if hw.flop_energy and not own:
         values |= {"flop_energy_j": hw.flop_energy, "l2_byte_energy_j": 0.0}
+    elif family == "triton" and any(c.architecture != hw.architecture for c in sources):
+        # A FLOP's energy belongs to the process, not the kernel: the library's figure is nearer.
+        library = constants_for(hw, "library", given).values
+        values |= {name: library[name] for name in ("flop_energy_j", "l2_byte_energy_j", "burst_s")}
     checks = [check for source in sources for check in source.families[family].held_out]
     trusted = is_shipped(hw) or (given is not None and given in own)
     here = [check for check in checks if check.hardware == hw.name and trusted]

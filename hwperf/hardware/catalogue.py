@@ -62,8 +62,12 @@ def _unknown(name: str) -> InputError:
 
 def _locate(name: str, folder: Path) -> Path:
     """A shipped name wins over a file of that name, which is then reached as ./NAME."""
-    if _name_key(name) in _products():
-        return _products()[_name_key(name)]
+    key = _name_key(name)
+    # Most names are their file's, which saves reading every spec.
+    if key.isalnum() and is_file(own := shipped_folder() / f"{key}.yaml"):
+        return own
+    if key in _products():
+        return _products()[key]
     path = folder / os.path.expanduser(name)  # noqa: PTH111  (never raises, unlike Path's)
     if is_file(path):
         return path
@@ -162,7 +166,7 @@ def load(hw: HardwareLike = DEFAULT_HARDWARE) -> Hardware:
     if isinstance(hw, Hardware):
         return hw
     path = _locate(os.fspath(hw), Path())
-    if path in _products().values():
+    if path.parent == shipped_folder():
         return _load_shipped(path)
     return validate(Hardware, _resolve(path), path)
 

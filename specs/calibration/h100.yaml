@@ -39,6 +39,18 @@ families:
       mean_abs_error: 0.0424
       low: 0.9309
       high: 1.1352
+    - hardware: H200 SXM
+      timer: cold
+      rows: 231
+      mean_abs_error: 0.0248
+      low: 0.9475
+      high: 1.0599
+    - hardware: H200 SXM
+      timer: graph
+      rows: 231
+      mean_abs_error: 0.0773
+      low: 0.8603
+      high: 1.1792
   library:
     constants:
       launch_cold_s: 5.443e-06
@@ -73,6 +85,18 @@ families:
       mean_abs_error: 0.0568
       low: 0.9139
       high: 1.1856
+    - hardware: H200 SXM
+      timer: cold
+      rows: 464
+      mean_abs_error: 0.0533
+      low: 0.8884
+      high: 1.0944
+    - hardware: H200 SXM
+      timer: graph
+      rows: 385
+      mean_abs_error: 0.0584
+      low: 0.8999
+      high: 1.0983
   library_tf32:
     constants:
       launch_cold_s: 5.875e-06
@@ -98,6 +122,12 @@ families:
       mean_abs_error: 0.0873
       low: 0.8571
       high: 1.2696
+    - hardware: H200 SXM
+      timer: cold
+      rows: 77
+      mean_abs_error: 0.0835
+      low: 0.8792
+      high: 1.2545
   library_fp32:
     constants:
       launch_cold_s: 6.841e-06
@@ -115,6 +145,12 @@ families:
       mean_abs_error: 0.0637
       low: 0.9104
       high: 1.1713
+    - hardware: H200 SXM
+      timer: cold
+      rows: 77
+      mean_abs_error: 0.0735
+      low: 0.8849
+      high: 1.1641
   library_fp8:
     constants:
       launch_cold_s: 6.372e-06
@@ -149,6 +185,12 @@ families:
       mean_abs_error: 0.0701
       low: 0.8769
       high: 1.1723
+    - hardware: H200 SXM
+      timer: cold
+      rows: 76
+      mean_abs_error: 0.0827
+      low: 0.8427
+      high: 1.2284
   triton:
     constants:
       launch_cold_s: 5.144e-06
@@ -176,33 +218,46 @@ families:
       mean_abs_error: 0.0746
       low: 0.8573
       high: 1.1731
+    - hardware: H200 SXM
+      timer: cold
+      rows: 1062
+      mean_abs_error: 0.0772
+      low: 0.8557
+      high: 1.1748
   tuned:
     constants:
-      launch_cold_s: 1.743e-06
-      dram_efficiency: 0.8831
+      launch_cold_s: 3.534e-06
+      dram_efficiency: 0.8738
       l2_efficiency: 2.0
       l2_usable_share: 1.5
-      dirty_share: 0.9242
+      dirty_share: 0.7362
+      straddle_cost: 1.439
       matrix_efficiency: 1.0
-      load_latency_cycles: 1814.0
-      block_cycles: 2845.0
-      pipe_overlap: 15.99
-      epilogue_overlap: 1.443
-      flop_energy_j: 1.767e-14
+      load_latency_cycles: 1734.0
+      block_cycles: 2827.0
+      pipe_overlap: 14.75
+      epilogue_overlap: 1.472
+      flop_energy_j: 1.818e-14
       warp_mma_efficiency: 0.5
-      shared_efficiency: 1.199
-      step_cycles: 136.2
-      store_bytes_per_clock: 8.107
-      split_cycles: 4363.0
-      l2_byte_energy_j: 1.41e-10
-      burst_s: 0.0008072
+      shared_efficiency: 1.191
+      step_cycles: 108.9
+      store_bytes_per_clock: 9.65
+      split_cycles: 4086.0
+      l2_byte_energy_j: 1.478e-10
+      burst_s: 0.0007906
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 1094
-      mean_abs_error: 0.0718
-      low: 0.8776
-      high: 1.223
+      rows: 1298
+      mean_abs_error: 0.0746
+      low: 0.8759
+      high: 1.2197
+    - hardware: H200 SXM
+      timer: cold
+      rows: 468
+      mean_abs_error: 0.082
+      low: 0.8115
+      high: 1.1741
   collective:
     constants:
       launch_s: 5.148e-06
