@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from conftest import python, spawn
+
+from tests.conftest import python, spawn
 
 pytestmark = pytest.mark.gpu
 

@@ -1,6 +1,7 @@
 """Commands that need a data sheet alone."""
 
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 from hwperf.api import bounds
@@ -48,14 +49,15 @@ def peak_command(
     return Answer(peak.view(peaks, clock is not None), plot_of("bounds.peaks", peaks))
 
 
-def _plotted_ridges(ridges: list[Ridge], dtype: Text) -> list[Ridge]:
-    """DRAM's roofs: of the dtype asked for, else of the usual matrix dtype and vector fp32."""
+def _plotted_ridges(chips: Sequence[Sequence[Ridge]], dtype: Text) -> list[Ridge]:
+    """DRAM's roofs in the dtype asked for; else the usual matrix one, and fp32 if there is room."""
 
-    def usual(hw: Hardware) -> tuple[tuple[str, str], ...]:
-        return ("matrix", hw.matmul_dtype()), ("vector", "fp32")
+    def usual(r: Ridge) -> bool:
+        if r.peak.unit == "matrix":
+            return r.peak.dtype == r.peak.hardware.matmul_dtype()
+        return r.peak.dtype == "fp32" and len(chips) <= 2
 
-    at_dram = [r for r in ridges if r.level == "dram"]
-    return [r for r in at_dram if dtype or (r.peak.unit, r.peak.dtype) in usual(r.peak.hardware)]
+    return [r for ridges in chips for r in ridges if r.level == "dram" and (dtype or usual(r))]
 
 
 def _recordings(names: Words, chip: Hardware) -> list[object]:
@@ -93,7 +95,7 @@ def roofline_command(
         raise InputError("Give one --time for each --op, or for --flops and --bytes")
     if not works:
         by_chip = [bounds.ridges(chip, dtype=dtype) for chip in chips]
-        roofs = _plotted_ridges([r for ridges in by_chip for r in ridges], dtype)
+        roofs = _plotted_ridges(by_chip, dtype)
         return Answer(roofline.ridge_view(by_chip), plot_of("bounds.roofline", roofs, [], points))
     results = [
         bounds.roofline(hw=chip, dtype=dtype, time=time[index] if time else None, **work)

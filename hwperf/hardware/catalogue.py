@@ -143,7 +143,7 @@ def _still_true(parent: Data, child: Data) -> Data:
     for unit in ("matrix", "vector"):
         stale = {"clock"} if "clock" in child else set()
         if any(_sets(child, p) for p in ("cores", "clock", *(f"{unit}.{x}" for x in _PEAK_PARTS))):
-            stale |= {"published", "mismatch"}
+            stale |= {"published", "mismatch"} if _sets(kept, f"{unit}.published") else set()
         if isinstance(kept.get(unit), dict):
             kept[unit] = {key: value for key, value in kept[unit].items() if key not in stale}
     if isinstance(doubts := kept.get("unconfirmed"), dict):

@@ -211,10 +211,16 @@ class Hardware(Strict):
     def elementwise_dtype(self, dtype: object = None) -> str:
         return self.supported("fp32" if dtype is None else dtype)
 
+    def _in_own_words(self, path: str) -> str:
+        """`shared.capacity` as "L1 capacity"."""
+        section, dot, rest = path.partition(".")
+        name = getattr(getattr(self, section), "name", "L2" if section == "l2" else section)
+        return f"{name} {rest.replace('.', ' ')}".replace("_", " ") if dot else path
+
     def doubts(self, *fields: str) -> list[str]:
         """A note for each unconfirmed figure among `fields`, their parts and their parents."""
         return [
-            f"Unconfirmed for {self.name}: {path} ({reason})."
+            f"Unconfirmed for {self.name}: {self._in_own_words(path)} ({reason})."
             for path, reason in self.unconfirmed.items()
             if any(f"{path}.".startswith(f"{f}.") or f.startswith(f"{path}.") for f in fields)
         ]

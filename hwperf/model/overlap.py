@@ -160,8 +160,8 @@ def _plan(
     else:
         marks = [max(1, math.ceil((i + 1) * per_chunk - 1e-9)) for i in range(chunks)]
         play = _compute_first
-    # The two sides are separate kernels, and each has to be launched.
-    start_s = s.launch_s + comm.constants.values["launch_s"]
+    # Symmetric buffers are reused, so the ranks first meet at a barrier: an empty collective.
+    start_s = s.launch_s + min(route.latency_s for route in (comm.route, *comm.alternatives))
     spans = play(start_s, compute_s / waves, waves, marks, transfer_s, notify_s)
     return Plan(chunks, comm_cores, waves, compute_s, transfer_s, notify_s, tuple(spans))
 

@@ -18,6 +18,7 @@ _LATEX = {
     "*": "{*}", "`": r"\textasciigrave{}", "µ": r"$\mu$", "×": r"$\times$",
 }  # fmt: skip
 _LATEX_PAGE_ROWS = 40
+_LATEX_TABLE_STYLE = r"\footnotesize\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.15}"
 HTML_STYLE = (
     "body{font-family:system-ui,sans-serif;max-width:60em;margin:2em auto}"
     "table{border-collapse:collapse;margin:1em 0}caption{text-align:left;font-weight:bold}"
@@ -98,14 +99,16 @@ def _tabulars(table: Table) -> Iterator[str]:
         for left, width in zip(table.left, widths, strict=True)
     )
     stacks = (
-        rf"\shortstack[{'l' if left else 'r'}]{{" + r"\\".join(map(_tex, name.split("\n"))) + "}"
+        rf"\shortstack[{'l' if left else 'r'}]{{\strut "
+        + r"\\".join(map(_tex, name.split("\n")))
+        + "}"
         for name, left in zip(table.names, table.left, strict=True)
     )
     head = [" & ".join(stacks) + r" \\", r"\hline"] if any(table.names) else []
     for start in range(0, len(table.cells), _LATEX_PAGE_ROWS):
         rows = table.cells[start : start + _LATEX_PAGE_ROWS]
         body = [" & ".join(map(_tex, row)) + r" \\" for row in rows]
-        opening = rf"\noindent{{\footnotesize\begin{{tabular}}{{{sides}}}"
+        opening = rf"\noindent{{{_LATEX_TABLE_STYLE}\begin{{tabular}}{{{sides}}}"
         yield "\n".join([opening, r"\hline", *head, *body, r"\hline", r"\end{tabular}}\medskip"])
 
 
@@ -115,13 +118,13 @@ def _latex_list(kind: str, items: Sequence[str]) -> str:
 
 
 def _latex_blocks(page: Page) -> Iterator[str]:
-    yield rf"\noindent\textbf{{{_tex(page.title)}}}\medskip"
+    yield rf"\par\medskip\noindent\textbf{{{_tex(page.title)}}}\medskip"
     yield page.intro and rf"\noindent {_tex(page.intro)}\medskip"
     for table in page.tables:
         yield table.caption and rf"\noindent\emph{{{_tex(table.caption)}}}"
         yield from _tabulars(table)
     lines = "\\\\\n".join(r"\mbox{" + _tex(line).replace(" ", "~") + "}" for line in page.listing)
-    yield lines and rf"\noindent{{\footnotesize\ttfamily {lines}}}\medskip"
+    yield lines and rf"\noindent{{\scriptsize\ttfamily {lines}}}\medskip"
     for working in page.working:
         yield rf"\noindent\emph{{{_tex(working.title)}}}"
         yield _latex_list("enumerate", _steps(working))

@@ -50,9 +50,13 @@ def _print_page(page: Page, file: TextIO) -> None:
     file.write(captured.get())
 
 
+def _on_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def _print_pages(pages: Sequence[Page]) -> None:
     """Several pages come a screen at a time on a terminal, and straight through elsewhere."""
-    paged = len(pages) > 1 and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    paged = len(pages) > 1 and _on_terminal()
     for number, page in enumerate(pages, 1):
         if paged:
             Console().clear()

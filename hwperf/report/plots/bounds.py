@@ -14,6 +14,7 @@ from hwperf.model.roofline import Ridge, Roofline, work_of
 from hwperf.report import words
 from hwperf.report.plots import canvas
 
+_WORK_MARKERS = "*XP<>hp"
 _HATCHES = ("", "//", "..", "xx")
 
 
@@ -55,7 +56,11 @@ def roofline(
 ) -> None:
     axes = figure.subplots()
     roofs = list({(r.peak.hardware, r.peak.unit, r.peak.dtype): r for r in ridges}.values())
-    clouds = [(name, points) for name, rows in recordings if (points := _measured_points(rows))]
+    clouds = [
+        (f"{rows[0].record.kernel} on {name}", points)
+        for name, rows in recordings
+        if (points := _measured_points(rows))
+    ]
     seen = [r.ridge_flops_per_byte for r in roofs] + [w.flops_per_byte for w in work]
     seen += [x for _, points in clouds for x, _ in points]
     low, high, labels = min(1, min(seen) / 3), max(seen) * 6, []
@@ -71,15 +76,16 @@ def roofline(
         labels.append((at, top, f"ridge {words.number(at)}", shade))
     for index, (name, points) in enumerate(clouds):
         x, y = zip(*points, strict=True)
-        label = canvas.name(f"measured: {name}")
+        label = canvas.name(name)
         axes.plot(x, y, canvas.marker(index), color="0.25", mfc="none", ms=5, label=label)
-    named = set()
-    for w in work:
-        rate = w.work.flops / (w.measured_time_s or w.time_s) / 1e12
-        axes.plot(w.flops_per_byte, rate, "*" if w.measured_time_s else "o", color="black", ms=9)
-        if w.work.name not in named:
-            labels.append((w.flops_per_byte, rate, w.work.name, "black"))
-        named.add(w.work.name)
+    for index, name in enumerate(words.distinct(w.work.name for w in work)):
+        own = [w for w in work if w.work.name == name]
+        rates = [w.work.flops / (w.measured_time_s or w.time_s) / 1e12 for w in own]
+        axes.plot(
+            [w.flops_per_byte for w in own], rates, _WORK_MARKERS[index % len(_WORK_MARKERS)],
+            color="black", ms=9, label=name + ", as timed" * bool(own[0].measured_time_s),
+        )  # fmt: skip
+    figure.set_figheight(5.2 + 0.12 * len(axes.lines))
     canvas.log_axis(axes, "x")
     canvas.log_axis(axes, "y")
     axes.set(xlabel="FLOPs for each byte of DRAM", ylabel="TFLOP/s", xlim=(low, high))

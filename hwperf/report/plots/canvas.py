@@ -15,6 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from hwperf.basics.files import write_atomically
 from hwperf.report.document import printable
@@ -31,9 +32,11 @@ _STYLE: Any = {
     "font.size": 12, "axes.titlesize": 13, "legend.fontsize": 10, "legend.frameon": False,
     "axes.spines.top": False, "axes.spines.right": False, "axes.grid": True, "grid.color": "0.9",
     "axes.axisbelow": True, "lines.linewidth": 2, "svg.hashsalt": "hwperf",
+    "legend.handlelength": 3,
     "text.parse_math": False,  # a $ in a name is a dollar sign
 }  # fmt: skip
-_OFFSETS = [(dx, dy * reach) for reach in (1, 2.6, 4.2, 5.8) for dy in (9, -9) for dx in (-6, 6)]
+_REACHES = (4, 14, 26, 40, 56, 74)  # pixels from a point to its label
+_DIRECTIONS = ((-1, 1), (0, 1), (1, 1), (1, -1), (0, -1), (-1, 0), (1, 0), (-1, -1))
 
 
 def colour(index: int) -> str:
@@ -79,29 +82,45 @@ def power_of_two(value: float) -> str:
     return f"2^{math.log2(value):.0f}"
 
 
+def _crowding(box: Bbox, axes: Axes, taken: Sequence[Bbox]) -> int:
+    """What a label there would cover: other labels and the frame count for most, then lines."""
+    frame = axes.get_window_extent()
+    outside = not (frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1))
+    covered = 0
+    for line in axes.lines:
+        path = line.get_transform().transform_path(line.get_path())
+        points = line.get_linestyle() == "None"
+        covered += bool(
+            box.count_contains(path.vertices) if points else path.intersects_bbox(box, False)
+        )
+    return 100 * (outside + box.count_overlaps(taken)) + covered
+
+
 def label_points(
     figure: Figure, axes: Axes, points: Sequence[tuple[float, float, str, str]]
 ) -> None:
-    """Label each (x, y, text, colour) at the nearest spot that no other label has taken.
+    """Label each (x, y, text, colour) at the nearest free spot, with a line back to its point.
 
     Call it last: the spots depend on the finished layout.
     """
     figure.draw_without_rendering()
-    taken: list[Any] = []
-    frame = axes.get_window_extent()
+    taken: list[Bbox] = []
     for x, y, text, shade in points:
-        for dx, dy in _OFFSETS:
-            note = axes.annotate(
-                printable(text), (x, y), (dx, dy), textcoords="offset points", color=shade,
-                ha="right" if dx < 0 else "left", va="center", fontsize=10, in_layout=False,
-                bbox={"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none", "alpha": 0.8},
-            )  # fmt: skip
-            box = note.get_window_extent()
-            inside = frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1)
-            if inside and not any(box.overlaps(other) for other in taken):
-                taken.append(box.padded(1))
-                break
-            note.remove()
+        trial = axes.text(x, y, printable(text), fontsize=10, ha="center", va="center")
+        box = trial.get_window_extent().padded(3)
+        trial.remove()
+        shifts = [
+            (right * (box.width / 2 + reach), up * (box.height / 2 + reach))
+            for reach in _REACHES
+            for right, up in _DIRECTIONS
+        ]
+        dx, dy = min(shifts, key=lambda shift: _crowding(box.translated(*shift), axes, taken))
+        taken.append(box.translated(dx, dy))
+        axes.annotate(
+            printable(text), (x, y), (72 * dx / figure.dpi, 72 * dy / figure.dpi),
+            textcoords="offset points", color=shade, ha="center", va="center", fontsize=10,
+            in_layout=False, arrowprops={"arrowstyle": "-", "color": shade, "lw": 0.7},
+        )  # fmt: skip
 
 
 def _fonts() -> list[str]:

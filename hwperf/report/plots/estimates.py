@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -113,6 +114,17 @@ def energy_parts(figure: Figure, e: KernelEnergy) -> None:
     canvas.title(figure, f"Energy of {e.activity.name} on {e.hardware.name}")
 
 
+def _name_peers(axes: Axes, x: Overlap, rank: int, y: float) -> None:
+    """Write each peer over its run of transfers, where there is room."""
+    transfers = (s for s in x.plan.spans if s.kind == "transfer")
+    for peer, group in groupby(transfers, lambda s: x.peer(rank, s.chunk or 0)):
+        run = list(group)
+        start, end = run[0].start_s, run[-1].end_s
+        if peer is not None and end - start > 0.015 * len(f"{peer} ") * x.serial_time_s:
+            patch = {"boxstyle": "square,pad=0.15", "ec": "none", "fc": canvas.colour(4)}
+            axes.text((start + end) / 2e-6, y, str(peer), ha="center", va="center", bbox=patch)
+
+
 def timeline(figure: Figure, x: Overlap) -> None:
     axes, ticks = figure.subplots(), {}
     for rank in range(min(x.comm.collective.ranks, overlap.SHOWN_RANKS)):
@@ -122,14 +134,7 @@ def timeline(figure: Figure, x: Overlap) -> None:
                 spans = [s for s in x.plan.spans if s.kind == kind]
                 bars = [(s.start_s * 1e6, (s.end_s - s.start_s) * 1e6) for s in spans]
                 axes.broken_barh(bars, (y - 0.42, 0.84), **_SPAN_STYLES[kind])  # type: ignore[arg-type]
-                for s in spans if kind == "transfer" else ():
-                    peer = x.peer(rank, s.chunk or 0)
-                    if (
-                        peer is not None
-                        and s.end_s - s.start_s > 0.012 * len(f"{peer} ") * x.time_s
-                    ):
-                        middle = (s.start_s + s.end_s) / 2e-6
-                        axes.text(middle, y, str(peer), ha="center", va="center", fontsize=10)
+        _name_peers(axes, x, rank, y)
     serial = axes.axvline(
         x.serial_time_s * 1e6, ls="--", color=canvas.colour(1), label="serial time"
     )

@@ -103,7 +103,11 @@ def _energies(axes: Axes, rows: Sequence[Comparison]) -> None:
     axes.plot(
         [(c.per_work(c.predicted) or np.nan) * 1e12 for c in rows], places, "k|", ms=16, mew=2
     )
-    names = [f"{size_of(r)} {r.dtype} {r.tile or r.provider}" for c in rows for r in [c.record]]
+    names = [
+        f"{r.kernel} {size_of(r)} {r.dtype} {r.tile or r.provider}".removeprefix("matmul ")
+        for c in rows
+        for r in [c.record]
+    ]
     axes.set_yticks(places, list(map(canvas.name, names)), fontsize=9)
     axes.set(
         xlabel="pJ/FLOP" if rows[0].record.kind == "matmul" else "pJ/B",

@@ -121,7 +121,7 @@ def _energies(rows: Sequence[Comparison], caption: str) -> Table:
     headers = ("<Size", "<Kernel", "<dtype", "Watts", "GHz", per, "Above\nidle", "Model", "Error")
     cells = [
         [
-            size_of(r), f"{r.bm}x{r.bn}" if r.bm else r.provider, str(r.dtype), words.number(r.watts),
+            size_of(r), provider_of(r) + f" {r.bm}x{r.bn}" * bool(r.bm), str(r.dtype), words.number(r.watts),
             words.number(r.clock_hz, 1e9),
             *(words.number(c.per_work(j), 1e-12) for j in (r.joules, r.net_joules, c.predicted_joules)),
             words.signed_percent(c.error),
@@ -152,7 +152,7 @@ def _choices(rows: Sequence[Comparison]) -> list[Table]:
     cells = [
         [r.size, str(t), str(t.warps), str(t.stages), words.launch_kind(t), f"{speed:.2f}x"]
         for r, speed in picked
-        if r.tried and (t := r.tile)
+        if r.tried and not r.watts and (t := r.tile)
     ]
     headers = ("<Size", "<Tile", "Warps", "Stages", "<Launch", "Speed over\ntorch")
     return [Table(headers, cells, "Chosen configurations")] if cells else []

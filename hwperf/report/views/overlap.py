@@ -82,17 +82,16 @@ def _verdict(x: Overlap) -> list[str]:
 
 def _working(x: Overlap) -> Working:
     plan = x.plan
-    first = next(span for span in plan.spans if span.kind == "compute")
     w = Working(
         x.pattern, compute=(x.compute_time_s, "s"), comm=(x.comm_time_s, "s"), chunks=plan.chunks,
         transfer=(plan.transfer_s, "s"), notify=(plan.notify_s, "s"), tiles=(plan.compute_s, "s"),
-        launches=(min(span.start_s for span in (first, *plan.spans)), "s"),
+        barrier=(min(span.start_s for span in plan.spans), "s"),
         waits=(sum(s.end_s - s.start_s for s in plan.spans if s.kind == "wait"), "s"),
     )  # fmt: skip
     w.step("serial", "compute + comm", x.serial_time_s, "s")
     link_s = sum(s.end_s - s.start_s for s in plan.spans if s.kind in LANES["link"])
     w.step("link_busy", "chunks * (transfer + notify)", link_s, "s")
-    w.step("overlapped", "launches + tiles + waits", x.time_s, "s")
+    w.step("overlapped", "barrier + tiles + waits", x.time_s, "s")
     w.step("exposed", "overlapped - compute", x.exposed_time_s, "s")
     w.step("speedup", "serial / overlapped", x.speedup)
     return w

@@ -54,7 +54,7 @@ def feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
 
 def _buffer(t: TileAnalysis, index: int) -> str:
     buffers = t.resources.buffers[index]
-    return f"{buffers.copies} × {words.size(buffers.each_bytes)}"
+    return f"{buffers.copies}×{words.size(buffers.each_bytes)}"
 
 
 def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
@@ -77,7 +77,7 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
         [
             str(t.tile), str(t.tile.warps), _buffer(t, 0), _buffer(t, 1),
             words.size(t.resources.scratch_bytes), f"{t.shared_bytes:,}",
-            "spills" if t.resources.spilled_registers else f"~{t.resources.registers}",
+            "spills" if t.resources.spilled_registers else str(t.resources.registers),
             str(t.resources.resident_blocks), words.yes_no(t.fits),
         ]
         for t in tiles

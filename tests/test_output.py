@@ -1,0 +1,193 @@
+"""Formats, exports, plots and the working."""
+
+import csv
+import io
+import math
+import re
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from rich.cells import cell_len
+
+import hwperf
+from hwperf.report.plots import canvas
+from tests.conftest import python
+
+CALCULATORS = [
+    "peak", "peak V100 A100 H100 910B2", "roofline", "roofline --op rmsnorm:8x8 --time 1ms",
+    "energy", "energy --op matmul:4096x4096x4096", "energy --op add:2^26", "tile",
+    "tile 256x256 --hw 910B2", "launch --block 16,16 --elements 1e6 --shared 40KiB",
+    "launch --block 512 --grid 99 --hw 910B2", "matmul 4096x4096x4096", "matmul 17x999x8000 64x64x64",
+    "matmul 2000x2000x2000 --tile 32x64 --hw A100", "add 2^24", "add 2^20 2^28 --block 4096 --hw 910B2",
+    "tune 1536x1536x1536 --tuned", "comm all-reduce --bytes 1MB --ranks 16",
+    "comm broadcast --bytes 1GB --ranks 4 --hw 910B2", "overlap all-gather-gemm 8192x3584x8192 --ranks 8",
+    "overlap gemm-reduce-scatter 4096x4096x512 --ranks 16", "lecture", "lecture 910B4",
+]  # fmt: skip
+OTHERS = [
+    "list",
+    "show H100",
+    "replay",
+    "replay h100-matmul",
+    "replay h100-energy",
+    "validate 910B2",
+]
+NAME = "=1+1 [red]a_b% <b>|$&{昇腾"
+
+
+def soft(p, *terms):
+    return sum(term**p for term in terms) ** (1 / p)
+
+
+@pytest.mark.parametrize("command", CALCULATORS)
+def test_each_step_of_the_working_gives_its_result(cli, command):
+    steps = cli(command, "--explain", "--format", "json").json["steps"]
+    assert steps
+    for step in steps:
+        names = {"ceil": math.ceil, "floor": math.floor, "soft": soft, **step["terms"]}
+        assert eval(step["formula"], names) == pytest.approx(step["value"], rel=1e-9, abs=0), step
+
+
+def test_the_working_shows_formula_numbers_and_result(cli):
+    assert (
+        "peak = cores × units × fmas × 2 × clock = 132 × 4 × 512 × 2 × 1.83 GHz = 989.4 TFLOP/s"
+        in cli("peak --explain").text
+    )
+
+
+@pytest.mark.parametrize("command", CALCULATORS + OTHERS)
+def test_every_format(cli, tmp_path, command):
+    table = cli(command, "--export", tmp_path / "t.svg")
+    assert table.code == 0 and "…" not in table.out and "\x1b" not in table.out
+    assert max(map(cell_len, table.out.splitlines())) <= 80
+    assert ElementTree.parse(tmp_path / "t.svg").getroot().tag.endswith("svg")
+    found = cli(command, "--format", "json").rows
+    assert not any(isinstance(value, dict | list) for row in found for value in row.values())
+    assert len(list(csv.DictReader(io.StringIO(cli(command, "--format", "csv").out)))) >= len(found)
+    assert re.search(r"\| :?--", cli(command, "--format", "markdown").out)
+    assert r"\begin{tabular}" in cli(command, "--format", "latex").out
+
+
+@pytest.fixture
+def odd(tmp_path):
+    (tmp_path / "odd.yaml").write_text(f"name: '{NAME}'\nextends: H100\n", encoding="utf-8")
+    return tmp_path / "odd.yaml"
+
+
+def test_a_name_stays_text(cli, odd, tmp_path):
+    assert (
+        NAME in cli("peak", odd, "--export", tmp_path / "t.svg", "--plot", tmp_path / "p.pdf").out
+    )
+    assert NAME in "".join(ElementTree.parse(tmp_path / "t.svg").getroot().itertext())
+    assert cli("peak --format csv", odd).out.splitlines()[1].startswith("'=1+1")
+    assert r"\[red\]a_b% \<b\>\|\$\&" in cli("peak --format markdown", odd).out
+    latex = cli("peak --format latex", odd, "--export", tmp_path / "t.html").out
+    assert r"{[}red{]}a\_b\% \textless{}b\textgreater{}\textbar{}\$\&\{" in latex
+    assert "&lt;b&gt;|$&amp;" in (tmp_path / "t.html").read_text(encoding="utf-8")
+
+
+def test_wide_characters_line_up(cli, odd):
+    lines = cli("peak --dtype bf16 A100", odd).out.splitlines()
+    assert (
+        len({cell_len(line.split("bf16")[0]) for line in lines if re.search("bf16 +1", line)}) == 1
+    )
+
+
+def test_a_long_table_keeps_every_row(cli, tmp_path):
+    (tmp_path / "n.csv").write_text("n\n" + "\n".join(map(str, range(1, 1000))))
+    assert cli("add --shapes", tmp_path / "n.csv").out.count("torch") == 999
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(cli, odd, tmp_path):
+    odd.write_text(odd.read_text(encoding="utf-8").replace("昇腾", ""))
+    body = "".join(
+        cli(c, "--format", "latex", "--explain", "--hw", odd).out
+        for c in CALCULATORS[:-2]
+        if "--hw" not in c
+    )
+    (tmp_path / "d.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "d.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout[-500:]
+
+
+@pytest.mark.parametrize(
+    ("command", "label"),
+    [
+        ("roofline V100 A100 H100 --measured h100-matmul", "ridge 295"),
+        ("roofline --op add:1e6 --time 9us", "add:1000000, as timed"),
+        ("energy", "accumulator"),
+        ("energy --op add:2^26", "static power"),
+        ("launch --block 256", "Registers a thread"),
+        ("matmul 2048x2048x2048 --tile 128x128", "Wave quantisation"),
+        ("matmul 8x8x8 512x512x512", "GFLOP"),
+        ("add 2^20", "datasheet bandwidth"),
+        ("comm all-gather --bytes 1MB --ranks 8", "ring LL128"),
+        ("overlap all-gather-gemm 4096x4096x4096 --ranks 4", "wait + consume_token"),
+        ("replay h100-add", "NVIDIA H100 80GB HBM3, 2026-12-25"),
+        ("replay h100-energy-workloads", "pJ/FLOP"),
+        ("replay ascend-published", "Bus GB/s"),
+        ("validate h100-matmul", "Predicted"),
+    ],
+)
+def test_plots(cli, tmp_path, command, label):
+    assert cli(command, "--plot", tmp_path / "p.svg").code == 0
+    assert label in (tmp_path / "p.svg").read_text(encoding="utf-8")
+
+
+def test_a_missing_font_is_named(cli, odd, tmp_path, monkeypatch):
+    monkeypatch.setattr(canvas, "_fonts", lambda: ["DejaVu Sans"])
+    assert "Install the font Noto Sans CJK" in cli("peak", odd, "--plot", tmp_path / "p.png").text
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_failed_write_harms_no_file(cli, tmp_path, monkeypatch):
+    assert "folder does not exist" in cli("peak --export", tmp_path / "no" / "t.svg").err
+    (tmp_path / "t.svg").write_text("precious")
+
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert "No space left" in cli("peak --export", tmp_path / "t.svg").err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize("form", ["table", "json"])
+def test_a_closed_pipe_is_quiet(form):
+    command = [sys.executable, "-m", "hwperf", "list", "--format", form]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert child.stderr.read() == b""
+
+
+def test_a_terminal_gets_no_colour_and_an_ascii_one_no_crash():
+    styled = python("-m", "hwperf", "lecture", env={"FORCE_COLOR": "1", "TERM": "xterm-256color"})
+    assert set(re.findall(r"\x1b\[([\d;]*)m", styled.out)) <= {"0", "1", "1;4"}
+    assert "TFLOP/s" in python("-m", "hwperf", "lecture", env={"PYTHONIOENCODING": "ascii"}).text
+
+
+def test_the_lecture_pages_on_a_terminal(cli, monkeypatch):
+    assert "4. What a real device did" in cli("lecture").text
+    answers = iter(["", "q"])
+    monkeypatch.setattr("hwperf.report.output._on_terminal", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
+    text = cli("lecture").text
+    assert "2. Why matrix instructions" in text and "3. How to feed" not in text
+
+
+def test_results_are_tables_in_a_notebook():
+    results = [
+        hwperf.peak(), hwperf.peak()[0], hwperf.roofline("add:9"), hwperf.energy(),
+        hwperf.energy()[1], hwperf.tile("64x64"), hwperf.launch(64), hwperf.add(9),
+        hwperf.matmul("9x9x9"), hwperf.tune("99x99x99"), hwperf.comm("p2p", bytes=9, ranks=2),
+        hwperf.overlap("gemm-all-reduce", "9x9x9", ranks=2),
+    ]  # fmt: skip
+    assert all("<table>" in result._repr_html_() for result in results)
+    assert ">989.4<" in results[0]._repr_html_()

@@ -1,0 +1,106 @@
+"""The package as users get it: installed, from the README, and through its examples."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+import hwperf
+from hwperf.cli import COMMANDS
+from hwperf.model.constants import CONSTANTS
+from tests.conftest import ROOT, python, spawn
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CPU = {"TRITON_INTERPRET": "1"}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_commands_run_and_its_links_lead_somewhere(cli, page, tmp_path, monkeypatch):
+    """Commands in `sh` blocks are run. Those that need a GPU or other files are in `shell` blocks."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        program, *words = shlex.split(line, comments=True) or [""]
+        if program == "hwperf":
+            alone = words[0] == "measure"
+            outcome = spawn("", *words, env=CPU, cwd=tmp_path) if alone else cli("", *words)
+            assert outcome.code == 0, (line, outcome.err)
+        elif program == "make":
+            assert re.search(rf"^{words[0]}:", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    for code in blocks(page, "python"):
+        exec(code, {})
+    for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_output_shown_in_the_manual_is_real(cli, page):
+    for block in blocks(page, "console"):
+        command, *shown = block.splitlines()
+        printed = cli("", *shlex.split(command)[2:]).out.splitlines()
+        assert [line for line in shown if line not in printed and line != "..."] == []
+
+
+def test_the_manual_covers_every_command_and_constant():
+    commands, model = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "model.md"))
+    assert [name for name in COMMANDS if f"`{name}" not in commands] == []
+    assert [name for name in CONSTANTS if f"`{name}`" not in model] == []
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
+def test_examples_run(path, tmp_path):
+    assert re.search(r"faster|fits|is right", python(path, cwd=tmp_path).text)
+
+
+@pytest.mark.parametrize("command", ["peak H100", "tile 128x256"])
+def test_the_quick_commands_import_nothing_heavy(command):
+    imported = python("-X", "importtime", "-m", "hwperf", *command.split()).err
+    assert "rich.table" in imported
+    assert not re.search(r"\| +(torch|triton|numpy|matplotlib|pydantic|typer)\b", imported)
+
+
+def test_version_help_and_completion(cli, monkeypatch):
+    assert cli("--version").out == f"hwperf {hwperf.__version__}\n"
+    assert all("--format" in cli(name, "--help").out for name in COMMANDS)
+    asking = {
+        "_HWPERF_COMPLETE": "complete_bash",
+        "COMP_WORDS": "hwperf peak H1",
+        "COMP_CWORD": "2",
+    }
+    assert spawn("", env=asking).out.split() == ["H100-PCIe", "H100-SXM5"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    assert python("-m", "build", "--no-isolation", "--outdir", folder).code == 0
+    return folder
+
+
+def git_url(built, folder):
+    with tarfile.open(next(built.glob("*.tar.gz"))) as archive:
+        archive.extractall(folder, filter="data")
+    repository = next(folder.iterdir())
+    git = ["git", "-C", str(repository), "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
+        subprocess.run([*git, *step], check=True)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("source", ["*.whl", "*.tar.gz", "git"])
+def test_an_installed_package_finds_its_specs(built, tmp_path, source):
+    target = git_url(built, tmp_path / "git") if source == "git" else next(built.glob(source))
+    options = ("--no-deps", "--no-index", "--no-build-isolation", "--target", tmp_path / "site")
+    assert python("-m", "pip", "install", *options, target).code == 0
+    script = "import hwperf.cli as c; print(c.__file__); c.main(['lecture', '--format', 'csv'])"
+    outcome = python("-c", script, env={"PYTHONPATH": str(tmp_path / "site")}, cwd=tmp_path)
+    assert outcome.out.startswith(str(tmp_path / "site")) and "H100 SXM5" in outcome.text
+    assert sys.executable in (tmp_path / "site" / "bin" / "hwperf").read_text()
