@@ -11,7 +11,7 @@ H800 = Path(__file__).parent.parent / "examples" / "h800.yaml"
 GATHER, SCATTER, REDUCE = "all-gather-gemm", "gemm-reduce-scatter", "gemm-all-reduce"
 
 # Triton-distributed's README at 1512a81, read off charts: (N, K, speed-up) at M = 8192 on 8 ranks.
-# The weights are taken to be split over the ranks: along N after a gather, along K before a scatter.
+# Weights are taken to be split over the ranks: along N after a gather, along K before a scatter.
 GATHERS = [(11008, 4096, 1.32), (14336, 4096, 1.30), (28672, 8192, 1.59), (53248, 16384, 1.42),
            (29568, 8192, 1.65)]  # fmt: skip
 SCATTERS = [(4096, 11008, 1.06), (4096, 14336, 1.10), (3584, 14336, 1.07), (4608, 36864, 1.42),

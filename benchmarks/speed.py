@@ -34,12 +34,12 @@ def shapes(count: int) -> list[tuple[int, ...]]:
 
 def start_up() -> None:
     commands = [BASELINE, [*HWPERF, "peak", "H100"], [*HWPERF, "tile", "128x256"]]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     rounds = [[run(command)[0] for command in commands] for _ in range(21)]
     base, peak, tile = map(statistics.median, zip(*rounds, strict=True))
     print(f"Importing typer, rich, pydantic and yaml: {base * 1e3:.0f} ms")
-    print(
-        f"peak: {peak * 1e3:.0f} ms ({peak / base:.2f}x); tile: {tile * 1e3:.0f} ms ({tile / base:.2f}x)"
-    )
+    for name, seconds in (("peak", peak), ("tile", tile)):
+        print(f"{name}: {seconds * 1e3:.0f} ms, {seconds / base:.2f}x")
 
 
 def long_files() -> None:

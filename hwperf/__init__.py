@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hwperf.basics.errors import HwperfError
+from hwperf.basics.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from hwperf.api.autotune import prune_configs
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from hwperf.api.network import comm, overlap
     from hwperf.hardware.catalogue import load
 
-__version__ = "0.1.0"
 __all__ = [
     "HwperfError", "add", "comm", "energy", "launch", "load", "matmul", "matmuls", "overlap",
     "peak", "prune_configs", "roofline", "tile", "tune",

@@ -71,7 +71,7 @@ def rows(cli):
 
 
 def python(*arguments, env=None, cwd=ROOT):
-    """Runs Python in a process of its own: Triton chooses its interpreter once, as it is imported."""
+    """Runs Python in a new process: Triton chooses its interpreter once, as it is imported."""
     done = subprocess.run(
         [sys.executable, *map(str, arguments)],
         capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd, timeout=900,

@@ -1,7 +1,7 @@
 """Runs hwperf against a stand-in for torch_npu 2.7.1 and Triton-Ascend 3.2.0.
 
 Usage: stand_in_npu.py LOG ARGUMENTS... The stand-in offers only names that the real modules have.
-Tensors live on the CPU and kernels run in the interpreter; LOG gets each launch's grid and keywords.
+Tensors live on the CPU and kernels run in the interpreter; LOG gets each grid and its keywords.
 """
 
 import json

@@ -46,7 +46,8 @@ def test_sizes(text, count):
     [
         ("3.35 TB/s", "B/s", 3.35e12), ("400 Gb/s", "B/s", 50e9), ("228KiB", "B", 233_472),
         ("1 kB", "B", 1000), ("1830 mhz", "Hz", 1.83e9), ("2 PFLOP/s", "FLOP/s", 2e15),
-        ("437µs", "s", 437e-6), ("1,5 ms", "s", 1.5e-3), ("3 ns", "s", 3e-9), ("1.1 pJ", "J", 1.1e-12),
+        ("437µs", "s", 437e-6), ("1,5 ms", "s", 1.5e-3), ("3 ns", "s", 3e-9),
+        ("1.1 pJ", "J", 1.1e-12),
     ],
 )  # fmt: skip
 def test_quantities(text, unit, value):
@@ -68,6 +69,7 @@ MESSY = {
     "gbk title": ("测量结果\n\n" + CLEAN).encode("gbk"),
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
     "case, order, blanks": b"Time (us),K,N,M\n\n12.5,512,4096,1024\n,,,\n7,2048,64,16\n",
+    "total row": (CLEAN + "Total,4160,2560,19.5\n").encode(),
     "whole numbers": b'm,n,k,time_us\n"1,024",4096.0,512,12.5\n16,64,2048,7\n',
 }
 
@@ -82,7 +84,8 @@ def test_a_messy_file_reads_as_the_clean_one(rows, tmp_path, name):
 
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [('1,1,1,"1,234"', "ambiguous"), ("1,024,1,1,5", "5 cells under 4"), ("1.5,1,1,5", "whole number"),
+    [('1,1,1,"1,234"', "ambiguous"), ("1,024,1,1,5", "5 cells under 4"),
+     ("1.5,1,1,5", "whole number"),
      ("1,1,,5", "column k has no value"), ("1,1,1,nan", "time_us")],
 )  # fmt: skip
 def test_a_bad_row_is_named(cli, tmp_path, row, cause):
@@ -140,7 +143,8 @@ def test_damaged_specs(cli, tmp_path, data):
 @given(
     st.sampled_from(list(COMMANDS)),
     st.lists(
-        st.sampled_from(["a", "b", "--hw", "--hw=x", "--explain", "--bytes", "--ranks=2", "--op", "--size",
+        st.sampled_from(["a", "b", "--hw", "--hw=x", "--explain", "--bytes", "--ranks=2",
+                         "--op", "--size",
                          "--format", "--save", "--block=1", "--nope", "--", "--sparse=1"]),
         max_size=7,
     ),

@@ -20,10 +20,13 @@ CALCULATORS = [
     "peak", "peak V100 A100 H100 910B2", "roofline", "roofline --op rmsnorm:8x8 --time 1ms",
     "energy", "energy --op matmul:4096x4096x4096", "energy --op add:2^26", "tile",
     "tile 256x256 --hw 910B2", "launch --block 16,16 --elements 1e6 --shared 40KiB",
-    "launch --block 512 --grid 99 --hw 910B2", "matmul 4096x4096x4096", "matmul 17x999x8000 64x64x64",
-    "matmul 2000x2000x2000 --tile 32x64 --hw A100", "add 2^24", "add 2^20 2^28 --block 4096 --hw 910B2",
+    "launch --block 512 --grid 99 --hw 910B2", "matmul 4096x4096x4096",
+    "matmul 17x999x8000 64x64x64",
+    "matmul 2000x2000x2000 --tile 32x64 --hw A100", "add 2^24",
+    "add 2^20 2^28 --block 4096 --hw 910B2",
     "tune 1536x1536x1536 --tuned", "comm all-reduce --bytes 1MB --ranks 16",
-    "comm broadcast --bytes 1GB --ranks 4 --hw 910B2", "overlap all-gather-gemm 8192x3584x8192 --ranks 8",
+    "comm broadcast --bytes 1GB --ranks 4 --hw 910B2",
+    "overlap all-gather-gemm 8192x3584x8192 --ranks 8",
     "overlap gemm-reduce-scatter 4096x4096x512 --ranks 16", "lecture", "lecture 910B4",
 ]  # fmt: skip
 OTHERS = [
@@ -128,6 +131,7 @@ def test_latex_compiles(cli, odd, tmp_path):
         ("matmul 2048x2048x2048 --tile 128x128", "Wave quantisation"),
         ("matmul 8x8x8 512x512x512", "GFLOP"),
         ("add 2^20", "datasheet bandwidth"),
+        ("add 2^20 --block 3", "Elements"),  # nothing fits, so there is no curve
         ("comm all-gather --bytes 1MB --ranks 8", "ring LL128"),
         ("overlap all-gather-gemm 4096x4096x4096 --ranks 4", "wait + consume_token"),
         ("replay h100-add", "NVIDIA H100 80GB HBM3, 2026-12-25"),

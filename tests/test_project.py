@@ -24,7 +24,7 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manuals_commands_run_and_its_links_lead_somewhere(cli, page, tmp_path, monkeypatch):
-    """Commands in `sh` blocks are run. Those that need a GPU or other files are in `shell` blocks."""
+    """Commands in `sh` blocks are run. Those that need a GPU or files are in `shell` blocks."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():

@@ -1,4 +1,4 @@
-"""The functions behind `import hwperf`: they read arguments as people write them, and call the model."""
+"""The functions behind `import hwperf`: they read arguments and call the model."""
 
 from hwperf.model.result import Result
 

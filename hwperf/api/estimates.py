@@ -112,7 +112,7 @@ def add(
     multibuffer: bool = True,
     calibration: PathLike | None = None,
 ) -> StreamEstimate:
-    """The time to add two vectors of `n` elements: torch's, or a Triton kernel's with that `block`."""
+    """The time to add vectors of `n` elements: torch's, or a Triton kernel's with that `block`."""
     return adds(
         [n], hw=hw, dtype=dtype, block=block, timer=timer, multibuffer=multibuffer,
         calibration=calibration,

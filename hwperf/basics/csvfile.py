@@ -14,6 +14,7 @@ from hwperf.basics.words import key_of
 
 T = TypeVar("T")
 _HEADER_SEARCH_LINES = 50
+_TOTALS = frozenset(("total", "totals", "grand total", "合计", "总计"))  # a spreadsheet's last row
 _BLANKS = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "none", "null"))
 
 
@@ -87,6 +88,8 @@ def _cells(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     for number, cells in _reader("\n" * first_line + body, delimiter):
         if not any(cells) or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if cells[0].lower().rstrip(":") in _TOTALS:
             continue
         if any(cells[len(names) :]):
             raise InputError(

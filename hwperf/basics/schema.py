@@ -46,7 +46,7 @@ class Parsed:
 
 def _text(value: object) -> str:
     text = " ".join(str(value).split())
-    if not text or not text.isprintable():
+    if not text or not text.replace("\u200c", "").replace("\u200d", "").isprintable():
         raise InputError(f"{quoted(value)} is empty or holds control characters")
     return text
 

@@ -24,6 +24,7 @@ def read_yaml(path: PathLike) -> dict[str, Any]:
     text = re.sub(
         r"(?m)^[ \t\u00a0\u3000]+", lambda indent: " " * len(indent[0].expandtabs(4)), text
     )
+    text = re.sub(r":[\u00a0\u3000]", ": ", text)
     try:
         _check_size(text)
         root = yaml.compose(text, _LOADER)

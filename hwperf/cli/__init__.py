@@ -14,8 +14,8 @@ from hwperf.report.output import warn
 # Each command's module. Only the one that is called gets imported, which keeps start-up short.
 COMMANDS = {
     "list": "chips", "show": "chips",
-    "peak": "bounds", "roofline": "bounds", "energy": "bounds", "tile": "bounds", "launch": "bounds",
-    "matmul": "estimates", "add": "estimates", "tune": "estimates",
+    "peak": "bounds", "roofline": "bounds", "energy": "bounds", "tile": "bounds",
+    "launch": "bounds", "matmul": "estimates", "add": "estimates", "tune": "estimates",
     "comm": "network", "overlap": "network",
     "measure": "measuring", "replay": "recordings", "validate": "recordings",
     "calibrate": "calibrating", "lecture": "teaching",

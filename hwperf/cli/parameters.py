@@ -35,7 +35,7 @@ def argument(metavar: str, description: str) -> Field:
 
 @dataclass(frozen=True)
 class Command:
-    """Each parameter is Annotated with a Field. `run` takes them by name, and returns the status."""
+    """Each parameter is Annotated with a Field. `run` takes them by name and returns a status."""
 
     description: str
     parameters: Sequence[Parameter]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from hwperf import __version__
+from hwperf.basics.version import __version__
 from hwperf.cli.parameters import Command, field_of, flags_of
 
 

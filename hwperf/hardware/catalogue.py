@@ -157,7 +157,11 @@ def _still_true(parent: Data, child: Data) -> Data:
 
 @cache
 def _load_shipped(path: Path) -> Hardware:
-    hardware: Hardware = build_trusted(Hardware, _resolve(path))
+    data = _resolve(path)
+    try:
+        hardware: Hardware = build_trusted(Hardware, data)
+    except (KeyError, TypeError, InputError):  # a spec that is being written: say what is wrong
+        return validate(Hardware, data, path)
     return hardware
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 
-from hwperf import __version__
 from hwperf.basics.errors import InputError, RunError, quoted
 from hwperf.basics.units import format_quantity
+from hwperf.basics.version import __version__
 from hwperf.evaluate.records import Record, Recording
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
 from hwperf.hardware.schema import Hardware

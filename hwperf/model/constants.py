@@ -67,7 +67,7 @@ CONSTANTS = {
 class Family:
     """Kernels that share constants. What a family does not fit comes from its parent.
 
-    Constants that are not `portable` describe one architecture's kernels, and no other borrows them.
+    Constants that are not `portable` describe one architecture's kernels; no other borrows them.
     """
 
     fitted: tuple[str, ...]

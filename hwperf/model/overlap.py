@@ -7,6 +7,7 @@ holds its last tile is done. The link carries one chunk at a time, each followed
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.hardware.schema import Hardware
@@ -48,7 +49,7 @@ class Plan:
     notify_s: float
     spans: tuple[Span, ...] = field(repr=False)
 
-    @property
+    @cached_property
     def time_s(self) -> float:
         return max(span.end_s for span in self.spans)
 

@@ -163,7 +163,8 @@ def _pieces(x: Kernels) -> Kernels:
     return replace(
         x, bm=x.bm / x.cut_m, bn=x.bn / x.cut_n, load_bytes=x.load_bytes * sides,
         straddled_bytes=x.straddled_bytes * sides, shared_bytes=x.shared_bytes * sides,
-        store_bytes=x.store_bytes / cut, stages=np.minimum(x.stages / sides, np.maximum(x.stages, 8)),
+        store_bytes=x.store_bytes / cut,
+        stages=np.minimum(x.stages / sides, np.maximum(x.stages, 8)),
     )  # fmt: skip
 
 

@@ -71,7 +71,7 @@ def roofline(
         axes.plot(
             [low, at, high], [top * low / at, top, top], "-" if r.peak.unit == "matrix" else "--",
             color=shade, marker=canvas.marker(chips.index(r.peak.hardware)), markevery=[1],
-            label=canvas.name(f"{r.peak.hardware.name} {r.peak.dtype}, {words.tera(top * 1e12)} TFLOP/s"),
+            label=canvas.name(f"{r.peak.hardware.name} {r.peak.dtype}, {top:.1f} TFLOP/s"),
         )  # fmt: skip
         labels.append((at, top, f"ridge {words.number(at)}", shade))
     for index, (name, points) in enumerate(clouds):

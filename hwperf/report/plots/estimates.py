@@ -64,6 +64,7 @@ def matmul_rates(figure: Figure, estimates: Sequence[MatmulEstimate]) -> None:
         ms=4,
         color=canvas.colour(0),
     )
+    axes.set_xlim(min(flops) / 2, max(flops) * 2)
     canvas.log_axis(axes, "x")
     axes.set(xlabel="GFLOP in the product", ylabel="Estimated TFLOP/s", ylim=(0, None))
     canvas.title(figure, f"Matmuls on {estimates[0].hardware.name}")
@@ -78,6 +79,7 @@ def bandwidth(figure: Figure, estimates: Sequence[StreamEstimate]) -> None:
     axes.plot(sizes, rates, color=canvas.colour(0), label="estimate")
     axes.axhline(hw.dram.bandwidth / 1e9, ls="--", color="0.4", label="datasheet bandwidth")
     _mark(axes, [(e.stream.n, e.bytes_per_s / 1e9) for e in estimates if e.bytes_per_s])
+    axes.set_xlim(min(sizes[0], *(e.stream.n for e in estimates)), sizes[-1])
     canvas.log_axis(axes, "x", canvas.power_of_two, 2)
     axes.set(xlabel="Elements", ylabel="GB/s", ylim=(0, None))
     canvas.title(figure, f"Vector add on {hw.name}, {first.stream.dtype}")

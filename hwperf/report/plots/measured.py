@@ -11,7 +11,7 @@ from hwperf.evaluate.predict import Comparison
 from hwperf.evaluate.records import Record
 from hwperf.report import words
 from hwperf.report.plots import canvas
-from hwperf.report.views.measured import provider_of, size_of
+from hwperf.report.views.findings import provider_of, size_of
 
 _MOST_SERIES = 12
 

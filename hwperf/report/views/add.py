@@ -73,8 +73,8 @@ def _summary(estimates: Sequence[StreamEstimate]) -> Table:
 def _obstacle(e: StreamEstimate, name: str) -> str:
     hw, buffer = e.hardware, e.hardware.vector_buffer
     if name == "buffer" and buffer:
-        bits = 8 * (_buffer(e) or 0)
-        return f"{buffer.name} overflow, requires {bits} bits while {8 * buffer.capacity} bits available"
+        bits, room = 8 * (_buffer(e) or 0), 8 * buffer.capacity
+        return f"{buffer.name} overflow, requires {bits} bits while {room} bits available"
     if name == "grid":
         limit = hw.max_programs or (hw.threads and hw.threads.max_grid[0])
         return f"a grid of {e.blocks:,} is over the limit of {limit:,}"
@@ -84,9 +84,10 @@ def _obstacle(e: StreamEstimate, name: str) -> str:
 def _verdict(e: StreamEstimate) -> list[str]:
     if e.time_s is None:
         block, grid = working_launch(e.hardware, e.stream)
+        reasons = "; ".join(_obstacle(e, name) for name in e.obstacles)
         loop = ", each looping over its share of the blocks" * (block * grid < e.stream.n)
         return [
-            f"A block of {e.block:,} does not fit: {'; '.join(_obstacle(e, o) for o in e.obstacles)}.",
+            f"A block of {e.block:,} does not fit: {reasons}.",
             f"A block of {block:,} works, with a grid of {words.counted(grid, 'program')}{loop}.",
         ]
     cause = _CAUSES.get(e.limiter, f"the bandwidth of {words.limiter(e.hardware, e.limiter)}")

@@ -37,7 +37,7 @@ def notes(e: CommEstimate) -> list[str]:
     unchecked = ["Times across nodes have never been validated."] * (x.nodes > 1)
     return [
         f"Links: {'; '.join(described)}.",
-        f"{words.trust(hw, e.constants, TIMER)} This project has not run on several devices itself.",
+        f"{words.trust(hw, e.constants, TIMER)} hwperf has not itself run on several devices.",
         *unchecked,
         *hw.doubts("link", *["network"] * (x.nodes > 1)),
     ]
@@ -74,7 +74,7 @@ def view(estimates: Sequence[CommEstimate]) -> Report:
         ("latency", route.latency_s), ("bandwidth", route.bandwidth_s), key=lambda p: p[1]
     )
     verdict = [
-        f"At {words.size(last.collective.bytes)}, {part} takes {time / last.time_s:.0%} of the time."
+        f"At {words.size(last.collective.bytes)}, {part} is {time / last.time_s:.0%} of the time."
     ]
     if last.alternatives:
         runner = last.alternatives[0]

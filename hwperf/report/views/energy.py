@@ -38,8 +38,9 @@ def _verdict(results: Sequence[InstructionEnergy]) -> list[str]:
         "rest moves operands and issues the instruction."
     ]
     return lines + [
-        f"{own.instruction.name} shares those costs over {own.fmas:,} FMAs: {own.math_fraction:.0%} "
-        f"is math, and an FMA takes {scalar.j_per_fma / own.j_per_fma:.1f}x less energy."
+        f"{own.instruction.name} shares those costs over {own.fmas:,} FMAs: "
+        f"{own.math_fraction:.0%} is math, and an FMA takes "
+        f"{scalar.j_per_fma / own.j_per_fma:.1f}x less energy."
     ] * (own is not scalar)
 
 

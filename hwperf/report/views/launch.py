@@ -87,10 +87,11 @@ def _verdict(x: Launch, o: Occupancy) -> list[str]:
     if o.blocks:
         first = (
             f"{words.counted(o.blocks, 'block')} per {hw.core_name}, limited by {binding}: "
-            f"{o.blocks * o.warps_per_block} of {o.warps_per_core} warps, {o.fraction:.0%} occupancy."
+            f"{o.blocks * o.warps_per_block} of {o.warps_per_core} warps, "
+            f"{o.fraction:.0%} occupancy."
         )
     else:
-        first = f"0 blocks per {hw.core_name}: the launch is legal, but one block needs too much of: {binding}."
+        first = f"0 blocks per {hw.core_name}: legal, but one block exceeds the {binding}."
     changes = [_remedy(x, remedy) for remedy in x.remedies]
     return [first, *([f"To raise it: {words.listed(changes, 'or')}."] if changes else [])]
 
@@ -104,12 +105,13 @@ def _gpu_page(x: Launch, o: Occupancy) -> tuple[list[Table], list[str], list[str
         ("Grid", _dims(x.grid, "block")),
         (
             "In all",
-            f"{words.counted(x.threads, 'thread')}, {words.counted(x.blocks * o.warps_per_block, 'warp')}",
+            f"{words.counted(x.threads, 'thread')}, "
+            f"{words.counted(x.blocks * o.warps_per_block, 'warp')}",
         ),
         *_coverage(x),
         _waves(x, "block"),
     ]
-    given = f"For {x.registers} registers a thread and {x.shared_bytes:,} B of {x.hardware.shared.name} a block."
+    given = f"For {x.registers} registers a thread and {x.shared_bytes:,} shared bytes a block."
     return [facts(pairs), _index_table(x), _limits_table(x, o)], _verdict(x, o), [given]
 
 
@@ -128,7 +130,8 @@ def _npu_page(x: Launch) -> tuple[list[Table], list[str], list[str]]:
     ]
     notes = [
         "Launch one program a core and loop over the blocks inside the kernel.",
-        f"The {words.size(buffer.capacity)} {buffer.name} bounds a block; `hwperf add N --block B` checks it.",
+        f"The {words.size(buffer.capacity)} {buffer.name} bounds a block; "
+        "`hwperf add N --block B` checks it.",
     ]
     return [facts(pairs)], verdict, notes
 

@@ -147,21 +147,22 @@ def triton_config(e: MatmulEstimate, tile: TileConfig) -> str:
 
 def _ranking(ranked: Sequence[tuple[MatmulEstimate, TileConfig]]) -> Table:
     hw, tuned = ranked[0][0].hardware, ranked[0][1].tuned
-    gpu = not hw.is_npu
-    headers = [
-        "<Tile", *["Warps", "Stages"] * gpu, *["<Launch"] * tuned, *[hw.shared.name.split()[0].capitalize()] * (not tuned),
-        "Waves", "Estimate", "TFLOP/s", "<Limiter",
-    ]  # fmt: skip
-    cells = [
-        [
-            str(tile), *[str(tile.warps), str(tile.stages)] * gpu,
-            words.launch_kind(tile) if tuned else words.size(e.resources.shared_bytes if e.resources else None),
-            str(e.schedule and e.schedule.waves), words.seconds(e.time_s),
-            words.number(e.flops_per_s, 1e12), _limiter(e),
-        ]
-        for e, tile in ranked
-    ]  # fmt: skip
-    return Table(headers, cells)
+
+    def cells(e: MatmulEstimate, tile: TileConfig) -> dict[str, str]:
+        assert e.resources and e.schedule
+        row = {"<Tile": str(tile)}
+        if not hw.is_npu:
+            row |= {"Warps": str(tile.warps), "Stages": str(tile.stages)}
+        if tuned:
+            row["<Launch"] = words.launch_kind(tile)
+        else:
+            row[hw.shared.name.split()[0].capitalize()] = words.size(e.resources.shared_bytes)
+            row["Waves"] = str(e.schedule.waves)
+        rate = {"TFLOP/s": words.number(e.flops_per_s, 1e12)} if not tuned else {}
+        return row | {"Estimate": words.seconds(e.time_s)} | rate | {"<Limiter": _limiter(e)}
+
+    rows = [cells(*pair) for pair in ranked]
+    return Table(list(rows[0]), [list(row.values()) for row in rows])
 
 
 def tune_view(estimates: Sequence[MatmulEstimate]) -> Report:

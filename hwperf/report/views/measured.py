@@ -1,32 +1,21 @@
 """`measure` and `replay`: a recording beside the model."""
 
-import statistics
 from collections.abc import Sequence
 
-from hwperf.basics.units import format_quantity
 from hwperf.evaluate.predict import Comparison
 from hwperf.evaluate.records import TUNED_PROVIDER, Record, Recording
 from hwperf.hardware.schema import Hardware
 from hwperf.report import words
 from hwperf.report.document import Page, Report, Row, Table
+from hwperf.report.views import findings
+from hwperf.report.views.findings import provider_of, size_of, speeds_over_torch
 
 _ALWAYS = ("kernel", "provider", "correct", "time_s", "time_p20_s", "time_p80_s")
-_LARGE_STREAM = 1 << 24
 
 
 def label(recording: Recording, hw: Hardware) -> str:
     """Where and when the rows were taken."""
     return ", ".join(filter(None, (recording.device or hw.name, recording.date)))
-
-
-def size_of(r: Record) -> str:
-    if r.kind == "collective":
-        return f"{words.size(r.bytes)} × {r.ranks}"
-    return r.size if r.kind == "matmul" else words.elements(r.n or 0)
-
-
-def provider_of(r: Record) -> str:
-    return "tuned" if r.provider == TUNED_PROVIDER else r.provider
 
 
 def _row(c: Comparison, hw: Hardware) -> Row:
@@ -116,39 +105,25 @@ def _untimed(rows: Sequence[Comparison], caption: str) -> Table:
     return Table(("<Size", "<Kernel", "Correct", "Predicted", "Bound"), cells, caption)
 
 
+def _energy_cells(c: Comparison) -> list[str]:
+    r = c.record
+    costs = (c.per_work(joules) for joules in (r.joules, r.net_joules, c.predicted_joules))
+    return [
+        size_of(r), provider_of(r) + f" {r.bm}x{r.bn}" * bool(r.bm), str(r.dtype),
+        words.number(r.watts), words.number(r.clock_hz, 1e9),
+        *(words.number(cost, 1e-12) for cost in costs), words.signed_percent(c.error),
+    ]  # fmt: skip
+
+
 def _energies(rows: Sequence[Comparison], caption: str) -> Table:
     per = "pJ/FLOP" if rows[0].record.kind == "matmul" else "pJ/B"
     headers = ("<Size", "<Kernel", "<dtype", "Watts", "GHz", per, "Above\nidle", "Model", "Error")
-    cells = [
-        [
-            size_of(r), provider_of(r) + f" {r.bm}x{r.bn}" * bool(r.bm), str(r.dtype), words.number(r.watts),
-            words.number(r.clock_hz, 1e9),
-            *(words.number(c.per_work(j), 1e-12) for j in (r.joules, r.net_joules, c.predicted_joules)),
-            words.signed_percent(c.error),
-        ]
-        for c in rows
-        for r in [c.record]
-    ]  # fmt: skip
-    return Table(headers, cells, caption)
-
-
-def _speeds(rows: Sequence[Comparison], provider: str) -> list[tuple[Record, float]]:
-    """For each size, the provider's fastest row, and its speed over torch's."""
-    torch = {c.record.size: c.record.time_s for c in rows if c.record.provider == "torch"}
-    own = sorted(
-        (c.record for c in rows if c.record.provider == provider), key=lambda r: -(r.time_s or 0)
-    )
-    fastest = {r.size: r for r in own}
-    return [
-        (r, base / r.time_s)
-        for size, base in torch.items()
-        if (r := fastest.get(size)) and r.time_s and base
-    ]
+    return Table(headers, [_energy_cells(c) for c in rows], caption)
 
 
 def _choices(rows: Sequence[Comparison]) -> list[Table]:
     """The configuration that the model picked for each size."""
-    picked = _speeds(rows, TUNED_PROVIDER) or _speeds(rows, "triton")
+    picked = speeds_over_torch(rows, TUNED_PROVIDER) or speeds_over_torch(rows, "triton")
     cells = [
         [r.size, str(t), str(t.warps), str(t.stages), words.launch_kind(t), f"{speed:.2f}x"]
         for r, speed in picked
@@ -156,51 +131,6 @@ def _choices(rows: Sequence[Comparison]) -> list[Table]:
     ]
     headers = ("<Size", "<Tile", "Warps", "Stages", "<Launch", "Speed over\ntorch")
     return [Table(headers, cells, "Chosen configurations")] if cells else []
-
-
-def _against_torch(rows: Sequence[Comparison], provider: str) -> list[str]:
-    speeds = _speeds(rows, provider)
-    large = [
-        pair
-        for pair in speeds
-        if pair[0].kind == "elementwise" and (pair[0].n or 0) >= _LARGE_STREAM
-    ]
-    if not (speeds := large or speeds):
-        return []
-    slowest, least = min(speeds, key=lambda pair: pair[1])
-    mean = statistics.geometric_mean(speed for _, speed in speeds)
-    name = "The tuned" if provider == TUNED_PROVIDER else "The Triton"
-    detail = f" (geometric mean; least {least:.3f}x, at {size_of(slowest)})" * (len(speeds) > 1)
-    return [
-        f"{name} {slowest.kernel} runs at {mean:.3f}x torch's speed{' from 2^24 up' * bool(large)}{detail}."
-    ]
-
-
-def _energy_verdict(rows: Sequence[Comparison]) -> list[str]:
-    costs = {
-        c.record.dtype: c.per_work(c.record.joules)
-        for c in reversed(rows)
-        if c.record.kind == "matmul" and not c.record.bm
-    }
-    narrow = next((dtype for dtype in ("bf16", "fp16") if costs.get(dtype)), None)
-    if not ((vector := costs.get("fp32")) and (matrix := costs.get(narrow))):
-        return []
-    return [
-        f"A FLOP takes {format_quantity(vector, 'J')} in fp32 on CUDA cores and "
-        f"{format_quantity(matrix, 'J')} in {narrow} on tensor cores: {vector / matrix:.1f}x less."
-    ]
-
-
-def _verdict(groups: Sequence[Sequence[Comparison]]) -> list[str]:
-    lines = []
-    for rows in groups:
-        if rows[0].record.watts:
-            lines += _energy_verdict(rows)
-        else:
-            lines += _against_torch(rows, "triton") + _against_torch(rows, TUNED_PROVIDER)
-    if errors := [abs(c.error) for rows in groups for c in rows if c.error is not None]:
-        return [*lines, f"The model's mean error on these rows is {statistics.mean(errors):.1%}."]
-    return ["Nothing was timed: the times above are the model's predictions alone."]
 
 
 def view(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> Report:
@@ -220,7 +150,7 @@ def view(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> Repo
     ]  # fmt: skip
     title = f"{label(recording, hw)}, beside the model of {hw.name}"
     details = {key: getattr(recording, key) for key in ("device", "date", "versions")}
-    verdict = _verdict(list(groups.values())) if rows else ["No size was run."]
+    verdict = findings.verdict(list(groups.values())) if rows else ["No size was run."]
     return Report(
         [_row(c, hw) for c in rows], [Page(title, tables, verdict, notes)], details=details
     )

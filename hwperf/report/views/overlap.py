@@ -31,7 +31,8 @@ def _row(x: Overlap) -> Row:
         "dtype": p.dtype, "ranks": c.ranks, "nodes": c.nodes, "bytes": c.bytes,
         "compute_time_s": x.compute_time_s, "comm_time_s": x.comm_time_s,
         "serial_time_s": x.serial_time_s, "time_s": x.time_s, "exposed_time_s": x.exposed_time_s,
-        "speedup": x.speedup, "chunks": plan.chunks, "comm_cores": plan.comm_cores, "scope": x.scope,
+        "speedup": x.speedup, "chunks": plan.chunks, "comm_cores": plan.comm_cores,
+        "scope": x.scope,
     }  # fmt: skip
 
 
@@ -69,14 +70,16 @@ def _verdict(x: Overlap) -> list[str]:
     plan = x.plan
     if x.speedup <= 1:
         return [
-            f"Overlap loses: it takes {words.seconds(x.time_s - x.serial_time_s)} longer than running "
-            "the two in turn. Its signals, its last chunk and the cores it takes cost more than it hides."
+            f"Overlap loses: it takes {words.seconds(x.time_s - x.serial_time_s)} longer than "
+            "running the two in turn. Its barrier, its signals and the cores that it takes cost "
+            "more than it hides."
         ]
     hidden = min(1.0, (x.serial_time_s - x.time_s) / min(x.comm_time_s, x.compute_time_s))
     link_s = plan.chunks * (plan.transfer_s + plan.notify_s)
     limit = "the link" if link_s > plan.compute_s else "the matmul"
     return [
-        f"Overlap gains {x.speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; {limit} sets the pace."
+        f"Overlap gains {x.speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; "
+        f"{limit} sets the pace."
     ]
 
 

@@ -81,7 +81,7 @@ def _verdict(chips: Sequence[Sequence[Peak]]) -> list[str]:
     else:
         lines = [
             f"On {hw.name}, {fast.dtype} matrix work runs {_ratio(fast)} as fast as fp32 vector "
-            f"work: code that misses the matrix units gets {1 / fast.vector_ratio:.1%} of that peak."
+            f"work: code that misses the matrix units gets {1 / fast.vector_ratio:.1%} of it."
         ]
     if fast.flops_per_s > slow.flops_per_s:
         lines.append(

@@ -130,9 +130,9 @@ def _verdict(r: Roofline) -> str:
 
 def warnings(results: Sequence[Roofline]) -> list[str]:
     return [
-        f"Warning: {r.work.name} on {r.ridge.peak.hardware.name} is at {r.achieved_fraction:.0%} of "
-        "the roof, above 100%. Check the time, the counts and the dtype; data that stays in L2 can "
-        "also beat it."
+        f"Warning: {r.work.name} on {r.ridge.peak.hardware.name} is at {r.achieved_fraction:.0%} "
+        "of the roof, above 100%. Check the time, the counts and the dtype; data that stays in L2 "
+        "can also beat it."
         for r in results
         if r.achieved_fraction and r.achieved_fraction > 1
     ]

@@ -9,7 +9,7 @@ from hwperf.evaluate.score import Score, by_family, picks, score
 from hwperf.hardware.schema import Hardware
 from hwperf.report import words
 from hwperf.report.document import Page, Report, Row, Table
-from hwperf.report.views.measured import provider_of, size_of
+from hwperf.report.views.findings import provider_of, size_of
 
 _WORST = 5
 _ROW_KEYS = ("kernel", "provider", "dtype", "size", "timer")
@@ -68,7 +68,7 @@ def _picks(rows: Sequence[Comparison]) -> tuple[list[str], Row]:
 
 
 def view(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence[str]) -> Report:
-    """`rows` of the report hold the overall score alone, and `groups` the score by kernel family."""
+    """The report's one row is the overall score; `groups` holds the score by kernel family."""
     groups = by_family(rows)
     overall = score(rows, "all", " ".join(words.distinct(s.timer for s in groups)))
     worst = sorted(rows, key=lambda c: -abs(c.error or 0))[:_WORST]

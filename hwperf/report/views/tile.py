@@ -39,8 +39,9 @@ def _row(t: TileAnalysis) -> Row:
 def feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
     hw = tiles[0].hardware
     headers = (
-        "<Tile", "FLOP/B", f"{words.capital(hw.shared.name)}\nkeeps up", f"Share of peak\nfrom {hw.dram.name}",
-        "Stage", f"Stages in\n{words.size(hw.shared.capacity)}",
+        "<Tile", "FLOP/B", f"{words.capital(hw.shared.name)}\nkeeps up",
+        f"Share of peak\nfrom {hw.dram.name}", "Stage",
+        f"Stages in\n{words.size(hw.shared.capacity)}",
     )  # fmt: skip
     cells = [
         [
@@ -110,7 +111,7 @@ def _trouble(t: TileAnalysis) -> list[str]:
         )
     elif used.spilled_registers and t.fits:
         lines.append(
-            f"{t.tile} launches, but is likely to spill about {used.spilled_registers} registers a thread."
+            f"{t.tile} launches, but may spill about {used.spilled_registers} registers a thread."
         )
     return lines
 
