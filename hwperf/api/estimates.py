@@ -49,7 +49,7 @@ def matmuls(
     chip, config = load(hw), optional_tile(tile, stages, warps)
 
     def problem(row: Record) -> Matmul:
-        return replace(row.matmul(), tile=row.tile or config)
+        return replace(row.matmul(), tile=config) if config and not row.bm else row.matmul()
 
     if isinstance(shapes, str | os.PathLike):
         defaults = Defaults(chip, read_timer(timer), read_layout(layout), chip.matmul_dtype(dtype))

@@ -17,13 +17,18 @@ def vector(values: Iterable[float]) -> Array:
     return np.fromiter(values, float)
 
 
-def soft_max(exponent: Array | float, *terms: Array) -> Array:
+def soft_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Array:
     """The p-norm: a sum at exponent 1 (no overlap), and the maximum as it grows (full overlap)."""
-    largest = np.maximum(terms[0], 1e-30)
-    for term in terms[1:]:
+    if isinstance(exponent, float) and exponent == 4 and not more:  # several times faster than **
+        return np.asarray(np.sqrt(np.sqrt(np.square(a * a) + np.square(b * b))))
+    # Scaled by the largest term, whose own power is then 1 and which cannot overflow.
+    largest, others = a, []
+    for term in (b, *more):
+        others.append(np.minimum(largest, term))
         largest = np.maximum(largest, term)
-    total: Array = largest * sum((term / largest) ** exponent for term in terms) ** (1 / exponent)
-    return total
+    scale = 1 / np.maximum(largest, 1e-30)
+    rest = sum((other * scale) ** exponent for other in others)
+    return np.asarray(largest * (1 + rest) ** (1 / exponent))
 
 
 def miss_share(hw: Hardware, c: Values, working_set_bytes: Array) -> Array:

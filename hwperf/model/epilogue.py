@@ -5,6 +5,8 @@ are register bits both before and after need no exchange between threads, so the
 through shared memory in pieces: each such bit halves the scratch, once a 16-byte access is full.
 """
 
+from functools import lru_cache
+
 from hwperf.model.config import TileConfig
 
 Bits = set[tuple[str, int]]
@@ -42,6 +44,7 @@ def _matrix_threads(tile: TileConfig, warpgroup: bool) -> Bits:
     return lanes | _bits("m", 4, 4 + down) | _bits("n", 3, 3 + across)
 
 
+@lru_cache(maxsize=1024)
 def scratch_bytes(tile: TileConfig, element_bytes: float, instruction: str, stmatrix: bool) -> int:
     per_thread = tile.bm * tile.bn // (32 * tile.warps)
     vector = _log2(16 / element_bytes)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from hwperf.model.result import Result
 from hwperf.model.roofline import roofline, work_of
 from hwperf.model.waves import Kernels, Timing, Wave, take, time_kernels
 
-_BATCH = 256  # problems priced at once: enough to pay for numpy, few enough to stay in cache
+_BATCH = 96  # problems priced at once: enough to pay for numpy, few enough to stay in cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,12 +127,12 @@ class MatmulEstimate(Result):
         """Where nine in ten held-out measurements lay."""
         return self.constants.interval(self.time_s, self.problem.timer)
 
-    @property
+    @cached_property
     def bound_time_s(self) -> float:
         p = self.problem
         return roofline(self.hardware, work_of("matmul", (p.m, p.n, p.k), p.dtype)).time_s
 
-    @property
+    @cached_property
     def limiter(self) -> str:
         return self.schedule.limiter if self.schedule else "does not fit"
 

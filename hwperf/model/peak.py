@@ -1,6 +1,7 @@
 """Peak rates, derived from the parts of a chip."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from hwperf.basics.errors import InputError
 from hwperf.hardware.schema import Hardware, Unit
@@ -77,6 +78,7 @@ def peaks(
     ]
 
 
+@lru_cache(maxsize=256)
 def matmul_peak(hw: Hardware, dtype: str) -> Peak:
     """The peak that a matmul can use: the matrix unit's, where it has the dtype."""
     return unit_peak(hw, "matrix" if dtype in hw.matrix.fma_per_clock else "vector", dtype)

@@ -153,7 +153,8 @@ def _scratch(hw: Hardware, tile: TileConfig, dtype: str, instruction: str) -> in
     if tile.tuned:  # a descriptor stores the tile from shared memory, whole
         return int(tile.bm * tile.bn * output_bytes(dtype))
     stmatrix = hw.target not in _TARGETS_WITHOUT_STMATRIX
-    return scratch_bytes(tile, output_bytes(dtype), instruction, stmatrix)
+    face = TileConfig(tile.bm, tile.bn, 1, tile.warps, 1)  # depth plays no part: share the cache
+    return scratch_bytes(face, output_bytes(dtype), instruction, stmatrix)
 
 
 @lru_cache(maxsize=8192)

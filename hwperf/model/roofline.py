@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cache
 
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.hardware.schema import Hardware
@@ -51,11 +52,16 @@ class Work:
     terms: dict[str, float] = field(default_factory=dict)
 
 
+@cache
+def _products(formula: str) -> list[list[str]]:
+    return [product.split(" * ") for product in formula.split(" + ")]
+
+
 def _evaluate(formula: str, terms: dict[str, float]) -> float:
-    return sum(
-        math.prod(float(terms.get(factor, factor)) for factor in product.split(" * "))
-        for product in formula.split(" + ")
-    )
+    total = 0.0
+    for factors in _products(formula):
+        total += math.prod([terms.get(factor) or float(factor) for factor in factors])
+    return total
 
 
 def work_of(name: str, sizes: tuple[int, ...], dtype: str) -> Work:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 from hwperf.report.working import Working
 
+T = TypeVar("T")
 Row = dict[str, Any]
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -30,6 +32,19 @@ class Table:
     @property
     def left(self) -> list[bool]:
         return [header.startswith("<") for header in self.headers]
+
+
+class Cells(Sequence[Sequence[str]]):
+    """Rows that are formatted when first read. JSON and CSV never read them."""
+
+    def __init__(self, items: Sequence[T], format_row: Callable[[T], Sequence[str]]) -> None:
+        self._rows = cache(lambda: [format_row(item) for item in items])
+
+    def __len__(self) -> int:
+        return len(self._rows())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._rows()[index]
 
 
 def facts(pairs: Sequence[tuple[str, str]], caption: str = "") -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hwperf.model.config import TileConfig
 from hwperf.model.matmul import MatmulEstimate, Schedule
 from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table, facts, one_page
+from hwperf.report.document import Cells, Page, Report, Row, Table, facts, one_page
 from hwperf.report.views.matmul_working import working
 from hwperf.report.views.tile import why_not
 
@@ -85,17 +85,17 @@ def _details(e: MatmulEstimate, s: Schedule) -> list[Table]:
     ]
 
 
+def _cells(e: MatmulEstimate) -> list[str]:
+    return [
+        str(e.problem), e.problem.dtype, _tile(e), str(e.schedule.waves if e.schedule else "-"),
+        words.seconds(e.time_s), words.seconds(e.bound_time_s), words.number(e.flops_per_s, 1e12),
+        _limiter(e),
+    ]  # fmt: skip
+
+
 def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
     headers = ("<MxNxK", "<dtype", "<Tile", "Waves", "Estimate", "Bound", "TFLOP/s", "<Limiter")
-    cells = [
-        [
-            str(e.problem), e.problem.dtype, _tile(e), str(e.schedule.waves if e.schedule else "-"),
-            words.seconds(e.time_s), words.seconds(e.bound_time_s),
-            words.number(e.flops_per_s, 1e12), _limiter(e),
-        ]
-        for e in estimates
-    ]  # fmt: skip
-    return Table(headers, cells)
+    return Table(headers, Cells(estimates, _cells))
 
 
 def _verdict(e: MatmulEstimate) -> str:
