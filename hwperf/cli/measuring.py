@@ -64,6 +64,10 @@ def on_device(name: Text) -> Iterator["Device"]:
 
 
 def _failure(error: Exception) -> RunError:
+    if "0-dimensional arrays" in str(error):
+        return RunError(
+            "Triton's interpreter before 3.7 needs numpy below 2.4: pip install 'numpy<2.4'"
+        )
     return RunError(f"The run failed ({type(error).__name__}): {str(error).strip()[-600:]}")
 
 
