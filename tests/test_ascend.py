@@ -42,6 +42,11 @@ def test_it_speaks_in_its_own_words(cli, command):
     assert not re.search(r"\bSMs?\b|[Ww]arp|[Ss]hared", cli(f"{command} --hw 910B3").text)
 
 
+def test_a_flushed_launch_is_no_cheaper_than_a_replayed_one():
+    cold, graph = (hwperf.matmul("16x16x16", hw="910B2", timer=t).time_s for t in ("cold", "graph"))
+    assert cold > graph == approx(8e-6, rel=0.15)
+
+
 def test_launch_explains_what_applies(cli):
     assert "each of its 40 vector cores" in cli("launch --block 1024 --hw 910B3").text
 

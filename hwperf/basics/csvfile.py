@@ -79,7 +79,7 @@ def _find_header(
             if any(set(need) <= set(names) for need in needs):
                 # With one column there is no delimiter, and a comma belongs to the number.
                 return index, delimiter if len(names) > 1 else "\t", names
-    wanted = " or ".join(",".join(need) for need in needs)
+    wanted = " or ".join(",".join(need) for need in islice(needs, 3))
     raise InputError(f"found no header row with the columns {wanted}")
 
 

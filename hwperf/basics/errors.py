@@ -33,7 +33,4 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def missing_extra(extra: str, package: str) -> RunError:
-    return RunError(
-        f"This needs {package}, from hwperf's '{extra}' extra. "
-        f'In a clone of hwperf, run: pip install ".[{extra}]"'
-    )
+    return RunError(f'This needs {package}. Install it with: pip install "hwperf[{extra}]"')

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
 from hwperf.api.arguments import optional_count, optional_tile, read_layout, read_timer
@@ -50,12 +49,10 @@ FoundHw = Annotated[Text, option("NAME|FILE", "The chip's spec. [default: the de
 @contextmanager
 def on_device(name: Text) -> Iterator["Device"]:
     """An open device. Whatever its libraries print goes to stderr, so that stdout stays clean."""
-    if find_spec("torch") is None:
-        raise missing_extra("measure", "torch and Triton")
     with redirect_stdout(sys.stderr):
-        from hwperf.measure.device import open_device
-
         try:
+            from hwperf.measure.device import open_device
+
             yield open_device(name)
         except HwperfError:
             raise
@@ -64,6 +61,8 @@ def on_device(name: Text) -> Iterator["Device"]:
 
 
 def _failure(error: Exception) -> RunError:
+    if isinstance(error, ImportError):
+        return missing_extra("measure", f"torch and Triton ({error})")
     if "0-dimensional arrays" in str(error):
         return RunError(
             "Triton's interpreter before 3.7 needs numpy below 2.4: pip install 'numpy<2.4'"

@@ -116,12 +116,22 @@ def start_values(family: str) -> dict[str, float]:
     return STARTS | dict.fromkeys(unused, 0.0)
 
 
+def _other_launch(fitted: dict[str, float]) -> dict[str, float]:
+    """Where one timer's launch cost alone was fitted, the other keeps its usual distance."""
+    cold, graph = fitted.get("launch_cold_s"), fitted.get("launch_graph_s")
+    gap = STARTS["launch_cold_s"] - STARTS["launch_graph_s"]
+    if cold and not graph:
+        return {"launch_graph_s": max(cold - gap, cold / 4)}
+    return {"launch_cold_s": graph + gap} if graph and not cold else {}
+
+
 def _values(hw: Hardware, family: str, given: Calibration | None) -> dict[str, float]:
-    parent = FAMILIES[family].parent
-    values = _values(hw, parent, given) if parent else start_values(family)
+    fitted: dict[str, float] = {}
     for tier in reversed(_tiers(hw, family, given)):
-        values |= _blend(family, tier)
-    return values
+        fitted |= _blend(family, tier)
+    if parent := FAMILIES[family].parent:
+        return _values(hw, parent, given) | fitted
+    return start_values(family) | fitted | _other_launch(fitted)
 
 
 def _origin(hw: Hardware, sources: Sequence[Calibration], given: Calibration | None) -> str:

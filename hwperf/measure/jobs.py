@@ -66,8 +66,6 @@ def prepared(
         element, notes = settle_dtype(device, hw, kernel, dtype)
         every = given or default_sizes(kernel, settings["timer"], device.timed)
         if not device.timed:
-            notes.append(
-                "The kernels ran in Triton's interpreter on the CPU, not on an accelerator."
-            )
+            notes.append("Triton's interpreter on the CPU stood in for an accelerator.")
         jobs += _kernel_jobs(bench, hw, lookup, Plan(kernel, every, element, **settings), notes)
     yield Run(jobs)

@@ -27,6 +27,12 @@ def _blocked_threads(tile: TileConfig, rows: int, columns: int) -> Bits:
     return _bits("n", columns, columns + across) | _bits("m", rows, rows + threads - across)
 
 
+def _within_warps(held: Bits, stored: Bits) -> bool:
+    """Whether two blocked layouts share their warps and all but one lane bit: shuffles then do."""
+    first, second = (sorted(bits, key=lambda b: (b[0] == "m", b[1])) for bits in (held, stored))
+    return first[5:] == second[5:] and len(held - stored) < 2
+
+
 def _matrix_threads(tile: TileConfig, warpgroup: bool) -> Bits:
     """Thread bits of a matrix instruction's accumulator: 16x8 a warp, repeated."""
     warps, rows, columns = _log2(tile.warps), _log2(tile.bm // 16), _log2(tile.bn // 8)
@@ -56,6 +62,8 @@ def scratch_bytes(tile: TileConfig, element_bytes: float, instruction: str, stma
         held = _matrix_threads(tile, instruction == "wgmma")
     every = _bits("m", 0, _log2(tile.bm)) | _bits("n", 0, _log2(tile.bn))
     if held & every == stored & every:
+        return 0
+    if instruction == "fma" and _within_warps(held, stored):
         return 0
     # stmatrix and ldmatrix fill their 16 bytes from other lanes, and so spend only one such bit.
     lanes = [("n", bit) for bit in range(3, _log2(tile.bn))] + [("m", bit) for bit in range(5)]

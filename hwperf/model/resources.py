@@ -103,6 +103,10 @@ def _buffers(
             "B", copies if (b_bytes >= smallest or size >= 4) and not transposed else 1, b_bytes
         ),
     ]
+    if tile.stages == 1 and size < 2 and instruction == "mma" and hw.pipeline == "warpgroup":
+        # mma.sync widens fp8 here, so A has left for the registers before B arrives.
+        smaller = int(b_bytes < a_bytes)
+        buffers[smaller] = replace(buffers[smaller], copies=0)
     if instruction == "tcgen05":
         buffers.append(Buffers("barriers", min(2, tile.stages), _BARRIER_BYTES))
     return buffers

@@ -126,7 +126,7 @@ def view(estimates: Sequence[StreamEstimate]) -> Report:
     else:
         what, tables = "Adds", [_summary(estimates)]
         shown = next((e for e in estimates if not e.fits), max(estimates, key=lambda e: e.stream.n))
-        verdict = [f"At {words.elements(shown.stream.n)} elements: {' '.join(_verdict(shown))}"]
+        verdict = [f"Take {words.elements(shown.stream.n)} elements. {' '.join(_verdict(shown))}"]
     notes = [words.trust(hw, first.constants, timer) for timer in timers]
     notes += hw.doubts("dram.bandwidth", "l2", "cores", "vector_buffer")
     page = Page(f"{what} on {hw.name}, {words.listed(timers)} timer", tables, verdict, notes)

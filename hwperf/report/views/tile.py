@@ -55,7 +55,7 @@ def feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
 
 def _buffer(t: TileAnalysis, index: int) -> str:
     buffers = t.resources.buffers[index]
-    return f"{buffers.copies}×{words.size(buffers.each_bytes)}"
+    return f"{buffers.copies}×{words.size(buffers.each_bytes)}" if buffers.copies else "reused"
 
 
 def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
