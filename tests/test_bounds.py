@@ -96,6 +96,7 @@ def test_instruction_energy(rows):
         ("validate T4", "No recording of T4"),
         ("validate absent.csv", "no such file"),
         ("peak --plot x.gif", "must end in"),
+        ("replay --plot x.png", "nothing to draw"),
     ],
 )
 def test_bad_input(cli, command, cause):

@@ -132,7 +132,9 @@ def _answer(
         raise InputError("--export and --plot name the same file")
     answer = compute()
     report = output.with_working(answer.report) if explain else answer.report
-    if plot and answer.plot:
+    if plot:
+        if answer.plot is None:
+            raise InputError("--plot: this answer has nothing to draw")
         report = output.with_notes(report, answer.plot.save(plot))
     if export:
         output.export_report(report, export)

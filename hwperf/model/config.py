@@ -73,8 +73,3 @@ class Matmul:
     @property
     def flops(self) -> int:
         return 2 * self.m * self.n * self.k
-
-    @property
-    def b_row(self) -> int:
-        """Elements in one stored row of B."""
-        return self.k if self.layout == "nt" else self.n
