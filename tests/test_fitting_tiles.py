@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import asdict
 
 import pytest
 from pytest import approx
@@ -56,11 +57,7 @@ def test_a_tile_that_does_not_fit_names_the_resource_and_others_that_do(cli):
         in cli("tile 64x128x128 --dtype fp32 --stages 4 --warps 4").text
     )
     nearest = hwperf.tile("64x128x128", dtype="fp32", stages=4).nearest
-    assert nearest and all(analyse(vars_of(t), dtype="fp32").fits for t in nearest)
-
-
-def vars_of(tile):
-    return {name: getattr(tile, name) for name in ("bm", "bn", "bk", "warps", "stages")}
+    assert nearest and all(analyse(asdict(t), dtype="fp32").fits for t in nearest)
 
 
 def test_unchecked_architectures_are_marked(rows):

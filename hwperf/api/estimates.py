@@ -137,8 +137,11 @@ def tune(
         raise InputError(
             "The tuned kernels need Hopper, a 16-bit dtype, and N and K divisible by 8"
         )
-    plain = tuning.plain_space(chip, problem.dtype, problem.layout)
-    space = tuning.tuned_space(chip, problem) if tuned else plain
+    space = (
+        tuning.tuned_space(chip, problem)
+        if tuned
+        else tuning.plain_space(chip, problem.dtype, problem.layout)
+    )
     ranked = tuning.rank(chip, problem, space, lookup_for(chip, calibration))
     if not ranked:
         raise InputError(f"No tile fits the {chip.shared.name} of {chip.name}")

@@ -25,7 +25,6 @@ from hwperf.cli.options import (
     plot_of,
 )
 from hwperf.cli.parameters import argument, option, switch
-from hwperf.evaluate.calibration import lookup_for
 from hwperf.report.views import add, matmul
 
 
@@ -56,8 +55,7 @@ def matmul_command(
     )  # fmt: skip
     if len(results) > 1:
         return Answer(matmul.view(results), plot_of("estimates.matmul_rates", results))
-    plot = plot_of("estimates.sawtooth", results[0], lookup_for(chip, calibration))
-    return Answer(matmul.view(results), plot)
+    return Answer(matmul.view(results), plot_of("estimates.sawtooth", results[0]))
 
 
 @command("explain", "plot")

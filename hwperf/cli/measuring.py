@@ -40,9 +40,7 @@ if TYPE_CHECKING:
     from hwperf.measure.jobs import Job
 
 KERNELS = (*ELEMENTWISE, "matmul", *OPS)
-DeviceName = Annotated[
-    Text, option("DEVICE", "cuda, cuda:1, npu or cpu. [default: found]", "--device")
-]
+DeviceName = Annotated[Text, option("DEVICE", "cuda, cuda:1, npu or cpu. [default: found]")]
 FoundHw = Annotated[Text, option("NAME|FILE", "The chip's spec. [default: the device's]")]
 
 
@@ -54,13 +52,13 @@ def on_device(name: Text) -> Iterator["Device"]:
             from hwperf.measure.device import open_device
 
             yield open_device(name)
-        except HwperfError:
-            raise
         except Exception as error:  # the compiler's and the driver's errors share no class
             raise _failure(error) from None
 
 
-def _failure(error: Exception) -> RunError:
+def _failure(error: Exception) -> HwperfError:
+    if isinstance(error, HwperfError):
+        return error
     if isinstance(error, ImportError):
         return missing_extra("measure", f"torch and Triton ({error})")
     if "0-dimensional arrays" in str(error):
@@ -86,8 +84,7 @@ def _collect(jobs: Sequence["Job"], leader: bool) -> tuple[list[Record], list[st
         except Exception as error:
             if not found:
                 raise
-            failure = error if isinstance(error, HwperfError) else _failure(error)
-            warn(f"Error: {failure}")
+            warn(f"Error: {_failure(error)}")
             found.append("Stopped by an error: these are the rows that had finished.")
             status = 1
     rows = [item for item in found if isinstance(item, Record)]
@@ -141,13 +138,12 @@ def measure_command(
         from hwperf.measure import identify, jobs
 
         chip, notes = identify.identify(opened, hw)
-        with jobs.prepared(
-            opened, chip, lookup_for(chip, calibration), asked, dtype, settings
-        ) as run:
+        lookup = lookup_for(chip, calibration)
+        with jobs.prepared(opened, chip, lookup, asked, dtype, settings) as run:
             rows, more, status = _collect(run.jobs, run.leader)
         recording = identify.recording_of(opened, chip, rows, notes + more)
     if not run.leader:
         sys.exit(status)
     if save is not None and rows:
         save_recording(recording, save)
-    return shown(recording, chip, calibration, status)
+    return shown(recording, chip, lookup, status)

@@ -29,7 +29,7 @@ def _complete_chip(incomplete: str) -> list[str]:
 
 Hw = Annotated[Text, Field("NAME|FILE", "The chip. [default: H100]", complete=_complete_chip)]
 Chips = Annotated[Words, Field("HW", "Names or spec files.", (), True, _complete_chip)]
-Dtype = Annotated[Text, option("DTYPE", "Like bf16, half or torch.float32.", "--dtype")]
+Dtype = Annotated[Text, option("DTYPE", "Like bf16, half or torch.float32.")]
 Stages = Annotated[Text, option("N", "Triton's num_stages. [default: 3]")]
 Warps = Annotated[Text, option("N", "Triton's num_warps. [default: 4; 8 above 128x128]")]
 Tile = Annotated[Text, option("BMxBN[xBK]", "A Triton kernel's tile.")]

@@ -1,7 +1,7 @@
 """A command's parameters, and the reading of a well-formed command line.
 
 typer prints the help, reports usage errors and completes words. It is left out otherwise: importing
-it and building its validators takes several times as long as the whole of `hwperf peak`.
+it and building its validators would nearly double the time that `hwperf peak` takes.
 """
 
 from collections.abc import Callable, Sequence

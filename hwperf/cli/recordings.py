@@ -30,6 +30,7 @@ from hwperf.evaluate.sources import (
     shipped_by_name,
 )
 from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Lookup
 from hwperf.report.views import measured, scores
 
 
@@ -48,8 +49,8 @@ def labelled_rows(name: str, chip: Hardware) -> tuple[str, list[Comparison]]:
     return measured.label(recording, hw), compare(hw, recording.rows, lookup_for(hw))
 
 
-def shown(recording: Recording, hw: Hardware, calibration: Text, status: int = 0) -> Answer:
-    rows = compare(hw, recording.rows, lookup_for(hw, calibration))
+def shown(recording: Recording, hw: Hardware, lookup: Lookup, status: int = 0) -> Answer:
+    rows = compare(hw, recording.rows, lookup)
     plot = plot_of("measured.over_size", measured.label(recording, hw), rows)
     return Answer(measured.view(recording, hw, rows), plot, status=status)
 
@@ -67,7 +68,7 @@ def replay_command(
         listed = shipped_by_name() if hw is None else recordings_of(chip_of(hw))
         return Answer(measured.catalogue_view(listed))
     chip, (recording,) = opened([name], hw, timer, layout)
-    return shown(recording, chip, calibration)
+    return shown(recording, chip, lookup_for(chip, calibration))
 
 
 @command("plot")

@@ -6,6 +6,7 @@ from hwperf.api import bounds
 from hwperf.cli.bounds import LECTURE_TILES
 from hwperf.cli.options import Answer, Calibration, Chips, Hw, Text, chip_of, command
 from hwperf.cli.recordings import shown
+from hwperf.evaluate.calibration import lookup_for
 from hwperf.evaluate.sources import excerpt
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
@@ -19,7 +20,8 @@ _FORERUNNERS = ("V100", "A100")
 def _device_part(chip: Hardware, calibration: Text) -> Report:
     recorded, recording = excerpt(chip)
     own = recorded is chip
-    report = shown(replace(recording, versions={}), recorded, calibration if own else None).report
+    lookup = lookup_for(recorded, calibration if own else None)
+    report = shown(replace(recording, versions={}), recorded, lookup).report
     return with_notes(
         report, [f"No recording of {chip.name} is shipped, so this is another chip."] * (not own)
     )

@@ -93,10 +93,7 @@ def estimates_for(hw: Hardware, records: Sequence[Record], lookup: Lookup) -> li
 
 def _compare(hw: Hardware, record: Record, e: Estimate, lookup: Lookup) -> Comparison:
     if isinstance(e, comm.CommEstimate):
-        bound, moved = (
-            comm.bound_time_s(hw, e.collective),
-            e.collective.bytes * e.collective.bus_factor,
-        )
+        bound, moved = comm.bound_time_s(hw, e.collective), e.collective.bus_bytes
         return Comparison(record, e.constants, e.time_s, bound, moved, moved / bound)
     time_s: float | None
     if isinstance(e, StreamEstimate):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from hwperf.basics.errors import InputError, quoted
@@ -57,6 +58,7 @@ def open_measurements(
     return first, recordings
 
 
+@cache
 def _shipped(name: str) -> Recording:
     return read_measurements(shipped_recordings()[name], Defaults(load()))
 

@@ -53,13 +53,8 @@ def settle_dtype(
 
 class Sweep:
     def __init__(self, bench: Bench, hw: Hardware, lookup: Lookup, plan: Plan) -> None:
-        self.bench, self.device, self.hw, self.lookup, self.plan = (
-            bench,
-            bench.device,
-            hw,
-            lookup,
-            plan,
-        )
+        self.bench, self.device = bench, bench.device
+        self.hw, self.lookup, self.plan = hw, lookup, plan
         if plan.tile and (short := resources(hw, plan.tile, plan.dtype, plan.layout).shortage):
             raise InputError(
                 f"Tile {plan.tile} does not fit {hw.name}: {short.rule or short.resource}"

@@ -44,6 +44,10 @@ class Collective:
             return 1.0
         return self.passes * (self.ranks - 1) / self.ranks
 
+    @property
+    def bus_bytes(self) -> float:
+        return self.bytes * self.bus_factor
+
 
 @dataclass(frozen=True, slots=True)
 class Route:
@@ -114,7 +118,7 @@ def _switched(hw: Hardware, link: Link, c: Values, x: Collective) -> list[Route]
         # which carries the share of the traffic that is for other nodes.
         remote = 1 if x.op == "p2p" else (x.ranks - x.local_ranks) / (x.ranks - 1)
         rate = min(rate, _network_rate(hw) * (1 / remote if direct else x.local_ranks))
-    wire = x.bytes * x.bus_factor + (_copied(c, x) if x.nodes == 1 else 0)
+    wire = x.bus_bytes + (_copied(c, x) if x.nodes == 1 else 0)
     shapes = {"ring": (x.passes * (x.ranks - x.nodes), x.passes * (x.nodes - 1), wire, rate)}
     if direct:
         shapes = {"direct": (int(x.nodes == 1), int(x.nodes > 1), wire, rate)}
@@ -157,7 +161,7 @@ def _meshed(hw: Hardware, link: Link, c: Values, x: Collective) -> list[Route]:
         network_hops = x.passes * math.ceil(math.log2(x.nodes))
     bandwidth_s = inside * (local > 1) / rate + across / _network_rate(hw)
     hops_s = passes * c["hop_s"] + network_hops * NETWORK_HOP_S["Simple"]
-    wire = size * x.bus_factor
+    wire = x.bus_bytes
     name = "mesh" if x.nodes == 1 else "mesh + network"
     setup_s = c["launch_s"] + c["direct_setup_s"]
     return [Route(name, setup_s, passes + network_hops, hops_s, wire, wire / bandwidth_s)]
@@ -174,7 +178,7 @@ def bound_time_s(hw: Hardware, x: Collective) -> float:
     """The bus bytes at the datasheet rate of a rank's links within the node."""
     assert hw.link is not None
     peers = max(1, x.local_ranks - 1) if hw.link.topology == "mesh" and x.op != "p2p" else 1
-    return x.bytes * x.bus_factor / (hw.link.bandwidth * peers)
+    return x.bus_bytes / (hw.link.bandwidth * peers)
 
 
 @dataclass(frozen=True)
@@ -195,7 +199,7 @@ class CommEstimate(Result):
 
     @property
     def bus_bytes_per_s(self) -> float:
-        return self.collective.bytes * self.collective.bus_factor / self.time_s
+        return self.collective.bus_bytes / self.time_s
 
 
 def estimate_comm(hw: Hardware, x: Collective, constants: Constants) -> CommEstimate:

@@ -55,14 +55,18 @@ def default_block(hw: Hardware, stream: Stream) -> int:
     return 1 << (max(1, int(min(room, share))).bit_length() - 1)
 
 
+def grid_limit(hw: Hardware) -> int:
+    """The most blocks in a one-dimensional grid."""
+    return hw.max_programs or (hw.threads.max_grid[0] if hw.threads else 0)
+
+
 def obstacles(hw: Hardware, stream: Stream) -> list[str]:
     """What stops a given block from launching as one program a block."""
     if (block := stream.block) is None:
         return []
-    most_blocks = hw.max_programs or (hw.threads.max_grid[0] if hw.threads else 0)
     found = {
         "buffer": hw.vector_buffer and buffer_bytes(hw, stream, block) > hw.vector_buffer.capacity,
-        "grid": ceil_div(stream.n, block) > most_blocks,
+        "grid": ceil_div(stream.n, block) > grid_limit(hw),
         "block": block > _TRITON_MAX_BLOCK or not (hw.is_npu or is_power_of_two(block)),
     }
     return [name for name, broken in found.items() if broken]

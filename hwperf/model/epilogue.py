@@ -6,10 +6,17 @@ through shared memory in pieces: each such bit halves the scratch, once a 16-byt
 """
 
 from functools import lru_cache
-
-from hwperf.model.config import TileConfig
+from typing import NamedTuple
 
 Bits = set[tuple[str, int]]
+
+
+class Face(NamedTuple):
+    """All of a tile that its epilogue depends on."""
+
+    bm: int
+    bn: int
+    warps: int
 
 
 def _log2(value: float) -> int:
@@ -20,7 +27,7 @@ def _bits(axis: str, start: int, stop: int) -> Bits:
     return {(axis, bit) for bit in range(start, stop)}
 
 
-def _blocked_threads(tile: TileConfig, rows: int, columns: int) -> Bits:
+def _blocked_threads(tile: Face, rows: int, columns: int) -> Bits:
     """Thread bits when each thread holds 2^rows x 2^columns neighbours and threads fill rows."""
     threads = 5 + _log2(tile.warps)
     across = min(threads, max(0, _log2(tile.bn) - columns))
@@ -33,7 +40,7 @@ def _within_warps(held: Bits, stored: Bits) -> bool:
     return first[5:] == second[5:] and len(held - stored) < 2
 
 
-def _matrix_threads(tile: TileConfig, warpgroup: bool) -> Bits:
+def _matrix_threads(tile: Face, warpgroup: bool) -> Bits:
     """Thread bits of a matrix instruction's accumulator: 16x8 a warp, repeated."""
     warps, rows, columns = _log2(tile.warps), _log2(tile.bm // 16), _log2(tile.bn // 8)
     lanes = _bits("m", 0, 3) | _bits("n", 1, 3)
@@ -51,7 +58,7 @@ def _matrix_threads(tile: TileConfig, warpgroup: bool) -> Bits:
 
 
 @lru_cache(maxsize=1024)
-def scratch_bytes(tile: TileConfig, element_bytes: float, instruction: str, stmatrix: bool) -> int:
+def scratch_bytes(tile: Face, element_bytes: float, instruction: str, stmatrix: bool) -> int:
     per_thread = tile.bm * tile.bn // (32 * tile.warps)
     vector = _log2(16 / element_bytes)
     stored = _blocked_threads(tile, 0, min(vector, _log2(per_thread)))

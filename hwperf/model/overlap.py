@@ -145,7 +145,7 @@ def _plan(
     waves = ceil_div(s.blocks, slots)
     # Work spreads over fewer cores, and the transfers take their share of DRAM's time.
     busy_s = (s.time_s - s.launch_s) * hw.cores / (hw.cores - comm_cores)
-    wire_bytes = x.bytes * x.bus_factor
+    wire_bytes = x.bus_bytes
     dram_load = min(1.0, s.dram_bytes / hw.dram.bandwidth / busy_s)
     compute_s = busy_s + dram_load * 2 * wire_bytes / hw.dram.bandwidth
     if comm_cores:
@@ -172,7 +172,7 @@ def _core_counts(hw: Hardware, comm: CommEstimate, wire_s: float) -> list[int]:
     if hw.is_npu or hw.cores == 1:
         return [0]
     x = comm.collective
-    enough = min(hw.cores // 2, math.ceil(x.bytes * x.bus_factor / wire_s / CORE_COPY_BYTES_PER_S))
+    enough = min(hw.cores // 2, math.ceil(x.bus_bytes / wire_s / CORE_COPY_BYTES_PER_S))
     return sorted({max(1, enough * eighths // 8) for eighths in range(1, 9)})
 
 

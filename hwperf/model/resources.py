@@ -6,7 +6,7 @@ from functools import lru_cache
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.hardware.schema import Hardware, Threads
 from hwperf.model.config import TileConfig
-from hwperf.model.epilogue import scratch_bytes
+from hwperf.model.epilogue import Face, scratch_bytes
 from hwperf.model.occupancy import occupancy
 from hwperf.model.result import is_power_of_two, round_up
 
@@ -157,7 +157,7 @@ def _scratch(hw: Hardware, tile: TileConfig, dtype: str, instruction: str) -> in
     if tile.tuned:  # a descriptor stores the tile from shared memory, whole
         return int(tile.bm * tile.bn * output_bytes(dtype))
     stmatrix = hw.target not in _TARGETS_WITHOUT_STMATRIX
-    face = TileConfig(tile.bm, tile.bn, 1, tile.warps, 1)  # depth plays no part: share the cache
+    face = Face(tile.bm, tile.bn, tile.warps)
     return scratch_bytes(face, output_bytes(dtype), instruction, stmatrix)
 
 

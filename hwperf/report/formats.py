@@ -140,11 +140,7 @@ def to_latex(pages: Sequence[Page]) -> str:
 
 
 def _tag(name: str, text: str, attributes: str = "") -> str:
-    return (
-        f"<{name}{attributes}>{html.escape(printable(text))}</{name}>"
-        if text or name[0] == "t"
-        else ""
-    )
+    return f"<{name}{attributes}>{html.escape(printable(text))}</{name}>"
 
 
 def _html_table(table: Table) -> str:
@@ -155,7 +151,8 @@ def _html_table(table: Table) -> str:
 
     head = row("th", table.flat_names) if any(table.names) else ""
     body = "".join(row("td", cells) for cells in table.cells)
-    return f"<table>{_tag('caption', table.caption)}\n{head}{body}</table>"
+    caption = table.caption and _tag("caption", table.caption)
+    return f"<table>{caption}\n{head}{body}</table>"
 
 
 def _html_list(kind: str, items: Sequence[str]) -> str:
@@ -163,12 +160,15 @@ def _html_list(kind: str, items: Sequence[str]) -> str:
 
 
 def _html_blocks(page: Page) -> Iterator[str]:
-    yield from (_tag("h3", page.title), _tag("p", page.intro), *map(_html_table, page.tables))
+    yield _tag("h3", page.title)
+    yield page.intro and _tag("p", page.intro)
+    yield from map(_html_table, page.tables)
     lines = "\n".join(html.escape(printable(line)) for line in page.listing)
     yield lines and f"<pre>{lines}</pre>"
     for working in page.working:
         yield _tag("h4", working.title) + _html_list("ol", _steps(working))
-    yield from (_tag("p", " ".join(page.verdict)), _html_list("ul", page.notes))
+    yield _tag("p", " ".join(page.verdict)) if page.verdict else ""
+    yield _html_list("ul", page.notes)
 
 
 def to_html(pages: Sequence[Page]) -> str:

@@ -6,6 +6,7 @@ from hwperf.basics.units import format_quantity, significant
 from hwperf.hardware.schema import Hardware
 from hwperf.model.config import TileConfig
 from hwperf.model.constants import Constants
+from hwperf.model.result import is_power_of_two
 
 BLANK = "-"
 
@@ -44,7 +45,7 @@ def span(low: float | None, high: float | None) -> str:
 
 
 def elements(n: int) -> str:
-    return f"2^{n.bit_length() - 1}" if n >= 4096 and n & (n - 1) == 0 else f"{n:,}"
+    return f"2^{n.bit_length() - 1}" if n >= 4096 and is_power_of_two(n) else f"{n:,}"
 
 
 def yes_no(value: bool | None) -> str:
@@ -100,6 +101,11 @@ def trust(hw: Hardware, constants: Constants, timer: str) -> str:
         return f"{origin} Not validated under the {timer} timer; the range is another timer's."
     borrowed = "; the range is from other rows and may be too narrow" if band else ""
     return f"{origin} They have never been validated on {hw.name}{borrowed}."
+
+
+def trusts(hw: Hardware, kinds: Iterable[tuple[Constants, str]]) -> list[str]:
+    """`trust`, once for each set of constants and timer among many rows."""
+    return [trust(hw, *kind) for kind in dict.fromkeys(kinds)]
 
 
 def constants_keys(constants: Constants, timer: str) -> dict[str, object]:

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from hwperf.model.comm import CommEstimate, estimate_comm
-from hwperf.model.constants import Lookup
 from hwperf.model.elementwise import StreamEstimate, estimate_streams
 from hwperf.model.kernel_energy import KernelEnergy
 from hwperf.model.matmul import MatmulEstimate, estimate_matmuls
@@ -36,13 +35,14 @@ def _mark(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
         axes.plot(x, y, "D", color=canvas.colour(1), ms=8, label="as asked")
 
 
-def sawtooth(figure: Figure, e: MatmulEstimate, lookup: Lookup) -> None:
+def sawtooth(figure: Figure, e: MatmulEstimate) -> None:
     """TFLOP/s against M. Each drop is a new wave with few tiles in it."""
     hw, p, axes = e.hardware, e.problem, figure.subplots()
     end = max(2 * p.m, 4096)
     step = round_up(end // _POINTS, 16)
     sizes = sorted({*range(step, end + 1, step), p.m})
-    sweep = estimate_matmuls(hw, [replace(p, m=m) for m in sizes], lookup)
+    # M has no part in choosing a family, so one set of constants serves the whole sweep.
+    sweep = estimate_matmuls(hw, [replace(p, m=m) for m in sizes], lambda _: e.constants)
     kernel = f"tile {p.tile}" if p.tile else "library"
     rates = [(x.flops_per_s or np.nan) / 1e12 for x in sweep]
     axes.plot(sizes, rates, color=canvas.colour(0), label=f"estimate, {kernel}")

@@ -14,6 +14,7 @@ from hwperf.report.plots import canvas
 from hwperf.report.views.findings import provider_of, size_of
 
 _MOST_SERIES = 12
+_MOST_VECTOR_POINTS = 1200  # more are drawn as pixels, to keep SVG and PDF files small
 
 
 def _is_square(r: Record) -> bool:
@@ -23,15 +24,9 @@ def _is_square(r: Record) -> bool:
 def _panel_of(r: Record, squares: bool) -> str:
     if r.watts:
         return f"energy of {'matmul' if r.kind == 'matmul' else 'streams'}"
-    if r.kind == "matmul":
-        return (
-            "square matmuls"
-            if squares and _is_square(r)
-            else "other matmuls"
-            if squares
-            else "matmul"
-        )
-    return r.kernel if r.kind == "elementwise" else "collectives"
+    if r.kind == "matmul" and squares:
+        return "square matmuls" if _is_square(r) else "other matmuls"
+    return "collectives" if r.kind == "collective" else r.kernel
 
 
 def _series_of(rows: Sequence[Comparison]) -> dict[str, list[Comparison]]:
@@ -59,6 +54,12 @@ def _position(c: Comparison, panel: str) -> float:
     return float(r.bytes or r.n or 0)
 
 
+def _rates_of(c: Comparison) -> list[float]:
+    """The model's rate, and the measured median, high and low. NaN where there is none."""
+    r = c.record
+    return [c.rate(t) or np.nan for t in (c.predicted_time_s, r.time_s, r.time_p20_s, r.time_p80_s)]
+
+
 def _rates(axes: Axes, panel: str, rows: Sequence[Comparison], names: list[str]) -> None:
     kind = rows[0].record.kind
     scale = 1e12 if kind == "matmul" else 1e9
@@ -66,18 +67,7 @@ def _rates(axes: Axes, panel: str, rows: Sequence[Comparison], names: list[str])
         names += [name] * (name not in names)
         members = sorted(members, key=lambda c: _position(c, panel))
         x, index = [_position(c, panel) for c in members], names.index(name)
-        model, middle, high, low = (
-            np.array([c.rate(time) or np.nan for c, time in zip(members, times, strict=True)])
-            / scale
-            for times in zip(
-                *(
-                    (c.predicted_time_s, r.time_s, r.time_p20_s, r.time_p80_s)
-                    for c in members
-                    for r in [c.record]
-                ),
-                strict=True,
-            )
-        )
+        model, middle, high, low = np.array([_rates_of(c) for c in members]).T / scale
         curve = kind != "matmul" or panel.startswith("square")
         axes.plot(x, model, "-" if curve else "_", color=canvas.colour(index), lw=1.3, ms=12)
         spread = np.clip(np.nan_to_num([middle - low, high - middle]), 0, None)
@@ -162,7 +152,7 @@ def parity(figure: Figure, title: str, rows: Sequence[Comparison]) -> None:
         x, y = np.array(pairs).T * 1e6
         axes.plot(
             x, y, canvas.marker(index), color=canvas.colour(index), ms=4, mfc="none", mew=0.8,
-            label=family.replace("_", " "), rasterized=len(x) > _MOST_SERIES * 100,
+            label=family.replace("_", " "), rasterized=len(x) > _MOST_VECTOR_POINTS,
         )  # fmt: skip
     times = [(c.record.time_s or 0) * 1e6 for c in timed]
     ends = np.array([min(times) / 1.5, max(times) * 1.5])

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from hwperf.basics.dtypes import DTYPE_BYTES
-from hwperf.model.elementwise import StreamEstimate, buffer_bytes, working_launch
+from hwperf.model.elementwise import StreamEstimate, buffer_bytes, grid_limit, working_launch
 from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table, facts, one_page
+from hwperf.report.document import Cells, Page, Report, Row, Table, facts, one_page
 from hwperf.report.working import Working
 
 _PIPES = ("dram", "l2", "dispatch", "cores")
@@ -58,16 +58,17 @@ def _details(e: StreamEstimate) -> list[Table]:
     return [facts(pairs), *[Table(("<Part", "Time", "<"), parts)] * e.fits]
 
 
-def _summary(estimates: Sequence[StreamEstimate]) -> Table:
-    cells = [
-        [
-            words.elements(e.stream.n), e.stream.dtype, str(e.stream.block or "torch"),
-            words.seconds(e.time_s), words.seconds(e.bound_time_s),
-            words.number(e.bytes_per_s, 1e9), words.limiter(e.hardware, e.limiter),
-        ]
-        for e in estimates
+def _cells(e: StreamEstimate) -> list[str]:
+    return [
+        words.elements(e.stream.n), e.stream.dtype, str(e.stream.block or "torch"),
+        words.seconds(e.time_s), words.seconds(e.bound_time_s), words.number(e.bytes_per_s, 1e9),
+        words.limiter(e.hardware, e.limiter),
     ]  # fmt: skip
-    return Table(("Elements", "<dtype", "Block", "Estimate", "Bound", "GB/s", "<Limiter"), cells)
+
+
+def _summary(estimates: Sequence[StreamEstimate]) -> Table:
+    headers = ("Elements", "<dtype", "Block", "Estimate", "Bound", "GB/s", "<Limiter")
+    return Table(headers, Cells(estimates, _cells))
 
 
 def _obstacle(e: StreamEstimate, name: str) -> str:
@@ -76,8 +77,7 @@ def _obstacle(e: StreamEstimate, name: str) -> str:
         bits, room = 8 * (_buffer(e) or 0), 8 * buffer.capacity
         return f"{buffer.name} overflow, requires {bits} bits while {room} bits available"
     if name == "grid":
-        limit = hw.max_programs or (hw.threads and hw.threads.max_grid[0])
-        return f"a grid of {e.blocks:,} is over the limit of {limit:,}"
+        return f"a grid of {e.blocks:,} is over the limit of {grid_limit(hw):,}"
     return "a Triton block has at most 2^20 elements" + ", and is a power of two" * (not hw.is_npu)
 
 

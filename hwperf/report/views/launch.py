@@ -1,5 +1,7 @@
 """`launch`."""
 
+import math
+
 from hwperf.model.launch import Dims, Launch, Remedy
 from hwperf.model.occupancy import Occupancy
 from hwperf.report import words
@@ -22,7 +24,7 @@ def _row(x: Launch) -> Row:
 
 
 def _dims(dims: Dims, noun: str) -> str:
-    total = words.counted(dims[0] * dims[1] * dims[2], noun)
+    total = words.counted(math.prod(dims), noun)
     return total if dims[1:] == (1, 1) else f"{' × '.join(map(str, dims))} = {total}"
 
 

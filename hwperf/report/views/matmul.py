@@ -117,10 +117,10 @@ def _tally(estimates: Sequence[MatmulEstimate]) -> list[str]:
 
 def _notes(estimates: Sequence[MatmulEstimate]) -> list[str]:
     hw = estimates[0].hardware
-    kinds = dict.fromkeys((e.constants, e.problem.timer) for e in estimates if e.fits)
+    kinds = ((e.constants, e.problem.timer) for e in estimates if e.fits)
     rates = {f"matrix.fma_per_clock.{e.problem.dtype}" for e in estimates}
     doubts = hw.doubts("cores", "clock", "matrix.clock", "dram.bandwidth", "l2", "shared", *rates)
-    return [words.trust(hw, *kind) for kind in kinds] + doubts
+    return words.trusts(hw, kinds) + doubts
 
 
 def _title(what: str, estimates: Sequence[MatmulEstimate]) -> str:

@@ -139,14 +139,14 @@ def view(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> Repo
         first = members[0].record
         draw = _energies if first.watts else _times if first.time_s else _untimed
         tables += [draw(members, words.capital(caption)), *_choices(members)]
-    kinds = dict.fromkeys((c.constants, c.record.timer) for c in rows)
+    kinds = ((c.constants, c.record.timer) for c in rows)
     versions = ", ".join(f"{name} {version}" for name, version in recording.versions.items())
     idle = {
         f"Idle power: {words.number(c.record.idle_watts)} W." for c in rows if c.record.idle_watts
     }
     notes = [
         *recording.notes, *sorted(idle), *[f"Run with {versions}."] * bool(versions),
-        *(words.trust(hw, *kind) for kind in kinds), *hw.doubts("dram.bandwidth", "cores", "clock"),
+        *words.trusts(hw, kinds), *hw.doubts("dram.bandwidth", "cores", "clock"),
     ]  # fmt: skip
     title = f"{label(recording, hw)}, beside the model of {hw.name}"
     details = {key: getattr(recording, key) for key in ("device", "date", "versions")}

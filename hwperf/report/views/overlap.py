@@ -7,12 +7,6 @@ from hwperf.report.views import comm
 from hwperf.report.working import Working
 
 LANES = {"cores": ("compute", "wait"), "link": ("transfer", "notify")}
-PRIMITIVES = {
-    "compute": "matmul tiles",
-    "wait": "wait + consume_token",
-    "transfer": "symm_at copy",
-    "notify": "notify",
-}
 SHOWN_RANKS = 4
 _MARKS = {"compute": "#", "wait": ".", "transfer": "=", "notify": "|"}
 _COLUMNS = 64
@@ -20,8 +14,12 @@ _COLUMNS = 64
 
 def primitives(x: Overlap) -> dict[str, str]:
     """A pointer from symm_at reaches only the same node; beyond it, a put does the work."""
-    across = {"transfer": "SHMEM put (extern_call)"} if x.scope == "inter_node" else {}
-    return PRIMITIVES | across | {"notify": f"notify ({x.scope})"}
+    return {
+        "compute": "matmul tiles",
+        "wait": "wait + consume_token",
+        "transfer": "SHMEM put (extern_call)" if x.scope == "inter_node" else "symm_at copy",
+        "notify": f"notify ({x.scope})",
+    }
 
 
 def _row(x: Overlap) -> Row:

@@ -1,7 +1,7 @@
 """`validate` and `calibrate`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from hwperf.basics.units import format_quantity
 from hwperf.evaluate.predict import Comparison
@@ -76,7 +76,7 @@ def view(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence[s
     sheet = overall.datasheet_mean_abs_error
     verdict = f"Mean error {overall.mean_abs_error:.1%} on {words.counted(len(rows), 'row')}"
     verdict += "." if sheet is None else f"; the datasheet roofline misses by {sheet:.0%}."
-    shown = [*groups, *[score(rows)] * (len(groups) > 1)]
+    shown = [*groups, *[replace(overall, timer="")] * (len(groups) > 1)]
     page = Page(title, [_scores_table(shown), _worst_table(worst)], [verdict, *lines], notes)
     details = {
         "groups": [{"hardware": hw.name} | asdict(s) for s in groups],
@@ -90,6 +90,5 @@ def view(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence[s
 
 
 def trust_notes(hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
-    kinds = dict.fromkeys((c.constants, c.record.timer) for c in rows)
     flattered = "Rows that the constants were fitted to flatter the model; held-out errors follow."
-    return [flattered, *(words.trust(hw, *kind) for kind in kinds)]
+    return [flattered, *words.trusts(hw, ((c.constants, c.record.timer) for c in rows))]
