@@ -1,0 +1,83 @@
+"""The model beside measurements that nothing was fitted to, as docs/accuracy.md reports them."""
+
+import csv
+import json
+import statistics
+
+import pytest
+
+import hwperf
+from tests.conftest import DATA, ROOT
+
+# Each ceiling is the documented error, rounded up to the next half point.
+CEILINGS = {
+    "h100-sweep": {
+        "elementwise cold": 0.03,
+        "library cold": 0.055,
+        "library graph": 0.06,
+        "library_tf32 cold": 0.08,
+        "library_fp32 cold": 0.07,
+        "library_unaligned cold": 0.08,
+        "triton cold": 0.065,
+    },
+    "h200-sweep": {
+        "elementwise cold": 0.025,
+        "elementwise graph": 0.08,
+        "library cold": 0.055,
+        "library graph": 0.06,
+        "library_tf32 cold": 0.085,
+        "library_fp32 cold": 0.075,
+        "library_unaligned cold": 0.085,
+        "triton cold": 0.08,
+        "tuned cold": 0.085,
+    },
+    "h100-energy-workloads": {"energy sustained": 0.065},
+    "h100-gate": {"elementwise cold": 0.075},
+    "h100-matmul": {"library cold": 0.045, "triton cold": 0.095, "tuned cold": 0.07},
+}
+
+
+def recorded(name):
+    return json.loads((ROOT / "specs" / "recordings" / f"{name}.json").read_text())["rows"]
+
+
+@pytest.mark.parametrize("recording", CEILINGS)
+def test_each_family_stays_under_its_ceiling(cli, recording):
+    groups = cli("validate --format json", recording).json["groups"]
+    errors = {f"{g['group']} {g['timer']}": g["mean_abs_error"] for g in groups}
+    assert errors.keys() == CEILINGS[recording].keys()
+    assert {name: e for name, e in errors.items() if e > CEILINGS[recording][name]} == {}
+
+
+def test_the_range_holds_about_nine_in_ten_unseen_rows():
+    library = [r for r in recorded("h100-sweep") if r["kernel"] == "matmul" and "bm" not in r]
+    inside = []
+    for r in library:
+        settings = {key: r[key] for key in ("dtype", "layout", "timer")}
+        low, high = hwperf.matmul((r["m"], r["n"], r["k"]), **settings).band_s
+        inside.append(low <= r["time_s"] <= high)
+    assert 0.85 < statistics.mean(inside) < 0.97
+
+
+def test_fp8_rows_are_met(rows):
+    """No unseen recording has fp8, so these are rows of the fit."""
+    errors = [abs(r["error"]) for r in rows("replay h100-matmul-library") if r["dtype"] == "fp8"]
+    assert len(errors) == 50 and statistics.mean(errors) < 0.055
+
+
+def test_unaligned_rows_are_several_times_slower():
+    """On an H100, cuBLAS falls from about 750 TFLOP/s to under 200."""
+    assert hwperf.matmul("4096x4096x4096").flops_per_s > 700e12
+    assert hwperf.matmul("4096x4095x4096").flops_per_s < 200e12
+    assert hwperf.matmul("4096x4096x4095").flops_per_s < 200e12
+
+
+def test_register_counts_are_near_what_ptxas_allotted():
+    with (DATA / "triton_resources.csv").open() as file:
+        compiled = [row for row in csv.DictReader(file) if row["launches"] == "1"]
+    errors = []
+    for row in compiled:
+        sides = (row["bm"], row["bn"], row["bk"])
+        used = hwperf.tile(sides, warps=row["warps"], stages=row["stages"]).resources
+        errors.append(abs(used.registers / int(row["regs"]) - 1))
+    assert statistics.mean(errors) < 0.07
