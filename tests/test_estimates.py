@@ -1,7 +1,6 @@
 """matmul, add and tune: what they report, and the model's invariants."""
 
 import math
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -30,6 +29,10 @@ def matmul_cases(draw):
     shape, dtype = draw(st.tuples(sizes, sizes, sizes)), draw(st.sampled_from(hw.dtypes))
     layout = draw(st.sampled_from(["nn", "nt"]))
     return hw, Matmul(*shape, dtype, layout, draw(timers), draw(st.none() | tiles))
+
+
+def replace(model, **changes):
+    return model.model_copy(update=changes)
 
 
 def improved(hw, gain):

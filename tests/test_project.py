@@ -64,7 +64,7 @@ def test_examples_run(path, tmp_path):
 def test_the_quick_commands_import_nothing_heavy(command):
     imported = python("-X", "importtime", "-m", "hwperf", *command.split()).err
     assert "rich.table" in imported
-    assert not re.search(r"\| +(torch|triton|numpy|matplotlib|pydantic|typer)\b", imported)
+    assert not re.search(r"\| +(torch|triton|numpy|matplotlib|typer)\b", imported)
 
 
 def test_version_help_and_completion(cli, monkeypatch):

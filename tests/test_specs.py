@@ -1,11 +1,8 @@
 import pytest
 
 import hwperf
-from hwperf.basics.schema import validate
-from hwperf.evaluate.calibration import read_calibration, shipped_calibrations
+from hwperf.evaluate.calibration import shipped_calibrations
 from hwperf.hardware import catalogue
-from hwperf.hardware.schema import Hardware
-from tests.conftest import ROOT
 
 CHIPS = catalogue.shipped()
 
@@ -13,20 +10,13 @@ CHIPS = catalogue.shipped()
 @pytest.mark.parametrize("hw", CHIPS, ids=lambda hw: hw.name)
 def test_derived_peaks_are_the_published_ones(hw):
     checked = [p for p in hwperf.peak(hw) if p.published_flops_per_s]
-    assert hw.sources and (checked or hw.is_npu)  # some Ascend parts have no quoted peak
+    assert hw.sources and (checked or hw.kind == "npu")  # some Ascend parts have no quoted peak
     for p in checked:
         close = p.flops_per_s == pytest.approx(p.published_flops_per_s, rel=0.02)
         assert close or hw.units[p.unit].mismatch, (p.unit, p.dtype)
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "specs").glob("*.yaml")), ids=lambda p: p.stem)
-def test_shipped_specs_pass_the_strict_schema_unchanged(path):
-    assert repr(validate(Hardware, catalogue._resolve(path), path)) == repr(hwperf.load(path.stem))
-
-
-def test_shipped_calibrations_pass_the_strict_schema_unchanged():
-    paths = sorted((ROOT / "specs" / "calibration").glob("*.yaml"))
-    assert repr(tuple(map(read_calibration, paths))) == repr(shipped_calibrations())
+def test_a_family_has_at_most_20_constants():
     assert all(len(f.constants) <= 20 for c in shipped_calibrations() for f in c.families.values())
 
 
@@ -94,6 +84,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("extends: bad.yaml", "a cycle"),
         ("extends: H101", "extends: Unknown hardware"),
         ("name: x", "architecture: missing"),
+        ("extends: H100\naliases: H900X", "aliases: expected a list"),
         ("- 1", "key: value"),
         ("a: [", "not valid YAML"),
         ("a: !!python/name:os.getcwd x", "tags are not supported"),

@@ -19,7 +19,9 @@ def optional_count(value: Whole | None, what: str, most: int, least: int = 1) ->
 
 
 def read_tile(tile: ShapeLike, stages: Whole | None, warps: Whole | None) -> TileConfig:
-    bm, bn, *bk = parse_shape(tile, "a tile like 128x256 or 128x256x64", (2, 3), MAX_TILE_SIDE)
+    bm, bn, *bk = parse_shape(
+        tile, "{value} is not a tile like 128x256 or 128x256x64", (2, 3), most=MAX_TILE_SIDE
+    )
     return tile_config(
         bm, bn, bk[0] if bk else None,
         optional_count(warps, "warps", MAX_WARPS), optional_count(stages, "stages", MAX_STAGES),
@@ -50,7 +52,7 @@ def read_matmul(
     timer: str,
     tile: TileConfig | None = None,
 ) -> Matmul:
-    m, n, k = parse_shape(shape, "a shape like 4096x4096x1024 (MxNxK)", (3,))
+    m, n, k = parse_shape(shape, "{value} is not a shape like 4096x4096x1024 (MxNxK)", (3,))
     return Matmul(m, n, k, hw.matmul_dtype(dtype), read_layout(layout), read_timer(timer), tile)
 
 
@@ -66,5 +68,7 @@ def read_work(hw: Hardware, op: str, dtype: object) -> Work:
     if len(operation.sizes) == 1:
         return work_of(name, (parse_elements(sizes, DTYPE_BYTES[element], name),), element)
     return work_of(
-        name, parse_shape(sizes, f"the sizes of {form}", (len(operation.sizes),)), element
+        name,
+        parse_shape(sizes, f"{{value}} is not the sizes of {form}", (len(operation.sizes),)),
+        element,
     )

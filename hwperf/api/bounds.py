@@ -86,7 +86,13 @@ def tile(
 
 
 def _dims(value: ShapeLike, what: str, least: int = 1) -> launches.Dims:
-    sides = parse_shape(value, f"a {what} like X, X,Y or X,Y,Z", (1, 2, 3), MAX_ELEMENTS, least)
+    sides = parse_shape(
+        value,
+        f"{{value}} is not a {what} like X, X,Y or X,Y,Z",
+        (1, 2, 3),
+        most=MAX_ELEMENTS,
+        least=least,
+    )
     return (*sides, least, least)[:3]
 
 

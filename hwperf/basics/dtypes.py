@@ -1,12 +1,20 @@
 """Element types and their usual spellings."""
 
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, choose_from, quoted
+from hwperf.basics.messages import _, paragraph
 from hwperf.basics.numerals import tidy
 
 DTYPE_BYTES = {
-    "fp64": 8, "fp32": 4, "tf32": 4, "fp16": 2, "bf16": 2, "fp8": 1, "int8": 1,
-    "fp4": 0.5, "int4": 0.5,
-}  # fmt: skip
+    "fp64": 8,
+    "fp32": 4,
+    "tf32": 4,
+    "fp16": 2,
+    "bf16": 2,
+    "fp8": 1,
+    "int8": 1,
+    "fp4": 0.5,
+    "int4": 0.5,
+}
 
 _SPELLINGS = {
     "fp64": "float64 double f64",
@@ -29,7 +37,8 @@ def parse_dtype(value: object) -> str:
     for noise in ("torch.", "triton.language.", "tl.", "numpy.", "np.", "_", "-", " "):
         word = word.replace(noise, "")
     if word not in _NAMES:
-        raise InputError(f"Unknown dtype {quoted(value)}. Choose from: {', '.join(DTYPE_BYTES)}.")
+        complaint = _("Unknown dtype {value}.", value=quoted(value))
+        raise InputError(paragraph(complaint, choose_from(DTYPE_BYTES)))
     return _NAMES[word]
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from hwperf.basics.messages import _, paragraph, series
+
 
 class HwperfError(Exception):
     """Any error that hwperf raises on purpose."""
@@ -10,6 +12,13 @@ class HwperfError(Exception):
 class InputError(HwperfError, ValueError):
     """Bad input. The command line exits with 2."""
 
+    def at(self, place: object) -> "InputError":
+        """The same error, after the name of the file, field or option that it is about."""
+        return InputError(_("{place}: {problem}", place=place, problem=self)) if place else self
+
+    def on_line(self, line: int) -> "InputError":
+        return InputError(_("line {line}: {problem}", line=line, problem=self))
+
 
 class RunError(HwperfError, RuntimeError):
     """A run that could not start or finish. The command line exits with 1."""
@@ -17,8 +26,12 @@ class RunError(HwperfError, RuntimeError):
 
 def quoted(value: object, width: int = 60) -> str:
     """A user's value as it appears in a message: short, with control characters escaped."""
-    text = repr(value if isinstance(value, str) else str(value))
+    text = repr(str(value))
     return text if len(text) <= width else text[: width - 4] + "..." + text[-1]
+
+
+def choose_from(choices: Iterable[str]) -> str:
+    return _("Choose from: {choices}.", choices=series(choices))
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -28,9 +41,20 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word.lower()[:100], by_lower, n=1)
     if close:
-        return f"Did you mean {by_lower[close[0]]}?"
-    return f"Choose from: {', '.join(by_lower.values())}."
+        return _("Did you mean {name}?", name=by_lower[close[0]])
+    return choose_from(by_lower.values())
+
+
+def unknown(key: str, value: object, choices: Iterable[str]) -> InputError:
+    """The error for a value that is none of `choices`. `key` is the option's or column's name."""
+    complaint = _("Unknown {key} {value}.", key=key, value=quoted(value))
+    return InputError(paragraph(complaint, suggestion(str(value), choices)))
 
 
 def missing_extra(extra: str, package: str) -> RunError:
-    return RunError(f'This needs {package}. Install it with: pip install "hwperf[{extra}]"')
+    message = _(
+        'This needs {package}. Install it with: pip install "hwperf[{extra}]"',
+        package=package,
+        extra=extra,
+    )
+    return RunError(message)

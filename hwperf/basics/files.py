@@ -6,13 +6,16 @@ import stat
 from pathlib import Path
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
 
 PathLike = str | os.PathLike[str]
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
-)  # fmt: skip
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
 
 
 def shipped_folder() -> Path:
@@ -46,9 +49,12 @@ def read_text(path: PathLike, most_bytes: int) -> str:
             too_big = os.fstat(file.fileno()).st_size > most_bytes
             data = b"" if too_big else file.read(most_bytes + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {_reason(error)}") from None
+        message = _("Cannot read {path}: {reason}", path=path, reason=_reason(error))
+        raise InputError(message) from None
     if too_big or len(data) > most_bytes:
-        raise InputError(f"{path} is larger than the limit of {most_bytes >> 20} MiB")
+        raise InputError(
+            _("{path} is larger than the limit of {mib} MiB", path=path, mib=most_bytes >> 20)
+        )
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)
@@ -56,11 +62,15 @@ def read_text(path: PathLike, most_bytes: int) -> str:
             continue
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
-    raise InputError(f"{path} is not a text file; save it as UTF-8")
+    raise InputError(_("{path} is not a text file; save it as UTF-8", path=path))
 
 
 def _reason(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
+
+
+def _cannot_write(path: PathLike, error: Exception) -> InputError:
+    return InputError(_("Cannot write {path}: {reason}", path=path, reason=_reason(error)))
 
 
 def check_writable(path: PathLike) -> None:
@@ -68,16 +78,16 @@ def check_writable(path: PathLike) -> None:
     try:
         target = Path(path).resolve()
         if target.is_dir():
-            reason = "it is a folder"
+            message = _("Cannot write {path}: it is a folder", path=path)
         elif not target.parent.is_dir():
-            reason = "its folder does not exist"
+            message = _("Cannot write {path}: its folder does not exist", path=path)
         elif not os.access(target if target.exists() else target.parent, os.W_OK):
-            reason = "permission denied"
+            message = _("Cannot write {path}: permission denied", path=path)
         else:
             return
     except (OSError, ValueError, RuntimeError) as error:
-        reason = _reason(error)
-    raise InputError(f"Cannot write {path}: {reason}")
+        raise _cannot_write(path, error) from None
+    raise InputError(message)
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
@@ -101,4 +111,4 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {_reason(error)}") from None
+        raise _cannot_write(path, error) from None

@@ -6,6 +6,7 @@ import unicodedata
 
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.limits import MAX_NUMBER_LENGTH
+from hwperf.basics.messages import _
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _POWER = re.compile(r"(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,3})", re.ASCII)
@@ -53,46 +54,53 @@ def parse_number(value: object, decimal: str | None = None, *, whole: bool = Fal
     """A finite number. `decimal` is the decimal mark, where the surrounding file settles it."""
     text = tidy(value).replace("_", "")
     if len(text) > MAX_NUMBER_LENGTH:
-        raise InputError(f"{quoted(text)} is too long for a number")
+        raise InputError(_("{value} is too long for a number", value=quoted(text)))
     if power := _POWER.fullmatch(text):
         exact = int(power[1]) ** int(power[2])
         number: float | None = float(exact) if exact.bit_length() < 1000 else math.inf
     else:
         mark = decimal_mark_of(text)
         if mark is None and decimal is None and not whole and _GROUPED[","].fullmatch(text):
-            raise InputError(
-                f"{quoted(text)} is ambiguous: write {text.replace(',', '')} "
-                f"or {text.replace(',', '.')}"
+            message = _(
+                "{value} is ambiguous: write {whole} or {fraction}",
+                value=quoted(text),
+                whole=text.replace(",", ""),
+                fraction=text.replace(",", "."),
             )
+            raise InputError(message)
         number = _read(text, mark or decimal or ".")
     if number is None:
-        raise InputError(f"{quoted(text)} is not a number")
+        raise InputError(_("{value} is not a number", value=quoted(text)))
     if not math.isfinite(number):
-        raise InputError(f"{quoted(text)} is too large")
+        raise InputError(_("{value} is too large", value=quoted(text)))
     return number
 
 
 def check_count(number: float, most: int, least: int = 1) -> int:
     if number != int(number):
-        raise InputError(f"{number:g} is not a whole number")
+        raise InputError(_("{value:g} is not a whole number", value=number))
     if number < least:
-        raise InputError(f"must be at least {least}, not {number:g}")
+        raise InputError(_("must be at least {least}, not {value:g}", least=least, value=number))
     if number > most:
-        raise InputError(f"must be at most {most:,}, not {number:.12g}")
+        raise InputError(_("must be at most {most:,}, not {value:.12g}", most=most, value=number))
     return int(number)
 
 
 def parse_count(
-    value: object, what: str, most: int, least: int = 1, decimal: str | None = None
+    value: object, key: str, most: int, least: int = 1, decimal: str | None = None
 ) -> int:
-    """A whole number within limits. `what` names it in the message."""
+    """A whole number within limits. `key` is the name of its option or field."""
     if isinstance(value, str) and len(value) < 16 and value.isascii() and value.isdigit():
         value = int(value)
     if type(value) is int and least <= value <= most:
         return value
     try:
         if type(value) is int and value.bit_length() > 200:
-            raise InputError(f"must be between {least} and {most:,}")
+            raise InputError(_("must be between {least} and {most:,}", least=least, most=most))
         return check_count(parse_number(value, decimal, whole=True), most, least)
     except InputError as error:
-        raise InputError(f"{what}: {error}" if what else str(error)) from None
+        raise error.at(key) from None
+
+
+def optional_count(value: object, key: str, most: int, least: int = 1) -> int | None:
+    return None if value is None else parse_count(value, key, most, least)

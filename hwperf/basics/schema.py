@@ -1,91 +1,110 @@
-"""Field types and validation for the file formats.
+"""The base of the pydantic models behind every file format, and their field types.
 
-Schemas are frozen dataclasses, which pydantic validates strictly. Building a pydantic validator
-takes longer than the whole of `hwperf peak`, so shipped files skip it: `build_trusted` runs the
-same field parsers, and a test holds the two results equal.
+Files reach a model with their scalars still text. Each field's own parser reads it, so that
+`3,35 TB/s` and `2^24` work everywhere, and a mistake gets the same message everywhere.
 """
 
-import dataclasses
-import types
-from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
 
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError, quoted, suggestion
-from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
+from hwperf.basics.messages import N_, _, paragraph
 from hwperf.basics.numerals import parse_count, parse_number
 from hwperf.basics.units import parse_quantity
 from hwperf.basics.words import parse_choice
 
-T = TypeVar("T")
 SCHEMA_VERSION = 1
+_MOST_PROBLEMS = 3
+# Our words for pydantic's kinds of error.
+_CAUSES = {
+    "missing": N_("missing"),
+    "model_type": N_("expected keys with values under it"),
+    "dict_type": N_("expected keys with values under it"),
+    "tuple_type": N_("expected a list, like [a, b]"),
+}
 
 
-class Strict:
-    """Base of every schema: unknown keys are errors."""
+class Schema(BaseModel):
+    """Frozen, and unknown keys are errors. A validator is built only once it is needed."""
 
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-class Parsed:
-    """Marks a field with the function that reads it."""
+class Singular(Schema):
+    """A model that is equal only to itself, so that caches can cheaply use it as a key."""
 
-    def __init__(self, parse: Callable[[Any], Any]) -> None:
-        self.parse = parse
+    def __eq__(self, other: object) -> bool:
+        return self is other
 
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        from pydantic_core import core_schema
+    def __hash__(self) -> int:
+        return id(self)
 
-        return core_schema.no_info_plain_validator_function(self._checked)
 
-    def _checked(self, value: Any) -> Any:
-        if value is None or isinstance(value, dict | list):
-            raise InputError("needs a value" if value is None else "expected a single value")
-        return self.parse(value)
+S = TypeVar("S", bound=Schema)
+
+
+def parsed(parse: Callable[[Any], object]) -> PlainValidator:
+    """A field that holds a single value, which `parse` reads."""
+
+    def read(value: object) -> object:
+        if value is None:
+            raise InputError(_("needs a value"))
+        if isinstance(value, dict | list):
+            raise InputError(_("expected a single value"))
+        return parse(value)
+
+    return PlainValidator(read)
 
 
 def _text(value: object) -> str:
     text = " ".join(str(value).split())
     if not text or not text.replace("\u200c", "").replace("\u200d", "").isprintable():
-        raise InputError(f"{quoted(value)} is empty or holds control characters")
+        raise InputError(_("{value} is empty or holds control characters", value=quoted(value)))
     return text
 
 
+def _flag(value: object) -> bool:
+    return parse_choice(value, "flag", ("true", "yes", "false", "no")) in ("true", "yes")
+
+
 def _positive(value: object) -> float:
-    number = parse_number(value)
+    number = value if isinstance(value, float) else parse_number(value)
     if not 1e-18 <= number <= 1e24:
-        raise InputError(f"must be above zero and below 1e24, not {value}")
+        raise InputError(_("must be above zero and below 1e24, not {value}", value=value))
     return number
 
 
-def quantity(unit: str, least: float = 0, *, bare: bool = False) -> Parsed:
+def quantity(unit: str, least: float = 0) -> PlainValidator:
     def parse(value: object) -> float:
-        number = parse_quantity(value, unit, bare=bare)
+        number = parse_quantity(value, unit, bare=False)
         if number < least:
-            raise InputError(f"{quoted(value)} is too small")
+            raise InputError(_("{value} is too small", value=quoted(value)))
         return number
 
-    return Parsed(parse)
+    return parsed(parse)
 
 
-def choice(what: str, choices: Collection[str]) -> Parsed:
-    return Parsed(lambda value: parse_choice(value, what, choices))
+def choice(key: str, choices: Iterable[str]) -> PlainValidator:
+    known = list(choices)
+    return parsed(lambda value: parse_choice(value, key, known))
 
 
-def count(most: int, least: int = 1) -> Parsed:
-    return Parsed(lambda value: parse_count(value, "", most, least))
+def count(most: int, least: int = 1) -> PlainValidator:
+    return parsed(lambda value: parse_count(value, "", most, least))
 
 
-Text = Annotated[str, Parsed(_text)]
-Flag = Annotated[
-    bool,
-    Parsed(lambda v: parse_choice(v, "flag", ("true", "yes", "false", "no")) in ("true", "yes")),
-]
+Text = Annotated[str, parsed(_text)]
+Flag = Annotated[bool, parsed(_flag)]
 Count = Annotated[int, count(MAX_DIMENSION)]
-Number = Annotated[float, Parsed(parse_number)]
-Positive = Annotated[float, Parsed(_positive)]
-Dtype = Annotated[str, Parsed(parse_dtype)]
-Bytes = Annotated[int, Parsed(lambda v: max(1, round(parse_quantity(v, "B"))))]
+Elements = Annotated[int, count(MAX_ELEMENTS)]
+Number = Annotated[float, parsed(parse_number)]
+Positive = Annotated[float, parsed(_positive)]
+Dtype = Annotated[str, parsed(parse_dtype)]
+Bytes = Annotated[int, parsed(lambda value: max(1, round(parse_quantity(value, "B"))))]
 Hertz = Annotated[float, quantity("Hz", 1e3)]
 BytesPerSecond = Annotated[float, quantity("B/s", 1e3)]
 FlopsPerSecond = Annotated[float, quantity("FLOP/s")]
@@ -95,68 +114,62 @@ Joules = Annotated[float, quantity("J")]
 
 def check_version(data: Mapping[str, Any], source: object) -> None:
     """Refuse a file from a later release. A file without a version is version 1."""
-    version = parse_count(data.get("schema_version", 1), f"{source}: schema_version", MAX_DIMENSION)
-    if version > SCHEMA_VERSION:
-        raise InputError(
-            f"{source}: schema_version {version} is newer than this hwperf reads "
-            f"({SCHEMA_VERSION}); upgrade hwperf"
-        )
-
-
-def validate(schema: type[T], data: Mapping[str, Any], source: object) -> T:
-    """`data` as an instance of `schema`, or an error that names the file and the fields."""
-    from pydantic import TypeAdapter, ValidationError
-
-    check_version(data, source)
     try:
-        return TypeAdapter(schema).validate_python(data)
+        version = parse_count(data.get("schema_version", 1), "schema_version", MAX_DIMENSION)
+    except InputError as error:
+        raise error.at(source) from None
+    if version > SCHEMA_VERSION:
+        message = _(
+            "schema_version {version} is newer than this hwperf reads ({newest}); upgrade hwperf",
+            version=version,
+            newest=SCHEMA_VERSION,
+        )
+        raise InputError(message).at(source)
+
+
+def validate(schema: type[S], data: Mapping[str, Any]) -> S:
+    """`data` as an instance of `schema`, or an error that names the fields at fault."""
+    try:
+        return schema.model_validate(data)
     except ValidationError as error:
         # An unknown key usually explains a missing one, so it comes first.
         found = sorted(error.errors(), key=lambda problem: problem["type"] == "missing")
-        problems = [_describe(schema, problem) for problem in found[:3]]
-        more = f"\n  and {len(found) - 3} more" if len(found) > 3 else ""
-        raise InputError(f"{source}: " + "\n  ".join(problems) + more) from None
+        lines = [_describe(schema, problem) for problem in found[:_MOST_PROBLEMS]]
+        if len(found) > _MOST_PROBLEMS:
+            lines.append(_("and {count} more", count=len(found) - _MOST_PROBLEMS))
+        raise InputError("\n  ".join(lines)) from None
 
 
-def _describe(schema: type, problem: Mapping[str, Any]) -> str:
+def validate_file(schema: type[S], data: Mapping[str, Any], source: object) -> S:
+    check_version(data, source)
+    try:
+        return validate(schema, data)
+    except InputError as error:
+        raise error.at(source) from None
+
+
+def _describe(schema: type[Schema], problem: Mapping[str, Any]) -> str:
     place = [part for part in problem["loc"] if part != "[key]"]
-    field = ".".join(str(part + 1 if isinstance(part, int) else part)[:60] for part in place)
-    if problem["type"] == "unexpected_keyword_argument":
-        return f"{field}: unknown key. {suggestion(str(place[-1]), _keys(schema, place[:-1]))}"
-    cause = {
-        "missing": "missing",
-        "dataclass_type": "expected keys with values under it",
-        "dict_type": "expected keys with values under it",
-        "tuple_type": "expected a list, like [a, b]",
-    }.get(problem["type"], problem["msg"].removeprefix("Value error, "))
-    return f"{field}: {cause}" if field else str(cause)
+    if problem["type"] == "extra_forbidden":
+        cause = paragraph(_("unknown key."), suggestion(str(place[-1]), _keys(schema, place[:-1])))
+    elif problem["type"] in _CAUSES:
+        cause = _(_CAUSES[problem["type"]])
+    else:
+        cause = str(problem.get("ctx", {}).get("error", problem["msg"]))
+    path = ".".join(str(part + 1 if isinstance(part, int) else part)[:60] for part in place)
+    return str(InputError(cause).at(path))
 
 
-def _required(hint: Any) -> Any:
-    """X, of `X | None`."""
-    return get_args(hint)[0] if get_origin(hint) in (Union, types.UnionType) else hint
+def core_type(hint: Any) -> Any:
+    """The X of `X | None`, `Annotated[X, ...]`, `tuple[X, ...]` and `dict[str, X]`."""
+    while arguments := get_args(hint):
+        hint = arguments[1] if get_origin(hint) is dict else arguments[0]
+    return hint
 
 
-def _keys(hint: Any, place: list[Any]) -> list[str]:
+def _keys(schema: Any, place: list[Any]) -> list[str]:
+    """The keys that are allowed at a place in a file. Indices and free keys lead nowhere new."""
     for part in place:
-        if dataclasses.is_dataclass(hint):
-            hint = _required({field.name: field.type for field in dataclasses.fields(hint)}[part])
-        else:
-            hint = get_args(hint)[get_origin(hint) is dict]
-    return [field.name for field in dataclasses.fields(hint)]
-
-
-def build_trusted(hint: Any, value: Any) -> Any:
-    """Build a shipped file's value without pydantic."""
-    if value is None:
-        return None
-    hint = _required(hint)
-    origin, args = get_origin(hint), get_args(hint)
-    if origin is Annotated:
-        return args[1].parse(value)
-    if origin is tuple:
-        return tuple(build_trusted(args[0], item) for item in value)
-    if origin is dict:
-        return {build_trusted(args[0], k): build_trusted(args[1], v) for k, v in value.items()}
-    hints = {field.name: field.type for field in dataclasses.fields(hint)}
-    return hint(**{key: build_trusted(hints[key], item) for key, item in value.items()})
+        if part in schema.model_fields:
+            schema = core_type(schema.model_fields[part].annotation)
+    return list(schema.model_fields)

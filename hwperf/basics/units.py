@@ -5,6 +5,7 @@ import re
 
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.limits import LARGEST_QUANTITY, MAX_ELEMENTS, SMALLEST_QUANTITY
+from hwperf.basics.messages import _
 from hwperf.basics.numerals import check_count, parse_number, tidy
 
 _UP = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18}
@@ -28,9 +29,15 @@ _UNITS = {
     "J": _spellings(_DOWN | {"u": 1e-6}, "J"),
 }
 _EXAMPLES = {
-    "B": "228 KiB", "B/s": "3.35 TB/s", "Hz": "1.83 GHz", "FLOP": "2 GFLOP",
-    "FLOP/s": "989 TFLOP/s", "W": "700 W", "s": "25 us", "J": "1.1 pJ",
-}  # fmt: skip
+    "B": "228 KiB",
+    "B/s": "3.35 TB/s",
+    "Hz": "1.83 GHz",
+    "FLOP": "2 GFLOP",
+    "FLOP/s": "989 TFLOP/s",
+    "W": "700 W",
+    "s": "25 us",
+    "J": "1.1 pJ",
+}
 
 
 def _split(text: str) -> tuple[str, str]:
@@ -44,12 +51,17 @@ def _scale(written: str, unit: str) -> float:
     if bits and unit in ("B", "B/s") and bool(bits[2]) == (unit == "B/s"):
         return _UP[bits[1].replace("K", "k")] / 8
     if written.casefold() not in _UNITS[unit]:
-        raise InputError(f"{quoted(written)} is not a unit here; write it like {_EXAMPLES[unit]}")
+        message = _(
+            "{value} is not a unit here; write it like {example}",
+            value=quoted(written),
+            example=_EXAMPLES[unit],
+        )
+        raise InputError(message)
     return _UNITS[unit][written.casefold()]
 
 
 def parse_quantity(
-    value: object, unit: str, what: str = "", *, bare: bool = True, zero: bool = False
+    value: object, unit: str, key: str = "", *, bare: bool = True, zero: bool = False
 ) -> float:
     """A positive quantity in base units. A number without a unit is one already, if `bare`."""
     try:
@@ -58,17 +70,22 @@ def parse_quantity(
         if written:
             number *= _scale(written, unit)
         elif not bare and number != 0:
-            raise InputError(f"{quoted(value)} needs a unit, like {_EXAMPLES[unit]}")
-        if number < 0 or (number == 0 and not zero):
-            raise InputError(f"must be {'zero or more' if zero else 'above zero'}, not {digits}")
+            message = _(
+                "{value} needs a unit, like {example}", value=quoted(value), example=_EXAMPLES[unit]
+            )
+            raise InputError(message)
+        if number < 0 and zero:
+            raise InputError(_("must be zero or more, not {value}", value=digits))
+        if number <= 0 and not zero:
+            raise InputError(_("must be above zero, not {value}", value=digits))
         if number and not SMALLEST_QUANTITY <= number <= LARGEST_QUANTITY:
-            raise InputError(f"{quoted(value)} is out of range")
+            raise InputError(_("{value} is out of range", value=quoted(value)))
     except InputError as error:
-        raise InputError(f"{what}: {error}" if what else str(error)) from None
+        raise error.at(key) from None
     return number
 
 
-def parse_elements(value: object, element_bytes: float = 1, what: str = "size") -> int:
+def parse_elements(value: object, element_bytes: float = 1, key: str = "size") -> int:
     """A count of elements: 2^24, 1e6, 16M, 16Mi, or the bytes of one array, as in 64MiB."""
     digits, written = _split(tidy(value))
     multipliers = _spellings(_UP | _BINARY, "")
@@ -80,7 +97,7 @@ def parse_elements(value: object, element_bytes: float = 1, what: str = "size") 
             number *= _scale(written, "B") / element_bytes
         return check_count(round(min(max(number, -1e30), 1e30), 6), MAX_ELEMENTS)
     except InputError as error:
-        raise InputError(f"{what}: {error}") from None
+        raise error.at(key) from None
 
 
 def significant(value: float, digits: int = 3) -> str:

@@ -9,10 +9,10 @@ import yaml
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import PathLike, read_text
 from hwperf.basics.limits import MAX_YAML_ALIASES, MAX_YAML_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
+from hwperf.basics.messages import _
 from hwperf.basics.words import key_of
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_TOO_DEEP = f"nested more than {MAX_YAML_DEPTH} levels deep"
 
 
 def read_yaml(path: PathLike) -> dict[str, Any]:
@@ -29,35 +29,44 @@ def read_yaml(path: PathLike) -> dict[str, Any]:
         _check_size(text)
         root = yaml.compose(text, _LOADER)
         if not isinstance(root, yaml.MappingNode):
-            raise InputError("expected lines of the form 'key: value'")
+            raise InputError(_("expected lines of the form 'key: value'"))
         return _mapping(root, 1, iter(range(MAX_YAML_VALUES)))
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{path}: {line}not valid YAML ({error.problem})") from None
+        invalid = InputError(_("not valid YAML ({reason})", reason=error.problem))
+        if error.problem_mark:
+            invalid = invalid.on_line(error.problem_mark.line + 1)
+        raise invalid.at(path) from None
     except (yaml.YAMLError, UnicodeError, InputError) as error:
-        raise InputError(f"{path}: {str(error).splitlines()[0]}") from None
+        raise InputError(str(error).splitlines()[0]).at(path) from None
 
 
 def _check_size(text: str) -> None:
     """Count on the event stream, before anything recursive has run."""
     depth = aliases = 0
     for event in yaml.parse(text, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        aliases += isinstance(event, yaml.AliasEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        elif isinstance(event, yaml.AliasEvent):
+            aliases += 1
         if depth > MAX_YAML_DEPTH:
-            raise InputError(_TOO_DEEP)
+            raise InputError(_("nested more than {most} levels deep", most=MAX_YAML_DEPTH))
         if aliases > MAX_YAML_ALIASES:
-            raise InputError(f"more than {MAX_YAML_ALIASES} YAML aliases")
+            raise InputError(_("more than {most} YAML aliases", most=MAX_YAML_ALIASES))
 
 
 def _value(node: yaml.Node, depth: int, budget: Iterator[int]) -> Any:
     if depth > MAX_YAML_DEPTH:
-        raise InputError(f"{_TOO_DEEP}, through aliases")
+        raise InputError(
+            _("nested more than {most} levels deep, through aliases", most=MAX_YAML_DEPTH)
+        )
     if next(budget, None) is None:
-        raise InputError(f"more than {MAX_YAML_VALUES:,} values, counting what aliases repeat")
+        raise InputError(
+            _("more than {most:,} values, counting what aliases repeat", most=MAX_YAML_VALUES)
+        )
     if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
-        raise InputError(f"line {node.start_mark.line + 1}: YAML tags are not supported")
+        raise InputError(_("YAML tags are not supported")).on_line(node.start_mark.line + 1)
     if isinstance(node, yaml.MappingNode):
         return _mapping(node, depth + 1, budget)
     if isinstance(node, yaml.SequenceNode):
@@ -69,14 +78,15 @@ def _mapping(node: yaml.MappingNode, depth: int, budget: Iterator[int]) -> dict[
     merged: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key_node, value_node in node.value:
-        line = f"line {key_node.start_mark.line + 1}"
+        line = key_node.start_mark.line + 1
         if not isinstance(key_node, yaml.ScalarNode):
-            raise InputError(f"{line}: a key must be plain text")
+            raise InputError(_("a key must be plain text")).on_line(line)
         key, value = key_of(key_node.value), _value(value_node, depth, budget)
         if key == "<<" and isinstance(value, dict):
             merged |= value
         elif key in own:
-            raise InputError(f"{line}: duplicate key {quoted(key)}; keep one of the two")
+            message = _("duplicate key {key}; keep one of the two", key=quoted(key))
+            raise InputError(message).on_line(line)
         else:
             own[key] = value
     return merged | own

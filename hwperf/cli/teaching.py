@@ -1,7 +1,5 @@
 """`lecture`."""
 
-from dataclasses import replace
-
 from hwperf.api import bounds
 from hwperf.cli.bounds import LECTURE_TILES
 from hwperf.cli.options import Answer, Calibration, Chips, Hw, Text, chip_of, command
@@ -21,7 +19,7 @@ def _device_part(chip: Hardware, calibration: Text) -> Report:
     recorded, recording = excerpt(chip)
     own = recorded is chip
     lookup = lookup_for(recorded, calibration if own else None)
-    report = shown(replace(recording, versions={}), recorded, lookup).report
+    report = shown(recording.model_copy(update={"versions": {}}), recorded, lookup).report
     return with_notes(
         report, [f"No recording of {chip.name} is shipped, so this is another chip."] * (not own)
     )

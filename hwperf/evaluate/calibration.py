@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
 from functools import cache, lru_cache
 from typing import Annotated, Any
 
 import yaml
+from pydantic import model_validator
 
 from hwperf.basics.errors import InputError, quoted, suggestion
 from hwperf.basics.files import PathLike, shipped_folder, write_atomically
@@ -15,11 +15,11 @@ from hwperf.basics.schema import (
     Count,
     Number,
     Positive,
-    Strict,
+    Schema,
+    Singular,
     Text,
-    build_trusted,
     choice,
-    validate,
+    validate_file,
 )
 from hwperf.basics.yamlfile import read_yaml
 from hwperf.hardware.catalogue import is_shipped
@@ -27,8 +27,7 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import CONSTANTS, FAMILIES, STARTS, Band, Constants, Lookup
 
 
-@dataclass(frozen=True)
-class HeldOut(Strict):
+class HeldOut(Schema):
     """The error on rows that the fit did not see, for one chip and timer."""
 
     hardware: Text
@@ -39,22 +38,21 @@ class HeldOut(Strict):
     high: Positive
 
 
-@dataclass(frozen=True)
-class Fitted(Strict):
+class Fitted(Schema):
     constants: dict[Text, Positive]
     held_out: tuple[HeldOut, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration(Strict):
+class Calibration(Singular):
     hardware: Text
     architecture: Text
     kind: Annotated[str, choice("kind", ("gpu", "npu"))]
     families: dict[Annotated[str, choice("family", FAMILIES)], Fitted]
     schema_version: Count = SCHEMA_VERSION
-    data: tuple[Text, ...] = field(default=())
+    data: tuple[Text, ...] = ()
 
-    def __post_init__(self) -> None:
+    @model_validator(mode="after")
+    def _check_constants(self) -> "Calibration":
         for family, fitted in self.families.items():
             for name, value in fitted.constants.items():
                 place = f"families.{family}.constants.{name}"
@@ -66,6 +64,7 @@ class Calibration(Strict):
                 low, high = CONSTANTS[name].low, CONSTANTS[name].high
                 if not low <= value <= high:
                     raise InputError(f"{place}: {value:g} lies outside {low:g} to {high:g}")
+        return self
 
 
 def kind_of(hw: Hardware) -> str:
@@ -73,11 +72,11 @@ def kind_of(hw: Hardware) -> str:
 
 
 def read_calibration(path: PathLike) -> Calibration:
-    return validate(Calibration, read_yaml(path), path)
+    return validate_file(Calibration, read_yaml(path), path)
 
 
 def save_calibration(calibration: Calibration, path: PathLike) -> None:
-    data: dict[str, Any] = {"schema_version": SCHEMA_VERSION} | asdict(calibration)
+    data: dict[str, Any] = {"schema_version": SCHEMA_VERSION} | calibration.model_dump(mode="json")
     data["families"] = data.pop("families")
     text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100)
     write_atomically(path, "# Written by `hwperf calibrate`.\n" + text)
@@ -86,7 +85,7 @@ def save_calibration(calibration: Calibration, path: PathLike) -> None:
 @cache
 def shipped_calibrations() -> tuple[Calibration, ...]:
     paths = sorted((shipped_folder() / "calibration").glob("*.yaml"))
-    return tuple(build_trusted(Calibration, read_yaml(path)) for path in paths)
+    return tuple(map(read_calibration, paths))
 
 
 def _tiers(hw: Hardware, family: str, given: Calibration | None) -> list[list[Calibration]]:

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -149,7 +149,14 @@ def _checks(hw: Hardware, rows: Sequence[Comparison]) -> dict[str, list[HeldOut]
         figures = (round(figure, 4) for figure in (s.mean_abs_error, s.low, s.high))
         error, low, high = figures
         checks[s.group].append(
-            HeldOut(hw.name, s.timer, s.rows_scored, error, max(low, 1e-4), max(high, 1e-4))
+            HeldOut(
+                hardware=hw.name,
+                timer=s.timer,
+                rows=s.rows_scored,
+                mean_abs_error=error,
+                low=max(low, 1e-4),
+                high=max(high, 1e-4),
+            )
         )
     return checks
 
@@ -166,12 +173,20 @@ def calibrate(hw: Hardware, records: Sequence[Record], data: Sequence[str]) -> F
     for row in scorable(compare(hw, records, lookup_for(hw))):
         if row.record.timer != kernel_energy.TIMER or row.record.watts:
             by_name[family_of_record(hw, row.record)].append(row.record)
-    calibration = Calibration(hw.name, hw.architecture, kind_of(hw), {}, data=tuple(data))
+    calibration = Calibration(
+        hardware=hw.name,
+        architecture=hw.architecture,
+        kind=kind_of(hw),
+        families={},
+        data=tuple(data),
+    )
     held_out = []
     for family in (name for name in FAMILIES if name in by_name):
         constants, unseen = _fit_family(hw, family, by_name[family], calibration)
-        fitted = Fitted(constants, tuple(_checks(hw, unseen)[family]))
-        calibration = replace(calibration, families=calibration.families | {family: fitted})
+        fitted = Fitted(constants=constants, held_out=tuple(_checks(hw, unseen)[family]))
+        calibration = calibration.model_copy(
+            update={"families": calibration.families | {family: fitted}}
+        )
         held_out += unseen
     if not held_out:
         raise InputError("Too little to fit: timed rows of at least two shapes are needed")
@@ -184,7 +199,7 @@ def with_checks(
     """The calibration with a note of how it does on another chip's rows, which fit nothing."""
     checks = _checks(other, scorable(compare(other, records, lookup_for(other, calibration))))
     families = {
-        name: replace(fitted, held_out=(*fitted.held_out, *checks[name]))
+        name: fitted.model_copy(update={"held_out": (*fitted.held_out, *checks[name])})
         for name, fitted in calibration.families.items()
     }
-    return replace(calibration, families=families)
+    return calibration.model_copy(update={"families": families})

@@ -1,9 +1,11 @@
 """Measurement files: rows timed on one device, with what is needed to trust them."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
+
+from pydantic import Field
 
 from hwperf.basics.errors import InputError, quoted, suggestion
 from hwperf.basics.files import PathLike, is_file, shipped_folder, write_atomically
@@ -14,11 +16,11 @@ from hwperf.basics.schema import (
     Dtype,
     Flag,
     Positive,
-    Strict,
+    Schema,
     Text,
     choice,
     count,
-    validate,
+    validate_file,
 )
 from hwperf.model.comm import OPS
 from hwperf.model.config import LAYOUTS, TIMERS, Matmul, TileConfig, tile_config
@@ -32,7 +34,7 @@ Ranks = Annotated[int, count(MAX_RANKS)]
 
 
 @dataclass(frozen=True)
-class Record(Strict):
+class Record:
     """One kernel at one size. `time_s` is a median, or None if nothing was timed."""
 
     kernel: Text
@@ -140,8 +142,7 @@ def with_tile(row: Record, tile: TileConfig | None) -> Record:
     return replace(row, provider=provider, **{name: getattr(tile, name) for name in names})
 
 
-@dataclass(frozen=True)
-class Recording(Strict):
+class Recording(Schema):
     """`device` is the name that the driver gave, and `hardware` the spec that it was matched to."""
 
     rows: tuple[Record, ...]
@@ -150,7 +151,7 @@ class Recording(Strict):
     hardware: Text | None = None
     date: Text | None = None
     timer: Text | None = None
-    versions: dict[Text, Text] = field(default_factory=dict)
+    versions: dict[Text, Text] = Field(default_factory=dict)
     notes: tuple[Text, ...] = ()
 
 
@@ -169,7 +170,7 @@ def parse_recording(text: str, source: object) -> Recording:
         raise InputError(f"{source}: nested too deeply") from None
     except ValueError as error:
         raise InputError(f"{source}: not valid JSON ({error})") from None
-    return validate(Recording, data, source)
+    return validate_file(Recording, data, source)
 
 
 def save_recording(recording: Recording, path: PathLike) -> None:

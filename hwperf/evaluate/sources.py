@@ -1,7 +1,6 @@
 """Finding measurements, and the chip that they belong to."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -88,4 +87,6 @@ def excerpt(hw: Hardware) -> tuple[Hardware, Recording]:
         sizes[index * (len(sizes) - 1) // (_EXCERPT_SIZES - 1)] for index in range(_EXCERPT_SIZES)
     ]
     kept = [row for size in picked for row in rows if row.size == size and row.provider != "triton"]
-    return own, replace(chips[own], rows=tuple(row for row in kept if row.dtype == kept[0].dtype))
+    return own, chips[own].model_copy(
+        update={"rows": tuple(row for row in kept if row.dtype == kept[0].dtype)}
+    )

@@ -112,7 +112,7 @@ def read_measurements(name: PathLike, defaults: Defaults) -> Recording:
         return parse_recording(text, path)
     needs = [(*shape, time) for time in _TIME_COLUMNS for shape in _SHAPES]
     rows = read_rows(text, str(path), needs, _COLUMNS, lambda row: _measurement(row, defaults))
-    return Recording(tuple(rows))
+    return Recording.model_construct(rows=tuple(rows))
 
 
 def read_shapes(

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from hwperf.basics.dtypes import parse_dtype
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, choose_from, quoted
 from hwperf.basics.files import PathLike, is_file, shipped_folder
 from hwperf.basics.limits import MAX_EXTENDS
+from hwperf.basics.messages import _, paragraph, series
 from hwperf.basics.numerals import tidy
-from hwperf.basics.schema import build_trusted, check_version, validate
+from hwperf.basics.schema import check_version, validate_file
 from hwperf.basics.yamlfile import read_yaml
 from hwperf.hardware.schema import Hardware
 
@@ -53,11 +54,12 @@ def _unknown(name: str) -> InputError:
     close = [k for k in products if key and k.startswith(key)]
     close = close or get_close_matches(key, products, n=4, cutoff=0.6)
     names = dict.fromkeys(_read_shipped(products[k])["name"] for k in close or products)
-    advice = "Did you mean {}?" if close else "Choose from: {}."
-    return InputError(
-        f"Unknown hardware {quoted(name)}. {advice.format(', '.join(names))} "
-        "A path to a spec file works too."
+    message = paragraph(
+        _("Unknown hardware {name}.", name=quoted(name)),
+        _("Did you mean {name}?", name=series(names)) if close else choose_from(names),
+        _("A path to a spec file works too."),
     )
+    return InputError(message)
 
 
 def _locate(name: str, folder: Path) -> Path:
@@ -72,29 +74,30 @@ def _locate(name: str, folder: Path) -> Path:
     if is_file(path):
         return path
     if name.lower().endswith((".yaml", ".yml")) or os.sep in name:
-        raise InputError(f"Cannot read {path}: no such spec file")
+        raise InputError(_("Cannot read {path}: no such spec file", path=path))
     raise _unknown(name)
 
 
 def _parent(name: object, child: Path) -> Path:
     if not isinstance(name, str):
-        raise InputError(f"{child}: extends: expected one name or path")
+        raise InputError(_("expected one name or path")).at("extends").at(child)
     for path in (shipped_folder() / "architectures").glob("*.yaml"):
         if _name_key(path.stem) == _name_key(name):
             return path
     try:
         return _locate(name, child.parent)
     except InputError as error:
-        raise InputError(f"{child}: extends: {error}") from None
+        raise error.at("extends").at(child) from None
 
 
 def _resolve(path: Path, chain: tuple[Path, ...] = ()) -> Data:
     """A file's fields laid over those of everything that it extends."""
     if path.resolve() in (earlier.resolve() for earlier in chain):
         cycle = " -> ".join(file.name for file in (*chain, path))
-        raise InputError(f"{chain[0]}: extends: a cycle ({cycle})")
+        raise InputError(_("a cycle ({files})", files=cycle)).at("extends").at(chain[0])
     if len(chain) > MAX_EXTENDS:
-        raise InputError(f"{chain[0]}: extends: more than {MAX_EXTENDS} files deep")
+        message = _("more than {most} files deep", most=MAX_EXTENDS)
+        raise InputError(message).at("extends").at(chain[0])
     own = dict(_read_shipped(path) if _is_shipped(path) else read_yaml(path))
     check_version(own, path)
     own.setdefault("name", path.stem)
@@ -146,23 +149,20 @@ def _still_true(parent: Data, child: Data) -> Data:
             stale |= {"published", "mismatch"} if _sets(kept, f"{unit}.published") else set()
         if isinstance(kept.get(unit), dict):
             kept[unit] = {key: value for key, value in kept[unit].items() if key not in stale}
-    if isinstance(doubts := kept.get("unconfirmed"), dict):
+    if isinstance(unconfirmed := kept.get("unconfirmed"), dict):
         kept["unconfirmed"] = {
             path: reason
-            for path, reason in doubts.items()
+            for path, reason in unconfirmed.items()
             if _sets(kept, path) and not _sets(child, path)
         }
     return kept
 
 
-@cache
-def _load_shipped(path: Path) -> Hardware:
-    data = _resolve(path)
-    try:
-        hardware: Hardware = build_trusted(Hardware, data)
-    except (KeyError, TypeError, InputError):  # a spec that is being written: say what is wrong
-        return validate(Hardware, data, path)
-    return hardware
+def _load_file(path: Path) -> Hardware:
+    return validate_file(Hardware, _resolve(path), path)
+
+
+_load_shipped = cache(_load_file)
 
 
 def load(hw: HardwareLike = DEFAULT_HARDWARE) -> Hardware:
@@ -170,9 +170,7 @@ def load(hw: HardwareLike = DEFAULT_HARDWARE) -> Hardware:
     if isinstance(hw, Hardware):
         return hw
     path = _locate(os.fspath(hw), Path())
-    if path.parent == shipped_folder():
-        return _load_shipped(path)
-    return validate(Hardware, _resolve(path), path)
+    return _load_shipped(path) if path.parent == shipped_folder() else _load_file(path)
 
 
 def shipped() -> list[Hardware]:

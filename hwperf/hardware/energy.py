@@ -1,17 +1,18 @@
 """The teaching estimate's inputs: energy by process node, and instruction shapes."""
 
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated
 
+from pydantic import Field
+
 from hwperf.basics.files import is_file, shipped_folder
-from hwperf.basics.schema import Count, Flag, Joules, Parsed, Strict, Text, build_trusted, validate
+from hwperf.basics.messages import N_
+from hwperf.basics.schema import Count, Flag, Joules, Schema, Text, parsed, validate, validate_file
 from hwperf.basics.words import parse_choice, parse_shape
 from hwperf.basics.yamlfile import read_yaml
 
 
-@dataclass(frozen=True)
-class Node(Strict):
+class Node(Schema):
     """Joules for each step of a multiply-add in one process."""
 
     name: Text
@@ -20,14 +21,17 @@ class Node(Strict):
     register_access: Joules  # 32 bits
     instruction: Joules  # fetch, decode and issue
     source: Text
-    assumed: dict[Text, Text] = field(default_factory=dict)
+    assumed: dict[Text, Text] = Field(default_factory=dict)
     schema_version: Count = 1
 
 
-@dataclass(frozen=True)
-class Instruction(Strict):
+def _instruction_shape(value: str) -> tuple[int, ...]:
+    return parse_shape(value, N_("{value} is not a shape like 16x8x16"), (3,))
+
+
+class Instruction(Schema):
     name: Text
-    shape: Annotated[tuple[int, ...], Parsed(lambda v: parse_shape(v, "MxNxK", (3,)))]
+    shape: Annotated[tuple[int, ...], parsed(_instruction_shape)]
     operand_bytes: Count
     hardware: Text
     source: Text
@@ -37,16 +41,14 @@ class Instruction(Strict):
 
 def load_node(name: str) -> Node:
     """A shipped node such as 45nm, or a file of the same form."""
-    folder = shipped_folder() / "energy"
     if is_file(name):
-        return validate(Node, read_yaml(name), name)
-    known = sorted(path.stem for path in folder.glob("*nm.yaml"))
-    stem = parse_choice(f"{name}nm" if name.isdigit() else name, "node", known)
-    node: Node = build_trusted(Node, read_yaml(folder / f"{stem}.yaml"))
-    return node
+        return validate_file(Node, read_yaml(name), name)
+    shipped = {path.stem: path for path in sorted((shipped_folder() / "energy").glob("*nm.yaml"))}
+    path = shipped[parse_choice(f"{name}nm" if name.isdigit() else name, "node", shipped)]
+    return validate_file(Node, read_yaml(path), path)
 
 
 @cache
 def load_instructions() -> tuple[Instruction, ...]:
     data = read_yaml(shipped_folder() / "energy" / "instructions.yaml")
-    return tuple(build_trusted(Instruction, item) for item in data["instructions"])
+    return tuple(validate(Instruction, item) for item in data["instructions"])

@@ -1,121 +1,49 @@
-"""The schema of a spec file. docs/chips.md describes every field.
+"""A chip: the schema of a spec file, and what follows from its fields."""
 
-Once loaded, clocks are in hertz, capacities in bytes and bandwidths in bytes per second.
-"""
-
-from dataclasses import dataclass, field, is_dataclass
 from typing import Annotated
 
+from pydantic import Field, model_validator
+
 from hwperf.basics.dtypes import parse_dtype
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, choose_from, quoted
 from hwperf.basics.limits import MAX_TILE_SIDE
+from hwperf.basics.messages import N_, _, paragraph
 from hwperf.basics.schema import (
     SCHEMA_VERSION,
-    Bytes,
-    BytesPerSecond,
     Count,
-    Dtype,
-    Flag,
-    FlopsPerSecond,
     Hertz,
     Joules,
-    Parsed,
-    Positive,
-    Strict,
+    Schema,
+    Singular,
     Text,
     Watts,
     choice,
     count,
+    parsed,
 )
 from hwperf.basics.words import parse_shape
-
-TileSides = Annotated[
-    tuple[int, ...], Parsed(lambda v: parse_shape(v, "a tile like 128x256", (2,), MAX_TILE_SIDE))
-]
-
-
-@dataclass(frozen=True, eq=False)
-class Unit(Strict):
-    """One kind of compute unit, of which each core has `per_core`."""
-
-    name: Text
-    per_core: Count
-    fma_per_clock: dict[Dtype, Positive]
-    clock: Hertz | None = None  # the clock that the datasheet rates it at, if not the chip's
-    full_clock_dtypes: tuple[Dtype, ...] = ()  # rated at the chip's clock all the same
-    sparse_dtypes: tuple[Dtype, ...] = ()  # twice as fast with 2:4 sparsity
-    instruction: Text | None = None  # its name in specs/energy/instructions.yaml
-    published: dict[Dtype, FlopsPerSecond] = field(default_factory=dict)
-    mismatch: Text | None = None  # why a derived peak is not the published one
+from hwperf.hardware.parts import (
+    Buffer,
+    Cache,
+    Dram,
+    Kind,
+    Link,
+    Pipeline,
+    Shared,
+    Threads,
+    Unit,
+    UnitKind,
+)
 
 
-@dataclass(frozen=True, eq=False)
-class Dram(Strict):
-    name: Text
-    capacity: Bytes
-    bandwidth: BytesPerSecond
+def _tile_sides(value: str) -> tuple[int, ...]:
+    return parse_shape(value, N_("{value} is not a tile like 128x256"), (2,), most=MAX_TILE_SIDE)
 
 
-@dataclass(frozen=True, eq=False)
-class Cache(Strict):
-    capacity: Bytes
-    bytes_per_clock: Positive  # for the whole chip
+TileSides = Annotated[tuple[int, ...], parsed(_tile_sides)]
 
 
-@dataclass(frozen=True, eq=False)
-class Shared(Strict):
-    """The buffer in each core that stages a tile's operands."""
-
-    name: Text
-    capacity: Bytes
-    bytes_per_clock: Positive
-    reserved: Annotated[int, count(1 << 20, least=0)] = 0  # bytes that each block loses
-    granule: Bytes = 1
-
-    @property
-    def per_block(self) -> int:
-        return self.capacity - self.reserved
-
-
-@dataclass(frozen=True, eq=False)
-class Buffer(Strict):
-    name: Text
-    capacity: Bytes
-
-
-@dataclass(frozen=True, eq=False)
-class Threads(Strict):
-    """Limits of a chip that runs warps. A chip of cube and vector cores has none."""
-
-    warp_size: Count
-    warps_per_core: Count
-    blocks_per_core: Count
-    registers_per_core: Count
-    per_block: Count = 1024
-    registers_per_thread: Count = 255
-    register_granule: Count = 256
-    register_partitions: Count = 4
-    max_block: tuple[Count, ...] = (1024, 1024, 64)
-    max_grid: tuple[Count, ...] = (2**31 - 1, 65535, 65535)
-
-    def __post_init__(self) -> None:
-        if len(self.max_block) != 3 or len(self.max_grid) != 3:
-            raise InputError("max_block and max_grid need three numbers each")
-
-
-@dataclass(frozen=True, eq=False)
-class Link(Strict):
-    """`bandwidth` is one direction of one chip; in a mesh, of the link to one peer."""
-
-    name: Text
-    bandwidth: BytesPerSecond
-    topology: Annotated[str, choice("topology", ("switch", "mesh", "pcie"))] = "switch"
-    ranks: Count = 8  # chips in a node
-    reduces: Flag = False  # whether the switch can add (NVLS)
-
-
-@dataclass(frozen=True, eq=False)
-class Hardware(Strict):
+class Hardware(Singular):
     """One product."""
 
     name: Text
@@ -131,11 +59,7 @@ class Hardware(Strict):
     aliases: tuple[Text, ...] = ()
     core_name: Text = "core"
     target: Text | None = None  # the compiler's name for it, like sm_90
-    # How Triton multiplies: by warp (mma.sync, MFMA), by warpgroup (wgmma), into tensor memory
-    # (tcgen05), by warp without asynchronous copies, or on cube cores.
-    pipeline: Annotated[
-        str, choice("pipeline", ("warp", "warpgroup", "tensor-memory", "synchronous", "cube"))
-    ] = "warp"
+    pipeline: Annotated[Pipeline, choice("pipeline", Pipeline)] = Pipeline.WARP
     power: Watts | None = None
     flop_energy: Joules | None = None  # of a 16-bit matmul at full clock; sets the power cap's bite
     threads: Threads | None = None
@@ -147,44 +71,89 @@ class Hardware(Strict):
     library_group: Count | None = None  # tile rows that the library walks together, if fixed
     link: Link | None = None
     network: Link | None = None
-    sources: dict[Text, Text] = field(default_factory=dict)
-    unconfirmed: dict[Text, Text] = field(default_factory=dict)
+    sources: dict[Text, Text] = Field(default_factory=dict)
+    unconfirmed: dict[Text, Text] = Field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        cube_fields = (self.accumulator, self.vector_buffer, self.max_programs)
-        if self.is_npu and (None in cube_fields or self.threads):
-            raise InputError(
-                "pipeline: cube needs accumulator, vector_buffer and max_programs, and no threads"
-            )
-        if not self.is_npu and self.threads is None:
-            raise InputError("threads: missing")
+    @model_validator(mode="after")
+    def _check_the_parts_agree(self) -> "Hardware":
+        if self.pipeline is Pipeline.CUBE:
+            if None in (self.accumulator, self.vector_buffer, self.max_programs) or self.threads:
+                message = _(
+                    "cube needs accumulator, vector_buffer and max_programs, and no threads"
+                )
+                raise InputError(message).at("pipeline")
+        elif self.threads is None:
+            raise InputError(_("missing")).at("threads")
         if self.shared.per_block <= 0:
-            raise InputError("shared.reserved: leaves nothing of shared.capacity")
+            raise InputError(_("leaves nothing of shared.capacity")).at("shared.reserved")
         if "fp32" not in self.vector.fma_per_clock:
-            raise InputError("vector.fma_per_clock: needs fp32")
+            raise InputError(_("needs fp32")).at("vector.fma_per_clock")
         if not self.matrix.fma_per_clock or not self.library_tiles:
-            raise InputError("matrix.fma_per_clock and library_tiles cannot be empty")
-        for name, unit in self.units.items():
+            raise InputError(_("matrix.fma_per_clock and library_tiles cannot be empty"))
+        for kind, unit in self.units.items():
             if unit.clock and unit.clock > self.clock:
-                raise InputError(f"{name}.clock: above the chip's clock, which is its top one")
+                message = _("above the chip's clock, which is its top one")
+                raise InputError(message).at(f"{kind}.clock")
         for path in self.unconfirmed:
             if not self._has(path):
-                raise InputError(f"unconfirmed: {quoted(path)} is not a field of this spec")
+                message = _("{path} is not a field of this spec", path=quoted(path))
+                raise InputError(message).at("unconfirmed")
+        return self
 
     def _has(self, path: str) -> bool:
         value: object = self
         for part in path.split("."):
-            value = vars(value) if is_dataclass(value) else value
+            value = dict(value) if isinstance(value, Schema) else value
             value = value.get(part) if isinstance(value, dict) else None
         return value is not None
 
     @property
-    def is_npu(self) -> bool:
-        return self.pipeline == "cube"
+    def kind(self) -> Kind:
+        """Chips borrow constants, and match a device, only within their kind."""
+        return Kind.NPU if self.pipeline is Pipeline.CUBE else Kind.GPU
 
     @property
-    def units(self) -> dict[str, Unit]:
-        return {"matrix": self.matrix, "vector": self.vector}
+    def has_warps(self) -> bool:
+        """Whether a block is made of threads, so that num_warps and num_stages mean something."""
+        return self.threads is not None
+
+    @property
+    def has_copy_engine(self) -> bool:
+        """Whether an engine does every load, at any alignment, rather than the threads."""
+        return self.pipeline is Pipeline.CUBE
+
+    @property
+    def has_vector_cores(self) -> bool:
+        """Whether the vector units are cores of their own, which work beside the matrix cores."""
+        return self.pipeline is Pipeline.CUBE
+
+    @property
+    def loops_over_blocks(self) -> bool:
+        """Whether kernels launch one program a core, which then works through the blocks."""
+        return self.threads is None
+
+    @property
+    def needs_powers_of_two(self) -> bool:
+        """Whether its Triton refuses other sizes of block."""
+        return self.threads is not None
+
+    @property
+    def fixed_stages(self) -> int | None:
+        """The depth of the load pipeline, where num_stages cannot change it."""
+        return 2 if self.pipeline in (Pipeline.CUBE, Pipeline.SYNCHRONOUS) else None
+
+    @property
+    def fp32_dot_dtype(self) -> str:
+        """What tl.dot multiplies fp32 operands in, unless it is told otherwise."""
+        return "tf32" if "tf32" in self.dtypes and self.pipeline is not Pipeline.CUBE else "fp32"
+
+    @property
+    def vector_units(self) -> int:
+        return self.cores * self.vector.per_core
+
+    @property
+    def units(self) -> dict[UnitKind, Unit]:
+        return {UnitKind.MATRIX: self.matrix, UnitKind.VECTOR: self.vector}
 
     @property
     def dtypes(self) -> list[str]:
@@ -198,7 +167,8 @@ class Hardware(Strict):
         """The dtype's name, if this chip computes in it."""
         name = parse_dtype(dtype)
         if name not in self.dtypes:
-            raise InputError(f"{self.name} has no {name}. Choose from: {', '.join(self.dtypes)}.")
+            complaint = _("{chip} has no {dtype}.", chip=self.name, dtype=name)
+            raise InputError(paragraph(complaint, choose_from(self.dtypes)))
         return name
 
     def matmul_dtype(self, dtype: object = None) -> str:
@@ -211,16 +181,23 @@ class Hardware(Strict):
     def elementwise_dtype(self, dtype: object = None) -> str:
         return self.supported("fp32" if dtype is None else dtype)
 
-    def _in_own_words(self, path: str) -> str:
-        """`shared.capacity` as "L1 capacity"."""
-        section, dot, rest = path.partition(".")
-        name = getattr(getattr(self, section), "name", "L2" if section == "l2" else section)
-        return f"{name} {rest.replace('.', ' ')}".replace("_", " ") if dot else path
-
-    def doubts(self, *fields: str) -> list[str]:
-        """A note for each unconfirmed figure among `fields`, their parts and their parents."""
+    def unconfirmed_among(self, *fields: str) -> list[str]:
+        """The unconfirmed paths among `fields`, their parts and their parents."""
         return [
-            f"Unconfirmed for {self.name}: {self._in_own_words(path)} ({reason})."
-            for path, reason in self.unconfirmed.items()
+            path
+            for path in self.unconfirmed
             if any(f"{path}.".startswith(f"{f}.") or f.startswith(f"{path}.") for f in fields)
         ]
+
+    @property
+    def is_npu(self) -> bool:
+        return self.kind is Kind.NPU
+
+    def doubts(self, *fields: str) -> list[str]:
+        notes = []
+        for path in self.unconfirmed_among(*fields):
+            section, dot, rest = path.partition(".")
+            name = getattr(getattr(self, section), "name", "L2" if section == "l2" else section)
+            field = f"{name} {rest.replace('.', ' ')}".replace("_", " ") if dot else path
+            notes.append(f"Unconfirmed for {self.name}: {field} ({self.unconfirmed[path]}).")
+        return notes

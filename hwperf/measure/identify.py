@@ -46,8 +46,8 @@ def recording_of(
     device: Device, hw: Hardware, rows: Sequence[Record], notes: Sequence[str] = ()
 ) -> Recording:
     """The rows, labelled with where and when they were taken."""
-    return Recording(
-        tuple(rows),
+    return Recording.model_construct(
+        rows=tuple(rows),
         device=device.name,
         hardware=hw.name,
         date=date.today().isoformat(),

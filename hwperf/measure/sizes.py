@@ -55,7 +55,12 @@ def read_sizes(texts: Sequence[str], kernel: str, dtype: object) -> list[Size]:
             if kernel != "matmul":
                 sizes += [(n,) for n in _doubling(word, 1 if kernel in OPS else width)]
             elif re.search("[xX×*]", word.replace("**", "^")):
-                sizes.append(parse_shape(word, "a shape like 4096x4096x1024 (MxNxK)", (3,)))
+                sizes.append(
+                    parse_shape(word, "{value} is not a shape like 4096x4096x1024 (MxNxK)", (3,))
+                )
             else:
-                sizes += [parse_shape([n] * 3, "a square", (3,)) for n in _doubling(word, width)]
+                sizes += [
+                    parse_shape([n] * 3, "{value} is not a square", (3,))
+                    for n in _doubling(word, width)
+                ]
     return list(dict.fromkeys(sizes))

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 
 from hwperf.basics.errors import InputError
-from hwperf.hardware.schema import Hardware, Link
+from hwperf.hardware.parts import Link
+from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Constants, Values
 from hwperf.model.result import Result, ceil_div
 

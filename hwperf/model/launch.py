@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 
 from hwperf.basics.errors import InputError
-from hwperf.hardware.schema import Hardware, Threads
+from hwperf.hardware.parts import Threads
+from hwperf.hardware.schema import Hardware
 from hwperf.model.occupancy import Occupancy, occupancy
 from hwperf.model.result import Result, ceil_div
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hwperf.hardware.schema import Shared, Threads
+from hwperf.hardware.parts import Shared, Threads
 from hwperf.model.result import ceil_div, round_up
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from hwperf.basics.errors import InputError
-from hwperf.hardware.schema import Hardware, Unit
+from hwperf.hardware.parts import Unit, UnitKind
+from hwperf.hardware.schema import Hardware
 from hwperf.model.result import Result
 
 
@@ -13,7 +14,7 @@ class Peak(Result):
     """cores x units x FMAs a clock x 2 x clock, for one unit and dtype."""
 
     hardware: Hardware = field(repr=False)
-    unit: str
+    unit: UnitKind
     dtype: str
     units_per_core: int
     fma_per_clock: float
@@ -45,7 +46,7 @@ def _rated_clock(hw: Hardware, unit: Unit, dtype: str) -> float:
 
 
 def unit_peak(
-    hw: Hardware, unit: str, dtype: str, clock_hz: float | None = None, sparse: bool = False
+    hw: Hardware, unit: UnitKind, dtype: str, clock_hz: float | None = None, sparse: bool = False
 ) -> Peak:
     spec, vector = hw.units[unit], hw.vector
     fp32_per_clock = hw.cores * vector.per_core * vector.fma_per_clock["fp32"] * 2
@@ -81,9 +82,11 @@ def peaks(
 @lru_cache(maxsize=256)
 def matmul_peak(hw: Hardware, dtype: str) -> Peak:
     """The peak that a matmul can use: the matrix unit's, where it has the dtype."""
-    return unit_peak(hw, "matrix" if dtype in hw.matrix.fma_per_clock else "vector", dtype)
+    return unit_peak(
+        hw, UnitKind.MATRIX if dtype in hw.matrix.fma_per_clock else UnitKind.VECTOR, dtype
+    )
 
 
 def vector_peak(hw: Hardware, dtype: str) -> Peak:
     """The peak for elementwise work. A dtype that the vector unit lacks is widened to fp32."""
-    return unit_peak(hw, "vector", dtype if dtype in hw.vector.fma_per_clock else "fp32")
+    return unit_peak(hw, UnitKind.VECTOR, dtype if dtype in hw.vector.fma_per_clock else "fp32")

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
-from hwperf.hardware.schema import Hardware, Threads
+from hwperf.hardware.parts import Threads
+from hwperf.hardware.schema import Hardware
 from hwperf.model.config import TileConfig
 from hwperf.model.epilogue import Face, scratch_bytes
 from hwperf.model.occupancy import occupancy

@@ -1,9 +1,9 @@
 """`list` and `show`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
 from typing import Any
 
+from hwperf.basics.schema import Schema
 from hwperf.basics.units import format_quantity
 from hwperf.hardware.schema import Hardware
 from hwperf.model.peak import matmul_peak
@@ -44,11 +44,11 @@ def list_view(chips: Sequence[Hardware]) -> Report:
 
 
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if is_dataclass(value):
-        for item in fields(value):
-            if path or item.name not in _OWN_TABLES:
-                yield from _leaves(getattr(value, item.name), f"{path}.{item.name}".lstrip("."))
-    elif isinstance(value, tuple) and value and is_dataclass(value[0]):
+    if isinstance(value, Schema):
+        for name in type(value).model_fields:
+            if path or name not in _OWN_TABLES:
+                yield from _leaves(getattr(value, name), f"{path}.{name}".lstrip("."))
+    elif isinstance(value, tuple) and value and isinstance(value[0], Schema):
         yield path, ", ".join(f"{part.name} {words.size(part.capacity)}" for part in value)
     elif value not in (None, (), {}):
         yield path, value

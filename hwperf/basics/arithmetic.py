@@ -1,0 +1,17 @@
+"""Whole-number helpers."""
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+def round_up(value: int, multiple: int) -> int:
+    return ceil_div(value, multiple) * multiple
+
+
+def is_power_of_two(value: int) -> bool:
+    return value & (value - 1) == 0
+
+
+def next_power_of_two(value: int) -> int:
+    return 1 << (value - 1).bit_length()

@@ -1,0 +1,127 @@
+"""The sections of a spec file. docs/chips.md describes every field.
+
+Once loaded, clocks are in hertz, capacities in bytes and bandwidths in bytes per second.
+"""
+
+from typing import Annotated
+
+from pydantic import Field, model_validator
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
+from hwperf.basics.schema import (
+    Bytes,
+    BytesPerSecond,
+    Count,
+    Dtype,
+    Flag,
+    FlopsPerSecond,
+    Hertz,
+    Positive,
+    Schema,
+    Text,
+    choice,
+    count,
+)
+from hwperf.basics.words import Keyword
+
+
+class Kind(Keyword):
+    GPU = "gpu"
+    NPU = "npu"
+
+
+class UnitKind(Keyword):
+    MATRIX = "matrix"
+    VECTOR = "vector"
+
+
+class Pipeline(Keyword):
+    """How Triton multiplies on a chip."""
+
+    WARP = "warp"  # mma.sync or MFMA
+    WARPGROUP = "warpgroup"  # wgmma
+    TENSOR_MEMORY = "tensor-memory"  # tcgen05
+    SYNCHRONOUS = "synchronous"  # by warp, without asynchronous copies
+    CUBE = "cube"
+
+
+class Topology(Keyword):
+    SWITCH = "switch"
+    MESH = "mesh"
+    PCIE = "pcie"
+
+
+class Unit(Schema):
+    """One kind of compute unit, of which each core has `per_core`."""
+
+    name: Text
+    per_core: Count
+    fma_per_clock: dict[Dtype, Positive]
+    clock: Hertz | None = None  # the clock that the datasheet rates it at, if not the chip's
+    full_clock_dtypes: tuple[Dtype, ...] = ()  # rated at the chip's clock all the same
+    sparse_dtypes: tuple[Dtype, ...] = ()  # twice as fast with 2:4 sparsity
+    instruction: Text | None = None  # its name in specs/energy/instructions.yaml
+    published: dict[Dtype, FlopsPerSecond] = Field(default_factory=dict)
+    mismatch: Text | None = None  # why a derived peak is not the published one
+
+
+class Dram(Schema):
+    name: Text
+    capacity: Bytes
+    bandwidth: BytesPerSecond
+
+
+class Cache(Schema):
+    capacity: Bytes
+    bytes_per_clock: Positive  # for the whole chip
+
+
+class Shared(Schema):
+    """The buffer in each core that stages a tile's operands."""
+
+    name: Text
+    capacity: Bytes
+    bytes_per_clock: Positive
+    reserved: Annotated[int, count(1 << 20, least=0)] = 0  # bytes that each block loses
+    granule: Bytes = 1
+
+    @property
+    def per_block(self) -> int:
+        return self.capacity - self.reserved
+
+
+class Buffer(Schema):
+    name: Text
+    capacity: Bytes
+
+
+class Threads(Schema):
+    """Limits of a chip that runs warps. A chip of cube and vector cores has none."""
+
+    warp_size: Count
+    warps_per_core: Count
+    blocks_per_core: Count
+    registers_per_core: Count
+    per_block: Count = 1024
+    registers_per_thread: Count = 255
+    register_granule: Count = 256
+    register_partitions: Count = 4
+    max_block: tuple[Count, ...] = (1024, 1024, 64)
+    max_grid: tuple[Count, ...] = (2**31 - 1, 65535, 65535)
+
+    @model_validator(mode="after")
+    def _check_three_axes(self) -> "Threads":
+        if len(self.max_block) != 3 or len(self.max_grid) != 3:
+            raise InputError(_("max_block and max_grid need three numbers each"))
+        return self
+
+
+class Link(Schema):
+    """`bandwidth` is one direction of one chip; in a mesh, of the link to one peer."""
+
+    name: Text
+    bandwidth: BytesPerSecond
+    topology: Annotated[Topology, choice("topology", Topology)] = Topology.SWITCH
+    ranks: Count = 8  # chips in a node
+    reduces: Flag = False  # whether the switch can add (NVLS)
