@@ -5,11 +5,11 @@ python benchmarks/energy.py OUTPUT.json && hwperf validate OUTPUT.json
 
 import sys
 
+from hwperf.calculators.tile.config import tile_config
 from hwperf.evaluate.records import Record, save_recording, with_tile
 from hwperf.measure.bench import Bench
 from hwperf.measure.device import open_device
 from hwperf.measure.identify import identify, recording_of
-from hwperf.model.config import tile_config
 
 
 def matmul(m: int, n: int, k: int, dtype: str = "bf16", *tile: int) -> Record:

@@ -10,15 +10,18 @@ from pytest import approx
 
 import hwperf
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.calculators.tile.config import tile_config
 from hwperf.evaluate.calibration import lookup_for
 from hwperf.hardware.catalogue import shipped
-from hwperf.model.config import Matmul, tile_config
+from hwperf.model.config import Matmul
 from hwperf.model.elementwise import Stream, estimate_streams
 from hwperf.model.matmul import estimate_matmuls
 
 sizes = st.integers(1, 300) | st.integers(1, 4096).map(lambda n: 16 * n) | st.integers(1, 2**24)
 sides = st.sampled_from([16, 32, 64, 128, 256])
-tiles = st.builds(tile_config, sides, sides, sides, st.sampled_from([4, 8]), st.integers(1, 5))
+tiles = st.builds(
+    tile_config, sides, sides, sides, warps=st.sampled_from([4, 8]), stages=st.integers(1, 5)
+)
 timers = st.sampled_from(["cold", "graph"])
 chips = st.sampled_from(shipped())
 

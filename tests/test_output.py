@@ -13,7 +13,7 @@ import pytest
 from rich.cells import cell_len
 
 import hwperf
-from hwperf.report.plots import canvas
+from hwperf.report import image
 from tests.conftest import python
 
 CALCULATORS = [
@@ -146,7 +146,7 @@ def test_plots(cli, tmp_path, command, label):
 
 
 def test_a_missing_font_is_named(cli, odd, tmp_path, monkeypatch):
-    monkeypatch.setattr(canvas, "_fonts", lambda: ["DejaVu Sans"])
+    monkeypatch.setattr(image, "_fonts", lambda: ["DejaVu Sans"])
     assert "Install the font Noto Sans CJK" in cli("peak", odd, "--plot", tmp_path / "p.png").text
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 

@@ -1,10 +1,10 @@
 """Runs the Hopper kernels in the interpreter, on ragged shapes. test_measure.py calls it."""
 
+from hwperf.calculators.tile.config import TileConfig
 from hwperf.evaluate.records import Record, with_tile
 from hwperf.measure import launchers
 from hwperf.measure.bench import Bench
 from hwperf.measure.device import open_device
-from hwperf.model.config import TileConfig
 
 # The interpreter has 4 cores, so 5 tiles leave one over.
 TILES = [

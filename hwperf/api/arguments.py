@@ -2,45 +2,23 @@
 
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError, quoted
-from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
-from hwperf.basics.numerals import parse_count, tidy
+from hwperf.basics.numerals import tidy
 from hwperf.basics.units import parse_elements
 from hwperf.basics.words import ShapeLike, parse_choice, parse_shape
+from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.hardware.schema import Hardware
-from hwperf.model.config import LAYOUTS, TIMERS, Matmul, TileConfig, tile_config
+from hwperf.model.config import LAYOUTS, TIMERS, Matmul
 from hwperf.model.roofline import OPERATIONS, Work, work_of
 
 Whole = int | str
 Quantity = float | str
 
 
-def optional_count(value: Whole | None, what: str, most: int, least: int = 1) -> int | None:
-    return None if value is None else parse_count(value, what, most, least)
-
-
-def read_tile(tile: ShapeLike, stages: Whole | None, warps: Whole | None) -> TileConfig:
-    bm, bn, *bk = parse_shape(
-        tile, "{value} is not a tile like 128x256 or 128x256x64", (2, 3), most=MAX_TILE_SIDE
-    )
-    return tile_config(
-        bm, bn, bk[0] if bk else None,
-        optional_count(warps, "warps", MAX_WARPS), optional_count(stages, "stages", MAX_STAGES),
-    )  # fmt: skip
-
-
-def optional_tile(
-    tile: ShapeLike | None, stages: Whole | None, warps: Whole | None
-) -> TileConfig | None:
-    if tile is None and (stages, warps) != (None, None):
-        raise InputError("Stages and warps belong to a tile; give one, like 128x256x64")
-    return None if tile is None else read_tile(tile, stages, warps)
-
-
 def read_timer(timer: str) -> str:
     return parse_choice(timer, "timer", TIMERS)
 
 
-def read_layout(layout: str) -> str:
+def read_layout(layout: str) -> Layout:
     return parse_choice(layout, "layout", LAYOUTS)
 
 

@@ -8,10 +8,11 @@ from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.numerals import parse_count
+from hwperf.calculators.tile.config import TileConfig, tile_config
 from hwperf.evaluate.calibration import lookup_for
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.hardware.schema import Hardware
-from hwperf.model.config import Matmul, TileConfig, tile_config
+from hwperf.model.config import Matmul
 from hwperf.model.matmul import estimate_matmuls
 
 # The usual names of a matmul kernel's arguments, in upper case and without underscores.
@@ -42,7 +43,9 @@ def _tile(config: Any, arguments: Mapping[str, Any], names: Mapping[str, str]) -
     values = {**config.kwargs, **arguments, **config.kwargs}  # the config's own names come first
     bm, bn, bk, group_m = (_find(role, values, names) for role in ("bm", "bn", "bk", "group_m"))
     assert bm and bn
-    return tile_config(bm, bn, bk, config.num_warps, config.num_stages, group_m)
+    return tile_config(
+        bm, bn, bk, warps=config.num_warps, stages=config.num_stages, group_m=group_m
+    )
 
 
 def _first_tensor(arguments: Mapping[str, Any]) -> Any:

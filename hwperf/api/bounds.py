@@ -1,19 +1,24 @@
 """What follows from a data sheet alone. Nothing here imports numpy."""
 
-from hwperf.api.arguments import Quantity, Whole, read_layout, read_tile, read_work
+import math
+
+from hwperf.api.arguments import Quantity, Whole, read_layout, read_work
+from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError
 from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
+from hwperf.basics.messages import N_, _
 from hwperf.basics.numerals import parse_count
 from hwperf.basics.units import parse_elements, parse_quantity
 from hwperf.basics.words import ShapeLike, parse_shape
+from hwperf.calculators.energy.model import InstructionEnergy
+from hwperf.calculators.launch.model import Dims, Launch
+from hwperf.calculators.peak.model import Peak, peaks
+from hwperf.calculators.tile.config import read_tile
+from hwperf.calculators.tile.model import TileAnalysis, analyse_tile
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.hardware.energy import load_instructions, load_node
-from hwperf.model import launch as launches
 from hwperf.model import roofline as roofs
-from hwperf.model.instruction_energy import InstructionEnergy, instruction_energy
-from hwperf.model.peak import Peak, peaks
-from hwperf.model.result import Results
-from hwperf.model.tile import TileAnalysis, analyse_tile
+from hwperf.report.result import Results
 
 _SLOWEST_CLOCK_HZ = 1e6
 
@@ -29,13 +34,14 @@ def peak(
     chip = load(hw)
     clock_hz = None if clock is None else parse_quantity(clock, "Hz", "clock")
     if clock_hz is not None and clock_hz < _SLOWEST_CLOCK_HZ:
-        raise InputError(f"clock: {clock} is under 1 MHz; give it a unit, like 1.83GHz")
+        message = _("{clock} is under 1 MHz; give it a unit, like 1.83GHz", clock=clock)
+        raise InputError(message).at("clock")
     return Results(peaks(chip, None if dtype is None else chip.supported(dtype), clock_hz, sparse))
 
 
-def ridges(hw: HardwareLike = DEFAULT_HARDWARE, *, dtype: object = None) -> Results[roofs.Ridge]:
+def ridges(hw: HardwareLike = DEFAULT_HARDWARE, *, dtype: object = None) -> list[roofs.Ridge]:
     chip = load(hw)
-    return Results(roofs.ridges(chip, None if dtype is None else chip.supported(dtype)))
+    return roofs.ridges(chip, None if dtype is None else chip.supported(dtype))
 
 
 def roofline(
@@ -58,7 +64,7 @@ def roofline(
         counts = parse_quantity(flops, "FLOP", "flops"), parse_quantity(bytes, "B", "bytes")
         work = roofs.Work("given work", chip.matmul_dtype(dtype), *counts)
     else:
-        raise InputError("Give an operation, or both flops and bytes")
+        raise InputError(_("Give an operation, or both flops and bytes"))
     return roofs.roofline(chip, work, None if time is None else parse_quantity(time, "s", "time"))
 
 
@@ -67,7 +73,7 @@ def energy(
 ) -> Results[InstructionEnergy]:
     """The teaching estimate of energy per multiply-add, for each instruction."""
     chip, process = load(hw), load_node(str(node))
-    return Results(instruction_energy(chip, each, process) for each in load_instructions())
+    return Results(InstructionEnergy(chip, each, process) for each in load_instructions())
 
 
 def tile(
@@ -85,15 +91,20 @@ def tile(
     return analyse_tile(chip, config, chip.matmul_dtype(dtype), read_layout(layout))
 
 
-def _dims(value: ShapeLike, what: str, least: int = 1) -> launches.Dims:
-    sides = parse_shape(
-        value,
-        f"{{value}} is not a {what} like X, X,Y or X,Y,Z",
-        (1, 2, 3),
-        most=MAX_ELEMENTS,
-        least=least,
-    )
+def _dims(value: ShapeLike, complaint: str, least: int = 1) -> Dims:
+    sides = parse_shape(value, complaint, (1, 2, 3), most=MAX_ELEMENTS, least=least)
     return (*sides, least, least)[:3]
+
+
+def _index(value: ShapeLike | None, size: Dims, key: str) -> Dims:
+    """The index given, or else the very last one."""
+    if value is None:
+        return tuple(side - 1 for side in size)
+    index = _dims(value, N_("{value} is not an index like X, X,Y or X,Y,Z"), least=0)
+    if any(at >= side for at, side in zip(index, size, strict=True)):
+        message = _("{index} lies outside {size}; indices start at 0", index=index, size=size)
+        raise InputError(message).at(key)
+    return index
 
 
 def launch(
@@ -106,16 +117,25 @@ def launch(
     shared: Quantity = 0,
     block_index: ShapeLike | None = None,
     thread_index: ShapeLike | None = None,
-) -> launches.Launch:
-    """A launch's limits, waves and occupancy. `regs` is for one thread, `shared` for one block."""
+) -> Launch:
+    """A launch's limits, waves and occupancy. `regs` is for one thread, `shared` for one block.
+
+    Without a grid, it takes one that covers `elements`.
+    """
+    threads = _dims(block, N_("{value} is not a block like X, X,Y or X,Y,Z"))
+    covered = None if elements is None else parse_elements(elements, 4, "elements")
+    if grid is None:
+        blocks: Dims = (ceil_div(covered or 1, math.prod(threads)), 1, 1)
+    else:
+        blocks = _dims(grid, N_("{value} is not a grid like X, X,Y or X,Y,Z"))
     shared_bytes = parse_quantity(shared, "B", "shared", zero=True)
-    return launches.launch(
-        load(hw),
-        _dims(block, "block"),
-        None if grid is None else _dims(grid, "grid"),
-        None if elements is None else parse_elements(elements, 4, "elements"),
-        parse_count(regs, "regs", MAX_DIMENSION),
-        parse_count(round(shared_bytes), "shared", MAX_ELEMENTS, least=0),
-        None if block_index is None else _dims(block_index, "block index", 0),
-        None if thread_index is None else _dims(thread_index, "thread index", 0),
+    return Launch(
+        hardware=load(hw),
+        block=threads,
+        grid=blocks,
+        elements=covered,
+        registers=parse_count(regs, "regs", MAX_DIMENSION),
+        shared_bytes=parse_count(round(shared_bytes), "shared", MAX_ELEMENTS, least=0),
+        block_index=_index(block_index, blocks, "block-index"),
+        thread_index=_index(thread_index, threads, "thread-index"),
     )

@@ -4,22 +4,15 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hwperf.api.arguments import (
-    Whole,
-    optional_count,
-    optional_tile,
-    read_layout,
-    read_matmul,
-    read_timer,
-    read_work,
-)
+from hwperf.api.arguments import Whole, read_layout, read_matmul, read_timer, read_work
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_DIMENSION
-from hwperf.basics.numerals import parse_count
+from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.basics.units import parse_elements
 from hwperf.basics.words import ShapeLike
+from hwperf.calculators.tile.config import optional_tile
 from hwperf.evaluate.calibration import lookup_for
 from hwperf.evaluate.records import Record
 from hwperf.evaluate.tables import Defaults, read_shapes

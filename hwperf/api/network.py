@@ -1,10 +1,10 @@
 """Calibrated estimates for several chips."""
 
-from hwperf.api.arguments import Quantity, Whole, optional_count
+from hwperf.api.arguments import Quantity, Whole
 from hwperf.api.estimates import matmul
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_CHUNKS, MAX_RANKS
-from hwperf.basics.numerals import parse_count
+from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.basics.units import parse_quantity
 from hwperf.basics.words import ShapeLike, parse_choice
 from hwperf.evaluate.calibration import lookup_for

@@ -28,7 +28,8 @@ from hwperf.cli.parameters import argument, option, switch
 from hwperf.hardware.schema import Hardware
 from hwperf.model.roofline import Ridge
 from hwperf.report.output import warn
-from hwperf.report.views import energy, launch, peak, roofline, tile
+from hwperf.report.result import Results
+from hwperf.report.views import roofline
 
 LECTURE_TILES = ("64x64", "128x128", "128x256", "256x256")
 
@@ -46,7 +47,7 @@ def peak_command(
     peaks = [
         p for chip in chips for p in bounds.peak(chip, dtype=dtype, clock=clock, sparse=sparse)
     ]
-    return Answer(peak.view(peaks, clock is not None), plot_of("bounds.peaks", peaks))
+    return Answer(Results(peaks).report())
 
 
 def _plotted_ridges(chips: Sequence[Sequence[Ridge]], dtype: Text) -> list[Ridge]:
@@ -129,7 +130,7 @@ def energy_command(
                 "--dtype, --tile and --calibration describe a kernel; give it with --op"
             )
         results = bounds.energy(chip, node=node)
-        return Answer(energy.view(results), plot_of("bounds.energies", results))
+        return Answer(results.report())
     from hwperf.api.estimates import kernel_energy as estimate
     from hwperf.report.views import kernel_energy
 
@@ -152,7 +153,7 @@ def tile_command(
         bounds.tile(shape, hw=chip, dtype=dtype, stages=stages, warps=warps, layout=layout)
         for shape in join_spaced_shapes(tiles or LECTURE_TILES)
     ]
-    return Answer(tile.view(results))
+    return Answer(Results(results).report())
 
 
 @command("explain", "plot")
@@ -173,4 +174,4 @@ def launch_command(
         block, hw=chip_of(hw), grid=grid, elements=elements, regs=regs, shared=shared,
         block_index=block_index, thread_index=thread_index,
     )  # fmt: skip
-    return Answer(launch.view(result), plot_of("bounds.occupancies", result))
+    return Answer(result.report())

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
-from hwperf.api.arguments import optional_count, optional_tile, read_layout, read_timer
+from hwperf.api.arguments import read_layout, read_timer
 from hwperf.basics.errors import HwperfError, InputError, RunError, missing_extra
 from hwperf.basics.files import check_writable
 from hwperf.basics.limits import MAX_DIMENSION
-from hwperf.basics.numerals import parse_count
+from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.basics.words import parse_choice
+from hwperf.calculators.tile.config import optional_tile
 from hwperf.cli import INTERRUPTED
 from hwperf.cli.options import (
     Answer,

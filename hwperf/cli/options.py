@@ -44,7 +44,7 @@ Nodes = Annotated[Text, option("N", "Nodes. [default: as few as hold the ranks]"
 _OUTPUT_OPTIONS: dict[str, tuple[Any, object]] = {
     "explain": (Annotated[bool, switch("Show the working.")], False),
     "form": (
-        Annotated[str, option("FORMAT", f"{', '.join(output.FORMATS)}.", "--format")],
+        Annotated[str, option("FORMAT", f"{', '.join(output.Format)}.", "--format")],
         "table",
     ),
     "export": (Annotated[Text, option("FILE", "Save the table as .svg or .html.")], None),
@@ -92,11 +92,11 @@ class Plot:
     arguments: tuple[object, ...]
 
     def save(self, path: str) -> list[str]:
-        from hwperf.report.plots import canvas
+        from hwperf.report import image
 
         module, name = self.function.split(".")
         draw = getattr(import_module(f"hwperf.report.plots.{module}"), name)
-        return canvas.save(lambda figure: draw(figure, *self.arguments), path)
+        return image.save(lambda figure: draw(figure, *self.arguments), path)
 
 
 def plot_of(function: str, *arguments: object) -> Plot:
@@ -123,25 +123,30 @@ def _check_target(path: Text, suffixes: Sequence[str], flag: str) -> None:
 def _answer(
     compute: Callable[[], Answer], form: str, export: Text, plot: Text = None, explain: bool = False
 ) -> int:
-    form = parse_choice(
-        {"md": "markdown", "tex": "latex"}.get(form, form), "format", output.FORMATS
+    style = parse_choice(
+        {"md": "markdown", "tex": "latex"}.get(form, form), "format", output.Format
     )
     _check_target(export, output.EXPORTS, "--export")
     _check_target(plot, output.PLOTS, "--plot")
     if export and plot and Path(export).resolve() == Path(plot).resolve():
         raise InputError("--export and --plot name the same file")
     answer = compute()
-    report = output.with_working(answer.report) if explain else answer.report
+    report = answer.report.with_working() if explain else answer.report
     if plot:
-        if answer.plot is None:
+        if report.draw:
+            from hwperf.report import image
+
+            report = report.with_notes(image.save(report.draw, plot))
+        elif answer.plot:
+            report = report.with_notes(answer.plot.save(plot))
+        else:
             raise InputError("--plot: this answer has nothing to draw")
-        report = output.with_notes(report, answer.plot.save(plot))
     if export:
         output.export_report(report, export)
-    if answer.text is not None and form == "table":
+    if answer.text is not None and style == "table":
         print(answer.text)
     else:
-        output.print_report(report, form)
+        output.print_report(report, style)
     return answer.status
 
 

@@ -9,8 +9,8 @@ from hwperf.evaluate.sources import excerpt
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
 from hwperf.report.document import Report
-from hwperf.report.output import with_notes
-from hwperf.report.views import energy, lecture, peak, tile
+from hwperf.report.result import Results
+from hwperf.report.views import lecture
 
 _FORERUNNERS = ("V100", "A100")
 
@@ -20,8 +20,8 @@ def _device_part(chip: Hardware, calibration: Text) -> Report:
     own = recorded is chip
     lookup = lookup_for(recorded, calibration if own else None)
     report = shown(recording.model_copy(update={"versions": {}}), recorded, lookup).report
-    return with_notes(
-        report, [f"No recording of {chip.name} is shipped, so this is another chip."] * (not own)
+    return report.with_notes(
+        [f"No recording of {chip.name} is shipped, so this is another chip."] * (not own)
     )
 
 
@@ -32,9 +32,9 @@ def lecture_command(names: Chips = None, hw: Hw = None, calibration: Calibration
     chips = dict.fromkeys([*map(load, _FORERUNNERS), chip])
     peaks = [bounds.peak(each, dtype=each.matmul_dtype())[0] for each in chips]
     parts = [
-        ("peak", peak.view(peaks)),
-        ("energy", energy.view(bounds.energy(chip))),
-        ("tile", tile.view([bounds.tile(shape, hw=chip) for shape in LECTURE_TILES])),
+        ("peak", Results(peaks).report()),
+        ("energy", bounds.energy(chip).report()),
+        ("tile", Results(bounds.tile(shape, hw=chip) for shape in LECTURE_TILES).report()),
         ("device", _device_part(chip, calibration)),
     ]
     return Answer(lecture.view(parts))

@@ -11,7 +11,7 @@ from hwperf.model.candidates import family_of
 from hwperf.model.constants import Constants, Lookup
 from hwperf.model.elementwise import StreamEstimate, estimate_streams
 from hwperf.model.matmul import MatmulEstimate, estimate_matmuls
-from hwperf.model.peak import matmul_peak
+from hwperf.model.rates import matrix_rate
 
 Estimate = MatmulEstimate | StreamEstimate | comm.CommEstimate
 
@@ -100,7 +100,7 @@ def _compare(hw: Hardware, record: Record, e: Estimate, lookup: Lookup) -> Compa
         # A row that was measured did launch: on an NPU, with a loop that keeps its grid small.
         time_s, work, peak = e.looped_time_s, e.stream.bytes, hw.dram.bandwidth
     else:
-        time_s, work, peak = e.time_s, e.problem.flops, matmul_peak(hw, e.problem.dtype).flops_per_s
+        time_s, work, peak = e.time_s, e.problem.flops, matrix_rate(hw, e.problem.dtype).flops_per_s
     if record.timer == kernel_energy.TIMER and (activity := kernel_energy.activity_of(e)):
         energy = kernel_energy.kernel_energy(hw, activity, lookup("energy"))
         return Comparison(

@@ -22,8 +22,9 @@ from hwperf.basics.schema import (
     count,
     validate_file,
 )
+from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.model.comm import OPS
-from hwperf.model.config import LAYOUTS, TIMERS, Matmul, TileConfig, tile_config
+from hwperf.model.config import LAYOUTS, TIMERS, Matmul
 from hwperf.model.elementwise import TENSORS, Stream
 
 ALL_TIMERS = (*TIMERS, "sustained", "stream")
@@ -111,7 +112,9 @@ class Record:
     def tile(self) -> TileConfig | None:
         if self.bm is None or self.bn is None:
             return None
-        t = tile_config(self.bm, self.bn, self.bk, self.warps, self.stages, self.group_m)
+        t = tile_config(
+            self.bm, self.bn, self.bk, warps=self.warps, stages=self.stages, group_m=self.group_m
+        )
         if self.provider != TUNED_PROVIDER:
             return t
         return TileConfig(
@@ -121,7 +124,7 @@ class Record:
 
     def matmul(self) -> Matmul:
         assert self.m and self.n and self.k and self.dtype
-        layout = self.layout or "nn"
+        layout = Layout(self.layout or "nn")
         return Matmul(self.m, self.n, self.k, self.dtype, layout, self._model_timer, self.tile)
 
     def stream(self) -> Stream:

@@ -7,12 +7,13 @@ from typing import Any
 
 import torch
 
+from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import RunError
+from hwperf.calculators.tile.config import TileConfig
 from hwperf.evaluate.records import Record
 from hwperf.measure.device import Device, Run
-from hwperf.model.config import Matmul, TileConfig
-from hwperf.model.result import ceil_div
+from hwperf.model.config import Matmul
 
 TORCH_DTYPES = {
     "fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32, "tf32": torch.float32,

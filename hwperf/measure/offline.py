@@ -4,8 +4,8 @@ import triton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
+from hwperf.calculators.tile.config import TileConfig
 from hwperf.measure.kernels.matmul import matmul_kernel
-from hwperf.model.config import TileConfig
 
 _TRITON_TYPES = {"tf32": "fp32", "fp8": "fp8e4nv"}
 

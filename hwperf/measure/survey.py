@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
+from hwperf.calculators.tile.config import Layout
 from hwperf.evaluate.records import Record, with_tile
 from hwperf.hardware.schema import Hardware
 from hwperf.measure.bench import Bench
@@ -24,7 +25,7 @@ class Survey:
     def __init__(self, device: Device, hw: Hardware, seed: int = 0) -> None:
         self.bench, self.hw, self.random = Bench(device, 0.008), hw, random.Random(seed)
         self.dtype = hw.matmul_dtype()
-        space = tune.plain_space(hw, self.dtype, "nn")
+        space = tune.plain_space(hw, self.dtype, Layout.NN)
         self.tiles = self.random.sample(space, min(len(space), _PLAIN_TILES))
 
     def _size(self, low: int, high: int, multiple: int = 16) -> int:

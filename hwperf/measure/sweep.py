@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import torch
 
 from hwperf.basics.errors import InputError
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.resources import resources
 from hwperf.evaluate.records import Record, with_tile
 from hwperf.hardware.schema import Hardware
 from hwperf.measure.bench import Bench
@@ -13,10 +15,8 @@ from hwperf.measure.device import Device
 from hwperf.measure.launchers import TORCH_DTYPES, op_module
 from hwperf.measure.sizes import Size
 from hwperf.model import tune
-from hwperf.model.config import TileConfig
 from hwperf.model.constants import Lookup
 from hwperf.model.elementwise import Stream, default_block, obstacles
-from hwperf.model.resources import resources
 
 _INTERPRETED_ELEMENTS, _INTERPRETED_FMAS = 1 << 20, 1 << 27
 
@@ -29,7 +29,7 @@ class Plan:
     sizes: Sequence[Size]
     dtype: str
     timer: str = "cold"
-    layout: str = "nn"
+    layout: Layout = Layout.NN
     block: int | None = None
     tile: TileConfig | None = None
     tries: int = 5
@@ -55,10 +55,8 @@ class Sweep:
     def __init__(self, bench: Bench, hw: Hardware, lookup: Lookup, plan: Plan) -> None:
         self.bench, self.device = bench, bench.device
         self.hw, self.lookup, self.plan = hw, lookup, plan
-        if plan.tile and (short := resources(hw, plan.tile, plan.dtype, plan.layout).shortage):
-            raise InputError(
-                f"Tile {plan.tile} does not fit {hw.name}: {short.rule or short.resource}"
-            )
+        if plan.tile and (short := resources(hw, plan.tile, plan.dtype, plan.layout).obstacle):
+            raise InputError(f"Tile {plan.tile} does not fit {hw.name}: {short.resource}")
         # The grid is left out: on an NPU the kernel loops, and a GPU's limit is out of reach.
         if plan.block and (found := obstacles(hw, Stream(1, plan.dtype, plan.block))):
             cause = (

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.resources import resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, vector
-from hwperf.model.config import Matmul, TileConfig
-from hwperf.model.peak import matmul_peak
-from hwperf.model.resources import resources
+from hwperf.model.config import Matmul
+from hwperf.model.rates import matrix_rate
 from hwperf.model.waves import LINE_BYTES, Kernels
 
 VECTOR_BYTES = 16
@@ -44,7 +45,7 @@ def family_of(hw: Hardware, problem: Matmul) -> str:
 
 @cache
 def _dtype_terms(hw: Hardware, dtype: str) -> tuple[float, ...]:
-    peak, size = matmul_peak(hw, dtype), DTYPE_BYTES[dtype]
+    peak, size = matrix_rate(hw, dtype), DTYPE_BYTES[dtype]
     weight = size / 2 * (_VECTOR_FLOP_WEIGHT if peak.unit == "vector" else 1)
     return size, output_bytes(dtype), peak.flops_per_core_clock, weight
 
@@ -115,7 +116,7 @@ def library_kernels(hw: Hardware, problems: Sequence[Matmul], family: str) -> Ke
     )  # fmt: skip
 
 
-def _tile_terms(hw: Hardware, tile: TileConfig, dtype: str, layout: str) -> dict[str, float]:
+def _tile_terms(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> dict[str, float]:
     used = resources(hw, tile, dtype, layout)
     if used.instruction in ("wgmma", "tcgen05"):
         # Each 64 rows read all of B; warpgroups side by side read A again.

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, field
 
+from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError
 from hwperf.hardware.parts import Link
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Constants, Values
-from hwperf.model.result import Result, ceil_div
+from hwperf.model.result import Result
 
 OPS = ("all-reduce", "all-gather", "reduce-scatter", "all-to-all", "broadcast", "p2p")
 TIMER = "stream"  # back-to-back calls, as nccl-tests times them

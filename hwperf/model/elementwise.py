@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hwperf.basics.arithmetic import ceil_div, is_power_of_two, round_up
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, cold_share, flush_bytes, launch_time, soft_max, vector
 from hwperf.model.constants import Constants, Values
-from hwperf.model.result import Result, ceil_div, is_power_of_two, round_up
+from hwperf.model.result import Result
 
 DEFAULT_BLOCK = 1024
 TENSORS = 3  # two inputs and an output

@@ -7,12 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from hwperf.calculators.tile.config import TileConfig
+from hwperf.calculators.tile.resources import Resources, resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array
 from hwperf.model.candidates import family_of, kernels_for
-from hwperf.model.config import Matmul, TileConfig
+from hwperf.model.config import Matmul
 from hwperf.model.constants import Constants, Lookup, Values
-from hwperf.model.resources import Resources, resources
 from hwperf.model.result import Result
 from hwperf.model.roofline import roofline, work_of
 from hwperf.model.waves import Kernels, Timing, Wave, take, time_kernels

@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass
 
+from hwperf.basics.arithmetic import ceil_div, round_up
+from hwperf.basics.words import Keyword
 from hwperf.hardware.parts import Shared, Threads
-from hwperf.model.result import ceil_div, round_up
+
+
+class Resource(Keyword):
+    """What a core has only so many of."""
+
+    WARPS = "warps"
+    BLOCKS = "blocks"
+    REGISTERS = "registers"
+    SHARED = "shared"
 
 
 @dataclass(frozen=True)
@@ -14,15 +24,15 @@ class Occupancy:
     warps_per_core: int
     registers_per_warp: int
     shared_per_block: int
-    limits: dict[str, int]
+    limits: dict[Resource, int]
 
     @property
     def blocks(self) -> int:
         return min(self.limits.values())
 
     @property
-    def limiter(self) -> str:
-        return min(self.limits, key=self.limits.__getitem__)
+    def limiter(self) -> Resource:
+        return min(self.limits, key=lambda resource: self.limits[resource])
 
     @property
     def fraction(self) -> float:
@@ -38,10 +48,10 @@ def occupancy(
     per_partition = limits.registers_per_core // limits.register_partitions // per_warp
     allocated = round_up(shared_bytes + shared.reserved, shared.granule)
     blocks = {
-        "warps": limits.warps_per_core // warps,
-        "blocks": limits.blocks_per_core,
-        "registers": limits.register_partitions * per_partition // warps,
+        Resource.WARPS: limits.warps_per_core // warps,
+        Resource.BLOCKS: limits.blocks_per_core,
+        Resource.REGISTERS: limits.register_partitions * per_partition // warps,
     }
     if allocated:
-        blocks["shared"] = shared.capacity // allocated
+        blocks[Resource.SHARED] = shared.capacity // allocated
     return Occupancy(warps, limits.warps_per_core, per_warp, allocated, blocks)

@@ -9,12 +9,13 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.hardware.schema import Hardware
 from hwperf.model.comm import NETWORK_HOP_S, NVLINK_SIMPLE_HOP_S, CommEstimate
 from hwperf.model.config import Matmul
 from hwperf.model.matmul import MatmulEstimate, Schedule
-from hwperf.model.result import Result, ceil_div
+from hwperf.model.result import Result
 
 PATTERNS = {
     "all-gather-gemm": "all-gather",

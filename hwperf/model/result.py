@@ -17,15 +17,3 @@ class Result:
 
 class Results(tuple[T, ...], Result):
     """A tuple of results that displays as one table."""
-
-
-def ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
-
-
-def round_up(value: int, multiple: int) -> int:
-    return ceil_div(value, multiple) * multiple
-
-
-def is_power_of_two(value: int) -> bool:
-    return value & (value - 1) == 0

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
+from hwperf.calculators.peak.model import peaks
 from hwperf.hardware.schema import Hardware
-from hwperf.model.peak import Peak, matmul_peak, peaks, vector_peak
+from hwperf.model.rates import UnitRate, matrix_rate, vector_rate
 from hwperf.model.result import Result
 
 
@@ -76,7 +77,7 @@ def work_of(name: str, sizes: tuple[int, ...], dtype: str) -> Work:
 class Ridge(Result):
     """The intensity at which one memory level just feeds one unit."""
 
-    peak: Peak
+    peak: UnitRate
     level: str
     bytes_per_s: float
 
@@ -136,5 +137,5 @@ class Roofline(Result):
 
 def roofline(hw: Hardware, work: Work, measured_time_s: float | None = None) -> Roofline:
     elementwise = work.operation is not None and not work.operation.matrix
-    peak = (vector_peak if elementwise else matmul_peak)(hw, work.dtype)
+    peak = (vector_rate if elementwise else matrix_rate)(hw, work.dtype)
     return Roofline(work, Ridge(peak, "dram", hw.dram.bandwidth), measured_time_s)

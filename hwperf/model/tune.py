@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import cache
 from itertools import product
 
+from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
+from hwperf.calculators.tile.resources import resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.candidates import VECTOR_BYTES
-from hwperf.model.config import Matmul, TileConfig, tile_config
+from hwperf.model.config import Matmul
 from hwperf.model.constants import Lookup
 from hwperf.model.matmul import MatmulEstimate, estimate_matmuls
-from hwperf.model.resources import resources
-from hwperf.model.result import ceil_div
 
 # The space that the model was validated on: these tiles at these (BK, stages).
 _TILES = (
@@ -26,13 +27,13 @@ _CUBE_DEPTHS = (64, 128, 256, 512)
 
 
 def _fitting(
-    hw: Hardware, tiles: Iterable[TileConfig], dtype: str, layout: str
+    hw: Hardware, tiles: Iterable[TileConfig], dtype: str, layout: Layout
 ) -> list[TileConfig]:
     return [tile for tile in tiles if resources(hw, tile, dtype, layout).fits]
 
 
 @cache
-def plain_space(hw: Hardware, dtype: str, layout: str) -> tuple[TileConfig, ...]:
+def plain_space(hw: Hardware, dtype: str, layout: Layout) -> tuple[TileConfig, ...]:
     """The configurations of the plain kernel that fit."""
     if hw.is_npu:
         sides = product(_CUBE_SIDES, _CUBE_SIDES, _CUBE_DEPTHS)
@@ -41,7 +42,9 @@ def plain_space(hw: Hardware, dtype: str, layout: str) -> tuple[TileConfig, ...]
     for bm, bn in _TILES:
         warps = (4, 8) if bm * bn == 128 * 128 else (None,)
         for depths in (_DEPTHS, _SHALLOW_DEPTHS):
-            tiles = (tile_config(bm, bn, bk, w, s) for (bk, s), w in product(depths, warps))
+            tiles = (
+                tile_config(bm, bn, bk, warps=w, stages=s) for (bk, s), w in product(depths, warps)
+            )
             if fitting := _fitting(hw, tiles, dtype, layout):
                 space += fitting
                 break

@@ -4,34 +4,38 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hwperf.report.working import Working
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 T = TypeVar("T")
 Row = dict[str, Any]
+Draw = Callable[["Figure"], None]
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Left(str):
+    """The header of a column of text. Other columns hold numbers, and are aligned right."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are finished text. A header breaks at its newlines, and `<` before it aligns left."""
+    """Cells are finished text. A header breaks at its newlines."""
 
     headers: Sequence[str]
     cells: Sequence[Sequence[str]]
     caption: str = ""
 
     @property
-    def names(self) -> list[str]:
-        return [header.removeprefix("<") for header in self.headers]
-
-    @property
-    def flat_names(self) -> list[str]:
-        return [name.replace("\n", " ") for name in self.names]
+    def flat_headers(self) -> list[str]:
+        return [header.replace("\n", " ") for header in self.headers]
 
     @property
     def left(self) -> list[bool]:
-        return [header.startswith("<") for header in self.headers]
+        return [isinstance(header, Left) for header in self.headers]
 
 
 class Cells(Sequence[Sequence[str]]):
@@ -49,10 +53,10 @@ class Cells(Sequence[Sequence[str]]):
 
 def facts(pairs: Sequence[tuple[str, str]], caption: str = "") -> Table:
     """Names and values, without a header."""
-    return Table(("<", "<"), pairs, caption)
+    return Table((Left(), Left()), pairs, caption)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Page:
     """One screen. The `verdict` says what limits what, and `notes` how far to trust it.
 
@@ -61,7 +65,7 @@ class Page:
     """
 
     title: str
-    tables: Sequence[Table]
+    tables: Sequence[Table] = ()
     verdict: Sequence[str] = ()
     notes: Sequence[str] = ()
     listing: Sequence[str] = ()
@@ -72,24 +76,26 @@ class Page:
 
 @dataclass(frozen=True)
 class Report:
-    """`rows` are for programs and `pages` for people.
+    """`rows` are for programs and `pages` for people. `draw` is called only for a plot.
 
     JSON gives `details` beside the rows, under their own keys.
     """
 
     rows: Sequence[Row]
     pages: Sequence[Page]
+    draw: Draw | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
     @property
     def notes(self) -> list[str]:
         return [line for page in self.pages for line in (*page.verdict, *page.notes)]
 
+    def with_notes(self, notes: Sequence[str]) -> "Report":
+        *earlier, last = self.pages
+        return replace(self, pages=(*earlier, replace(last, notes=[*last.notes, *notes])))
 
-def one_page(
-    rows: Sequence[Row], page: Page, explain: Callable[[], Sequence[Working]], **details: Any
-) -> Report:
-    return Report(rows, [replace(page, explain=explain)], details)
+    def with_working(self) -> "Report":
+        return replace(self, pages=[replace(page, working=page.explain()) for page in self.pages])
 
 
 def printable(text: str) -> str:

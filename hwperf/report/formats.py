@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from hwperf.basics.messages import _, paragraph
 from hwperf.report.document import Page, Report, Table, printable
 from hwperf.report.working import Working
 
@@ -72,13 +73,13 @@ def _markdown_blocks(page: Page) -> Iterator[str]:
     for table in page.tables:
         yield f"**{_md(table.caption)}**" if table.caption else ""
         rule = [":--" if left else "--:" for left in table.left]
-        rows = [map(_md, table.flat_names), rule, *(map(_md, row) for row in table.cells)]
+        rows = [map(_md, table.flat_headers), rule, *(map(_md, row) for row in table.cells)]
         yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
     yield "\n".join(f"    {printable(line)}" for line in page.listing)
     for working in page.working:
         yield f"**{_md(working.title)}**"
         yield "\n".join(f"1. {_md(line)}" for line in _steps(working))
-    yield " ".join(map(_md, page.verdict))
+    yield paragraph(*map(_md, page.verdict))
     yield "\n".join(f"- {_md(note)}" for note in page.notes)
 
 
@@ -93,7 +94,7 @@ def _tex(text: str) -> str:
 
 def _tabulars(table: Table) -> Iterator[str]:
     """A tabular cannot break across pages, so a long one is cut into several."""
-    widths = [max(map(len, column)) for column in zip(table.names, *table.cells, strict=True)]
+    widths = [max(map(len, column)) for column in zip(table.headers, *table.cells, strict=True)]
     sides = "".join(
         r"p{0.6\linewidth}" if left and width > 50 else "l" if left else "r"
         for left, width in zip(table.left, widths, strict=True)
@@ -102,9 +103,9 @@ def _tabulars(table: Table) -> Iterator[str]:
         rf"\shortstack[{'l' if left else 'r'}]{{\strut "
         + r"\\".join(map(_tex, name.split("\n")))
         + "}"
-        for name, left in zip(table.names, table.left, strict=True)
+        for name, left in zip(table.headers, table.left, strict=True)
     )
-    head = [" & ".join(stacks) + r" \\", r"\hline"] if any(table.names) else []
+    head = [" & ".join(stacks) + r" \\", r"\hline"] if any(table.headers) else []
     for start in range(0, len(table.cells), _LATEX_PAGE_ROWS):
         rows = table.cells[start : start + _LATEX_PAGE_ROWS]
         body = [" & ".join(map(_tex, row)) + r" \\" for row in rows]
@@ -128,15 +129,17 @@ def _latex_blocks(page: Page) -> Iterator[str]:
     for working in page.working:
         yield rf"\noindent\emph{{{_tex(working.title)}}}"
         yield _latex_list("enumerate", _steps(working))
-    yield rf"\noindent {_tex(' '.join(page.verdict))}" if page.verdict else ""
+    yield rf"\noindent {_tex(paragraph(*page.verdict))}" if page.verdict else ""
     yield _latex_list("itemize", page.notes)
 
 
 def to_latex(pages: Sequence[Page]) -> str:
     """A fragment for `\\input`, which needs no package."""
     text = "\n\n".join(block for page in pages for block in _latex_blocks(page) if block) + "\n"
-    wide = any(ord(character) > 0x2FF for character in text)
-    return "% Holds non-Latin text: use XeLaTeX or LuaLaTeX with a font for it.\n" * wide + text
+    if any(ord(character) > 0x2FF for character in text):
+        advice = _("Holds non-Latin text: use XeLaTeX or LuaLaTeX with a font for it.")
+        return f"% {advice}\n{text}"
+    return text
 
 
 def _tag(name: str, text: str, attributes: str = "") -> str:
@@ -149,7 +152,7 @@ def _html_table(table: Table) -> str:
     def row(tag: str, cells: Sequence[str]) -> str:
         return f"<tr>{''.join(_tag(tag, *cell) for cell in zip(cells, sides, strict=True))}</tr>\n"
 
-    head = row("th", table.flat_names) if any(table.names) else ""
+    head = row("th", table.flat_headers) if any(table.headers) else ""
     body = "".join(row("td", cells) for cells in table.cells)
     caption = table.caption and _tag("caption", table.caption)
     return f"<table>{caption}\n{head}{body}</table>"
@@ -167,7 +170,7 @@ def _html_blocks(page: Page) -> Iterator[str]:
     yield lines and f"<pre>{lines}</pre>"
     for working in page.working:
         yield _tag("h4", working.title) + _html_list("ol", _steps(working))
-    yield _tag("p", " ".join(page.verdict)) if page.verdict else ""
+    yield _tag("p", paragraph(*page.verdict)) if page.verdict else ""
     yield _html_list("ul", page.notes)
 
 

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -11,23 +10,22 @@ from rich.console import Console, Group
 from rich.segment import Segment, Segments
 
 from hwperf.basics.files import write_atomically
+from hwperf.basics.messages import _
+from hwperf.basics.words import Keyword
 from hwperf.report.document import Page, Report, printable
 from hwperf.report.terminal import renderables
 
-FORMATS = ("table", "json", "csv", "markdown", "latex")
 EXPORTS = (".svg", ".html")
 PLOTS = (".png", ".svg", ".pdf")
 _NARROWEST = 40
 
 
-def with_working(report: Report) -> Report:
-    pages = [replace(page, working=page.explain()) for page in report.pages]
-    return replace(report, pages=pages)
-
-
-def with_notes(report: Report, notes: Sequence[str]) -> Report:
-    *earlier, last = report.pages
-    return replace(report, pages=(*earlier, replace(last, notes=[*last.notes, *notes])))
+class Format(Keyword):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
 
 
 def warn(message: str) -> None:
@@ -63,7 +61,8 @@ def _print_pages(pages: Sequence[Page]) -> None:
         _print_page(page, sys.stdout)
         if number < len(pages):
             print()
-            if paged and not _go_on(f"{number}/{len(pages)}  Enter: next, q: quit "):
+            prompt = _("{page}/{pages}  Enter: next, q: quit ", page=number, pages=len(pages))
+            if paged and not _go_on(prompt):
                 return
 
 
@@ -74,23 +73,23 @@ def _go_on(prompt: str) -> bool:
         return False
 
 
-def print_report(report: Report, form: str) -> None:
-    if form == "table":
+def print_report(report: Report, form: Format) -> None:
+    if form is Format.TABLE:
         _print_pages(report.pages)
         return
     from hwperf.report import formats
 
-    if form == "json":
+    if form is Format.JSON:
         sys.stdout.write(formats.to_json(report))
-    elif form == "csv":  # rows alone, so that the file stays a table
+    elif form is Format.CSV:  # rows alone, so that the file stays a table
         sys.stdout.write(formats.to_csv(report))
         for page in report.pages:
             if page.working:
-                _print_page(Page(page.title, (), working=page.working), sys.stderr)
+                _print_page(Page(title=page.title, working=page.working), sys.stderr)
         for note in report.notes:
             warn(note)
     else:
-        write = formats.to_markdown if form == "markdown" else formats.to_latex
+        write = formats.to_markdown if form is Format.MARKDOWN else formats.to_latex
         sys.stdout.write(write(report.pages))
 
 
@@ -111,8 +110,13 @@ def progress(label: str, total: float, *, shown: bool = True) -> Iterator[Callab
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
     # It redraws only when told to: a refresh thread would disturb the launches being timed.
     with Progress(
-        *columns, TimeElapsedColumn(), console=console, transient=True, auto_refresh=False,
-        redirect_stdout=False, disable=not (shown and console.is_terminal),
-    ) as bar:  # fmt: skip
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        disable=not (shown and console.is_terminal),
+    ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done: bar.update(task, completed=done, refresh=True)

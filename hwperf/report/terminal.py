@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import RenderableType
+from rich.console import JustifyMethod, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -24,7 +24,7 @@ def _text(content: str, style: str = "") -> Text:
 
 
 def _widths(table: Table) -> list[int]:
-    headers = [max(map(cell_len, name.split("\n"))) for name in table.names]
+    headers = [max(map(cell_len, name.split("\n"))) for name in table.headers]
     return [
         max(header, max((cell_len(row[column]) for row in table.cells), default=0))
         for column, header in enumerate(headers)
@@ -69,13 +69,16 @@ def _panel(
     spare = room - sum(widths[c] for c in columns)
     gap = max(1, min(3, spare // max(1, len(columns) - 1)))
     drawn = RichTable(
-        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0),
-        show_header=any(table.names),
-    )  # fmt: skip
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, gap - 1, 0, 0),
+        show_header=any(table.headers),
+    )
     for c in columns:
-        header = Text("\n".join(map(printable, table.names[c].split("\n"))))
-        side = "left" if table.left[c] else "right"
-        drawn.add_column(header, justify=side, width=widths[c], overflow="fold")  # type: ignore[arg-type]
+        header = Text("\n".join(map(printable, table.headers[c].split("\n"))))
+        side: JustifyMethod = "left" if table.left[c] else "right"
+        drawn.add_column(header, justify=side, width=widths[c], overflow="fold")
     for row in table.cells if len(table.cells) <= _MANY_ROWS else ():
         drawn.add_row(*(_text(row[c]) for c in columns))
     yield drawn
@@ -95,7 +98,7 @@ def _table(table: Table, room: int) -> Iterator[RenderableType]:
 def _hanging(lines: Sequence[tuple[str, Text]], room: int) -> RichTable:
     """Lines that wrap under themselves, each after its lead."""
     grid = RichTable.grid(padding=(0, 1))
-    widest = max(cell_len(lead) for lead, _ in lines)
+    widest = max(cell_len(line[0]) for line in lines)
     grid.add_column(no_wrap=True, justify="right")
     grid.add_column(overflow="fold", max_width=max(10, room - widest - 1))
     for lead, text in lines:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from hwperf.basics.arithmetic import is_power_of_two
+from hwperf.basics.messages import _, ngettext
 from hwperf.basics.units import format_quantity, significant
 from hwperf.hardware.schema import Hardware
-from hwperf.model.config import TileConfig
 from hwperf.model.constants import Constants
-from hwperf.model.result import is_power_of_two
 
 BLANK = "-"
 
@@ -49,7 +49,19 @@ def elements(n: int) -> str:
 
 
 def yes_no(value: bool | None) -> str:
-    return BLANK if value is None else "yes" if value else "no"
+    return BLANK if value is None else _("yes") if value else _("no")
+
+
+def blocks(count: int) -> str:
+    return ngettext("{count:,} block", "{count:,} blocks", count)
+
+
+def programs(count: int) -> str:
+    return ngettext("{count:,} program", "{count:,} programs", count)
+
+
+def warps(count: int) -> str:
+    return ngettext("{count:,} warp", "{count:,} warps", count)
 
 
 def counted(count: float, noun: str) -> str:
@@ -67,19 +79,6 @@ def distinct(items: Iterable[str]) -> list[str]:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def config(hw: Hardware, tile: TileConfig) -> str:
-    """A tile with the settings that mean something on this chip."""
-    if hw.is_npu:
-        return str(tile)
-    return f"{tile} with {counted(tile.stages, 'stage')} and {counted(tile.warps, 'warp')}"
-
-
-def launch_kind(tile: TileConfig) -> str:
-    """How a tuned kernel is launched."""
-    kinds = ["persistent"] * tile.persistent + [f"split-K {tile.split_k}"] * (tile.split_k > 1)
-    return ", ".join(kinds + [f"tail in {tile.tail_cut}"] * (tile.tail_cut > 1)) or "one a tile"
 
 
 def limiter(hw: Hardware, name: str, dtype: str = "") -> str:

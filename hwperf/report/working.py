@@ -7,12 +7,12 @@ expressions over the named terms, so the tests evaluate each one and compare.
 import re
 from dataclasses import dataclass
 
+from hwperf.basics.messages import _
 from hwperf.basics.units import format_quantity, significant
 
 Term = float | tuple[float, str]  # with its unit
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\()")
 _PREFIXED = ("B", "B/s", "Hz", "FLOP", "FLOP/s", "s", "J", "W")
-SOFT_MAX = "soft(p, a, b, ...) is (a^p + b^p + ...)^(1/p): a sum at p = 1, the maximum as p grows."
 
 
 def _shown(value: float, unit: str) -> str:
@@ -24,7 +24,8 @@ def _shown(value: float, unit: str) -> str:
         return f"{significant(100 * value)}%"
     text = f"{value:.0f}" if value == int(value) and abs(value) < 1e12 else significant(value, 4)
     text = text.rstrip("0") if "." in text and "e" not in text else text
-    return f"{text.rstrip('.').replace(',', '')} {unit}".strip()
+    text = text.rstrip(".").replace(",", "")
+    return _("{count} cycles", count=text) if unit == "cycles" else f"{text} {unit}".strip()
 
 
 @dataclass(frozen=True)
@@ -67,4 +68,11 @@ class Working:
 
     @property
     def legend(self) -> list[str]:
-        return [SOFT_MAX] * any("soft(" in step.formula for step in self.steps)
+        if not any("soft(" in step.formula for step in self.steps):
+            return []
+        return [
+            _(
+                "soft(p, a, b, ...) is (a^p + b^p + ...)^(1/p): a sum at p = 1, the maximum as p "
+                "grows."
+            )
+        ]

@@ -9,14 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from hwperf.basics.arithmetic import round_up
 from hwperf.model.comm import CommEstimate, estimate_comm
 from hwperf.model.elementwise import StreamEstimate, estimate_streams
 from hwperf.model.kernel_energy import KernelEnergy
 from hwperf.model.matmul import MatmulEstimate, estimate_matmuls
 from hwperf.model.overlap import Overlap
-from hwperf.model.result import round_up
-from hwperf.report import words
-from hwperf.report.plots import canvas
+from hwperf.report import canvas, words
 from hwperf.report.views import comm, kernel_energy, overlap
 
 _POINTS = 400
@@ -65,7 +64,7 @@ def matmul_rates(figure: Figure, estimates: Sequence[MatmulEstimate]) -> None:
         color=canvas.colour(0),
     )
     axes.set_xlim(min(flops) / 2, max(flops) * 2)
-    canvas.log_axis(axes, "x")
+    canvas.log_x(axes)
     axes.set(xlabel="GFLOP in the product", ylabel="Estimated TFLOP/s", ylim=(0, None))
     canvas.title(figure, f"Matmuls on {estimates[0].hardware.name}")
 
@@ -80,7 +79,7 @@ def bandwidth(figure: Figure, estimates: Sequence[StreamEstimate]) -> None:
     axes.axhline(hw.dram.bandwidth / 1e9, ls="--", color="0.4", label="datasheet bandwidth")
     _mark(axes, [(e.stream.n, e.bytes_per_s / 1e9) for e in estimates if e.bytes_per_s])
     axes.set_xlim(min(sizes[0], *(e.stream.n for e in estimates)), sizes[-1])
-    canvas.log_axis(axes, "x", canvas.power_of_two, 2)
+    canvas.log_x(axes, canvas.power_of_two, 2)
     axes.set(xlabel="Elements", ylabel="GB/s", ylim=(0, None))
     canvas.title(figure, f"Vector add on {hw.name}, {first.stream.dtype}")
     canvas.legend(figure, axes)
@@ -100,7 +99,7 @@ def bus_bandwidth(figure: Figure, estimates: Sequence[CommEstimate]) -> None:
         shade = canvas.colour((0, 2, 3, 4, 5, 6)[index % 6])
         axes.plot(sizes, rates, ("-", "--", "-.", ":")[index % 4], color=shade, label=algorithm)
     _mark(axes, [(e.collective.bytes, e.bus_bytes_per_s / 1e9) for e in estimates])
-    canvas.log_axis(axes, "x", words.size, 2)
+    canvas.log_x(axes, words.size, 2)
     axes.set(xlabel="Buffer", ylabel="Bus bandwidth, GB/s", ylim=(0, None))
     canvas.title(figure, f"{words.capital(first.collective.op)} on {comm.where(first)}")
     canvas.legend(figure, axes, 5)

@@ -9,8 +9,7 @@ from matplotlib.lines import Line2D
 
 from hwperf.evaluate.predict import Comparison
 from hwperf.evaluate.records import Record
-from hwperf.report import words
-from hwperf.report.plots import canvas
+from hwperf.report import canvas, words
 from hwperf.report.views.findings import provider_of, size_of
 
 _MOST_SERIES = 12
@@ -76,9 +75,9 @@ def _rates(axes: Axes, panel: str, rows: Sequence[Comparison], names: list[str])
         )
     axes.axhline(max(c.peak_rate for c in rows) / scale, ls="--", lw=1.3, color="0.4")
     if kind != "matmul":
-        canvas.log_axis(axes, "x", canvas.power_of_two if kind == "elementwise" else words.size, 2)
+        canvas.log_x(axes, canvas.power_of_two if kind == "elementwise" else words.size, 2)
     elif not panel.startswith("square"):
-        canvas.log_axis(axes, "x")
+        canvas.log_x(axes)
     across = "M = N = K" if panel.startswith("square") else "GFLOP in the product"
     axes.set(
         xlabel={"matmul": across, "elementwise": "Elements"}.get(kind, "Buffer"), ylim=(0, None)
@@ -158,8 +157,8 @@ def parity(figure: Figure, title: str, rows: Sequence[Comparison]) -> None:
     ends = np.array([min(times) / 1.5, max(times) * 1.5])
     axes.plot(ends, ends, color="0.3", lw=1)
     axes.fill_between(ends, ends * 0.9, ends * 1.1, color="0.8", lw=0, label="within 10%")
-    canvas.log_axis(axes, "x")
-    canvas.log_axis(axes, "y")
+    canvas.log_x(axes)
+    canvas.log_y(axes)
     axes.set(xlabel="Measured, µs", ylabel="Predicted, µs")
     figure.set_size_inches(8, 7.5)
     canvas.title(figure, title)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.model.elementwise import StreamEstimate, buffer_bytes, grid_limit, working_launch
-from hwperf.report import words
-from hwperf.report.document import Cells, Page, Report, Row, Table, facts, one_page
+from hwperf.report import document, words
+from hwperf.report.document import Cells, Report, Row, facts
+from hwperf.report.views.common import Page, Table, one_page
 from hwperf.report.working import Working
 
 _PIPES = ("dram", "l2", "dispatch", "cores")
@@ -35,7 +36,7 @@ def _row(e: StreamEstimate) -> Row:
     }  # fmt: skip
 
 
-def _details(e: StreamEstimate) -> list[Table]:
+def _details(e: StreamEstimate) -> list[document.Table]:
     hw, x, used = e.hardware, e.stream, _buffer(e)
     pairs = [
         ("Estimate", f"{words.seconds(e.time_s)}, {words.number(e.bytes_per_s, 1e9)} GB/s"),
@@ -66,7 +67,7 @@ def _cells(e: StreamEstimate) -> list[str]:
     ]  # fmt: skip
 
 
-def _summary(estimates: Sequence[StreamEstimate]) -> Table:
+def _summary(estimates: Sequence[StreamEstimate]) -> document.Table:
     headers = ("Elements", "<dtype", "Block", "Estimate", "Bound", "GB/s", "<Limiter")
     return Table(headers, Cells(estimates, _cells))
 

@@ -6,9 +6,10 @@ from typing import Any
 from hwperf.basics.schema import Schema
 from hwperf.basics.units import format_quantity
 from hwperf.hardware.schema import Hardware
-from hwperf.model.peak import matmul_peak
+from hwperf.model.rates import matrix_rate
 from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table, facts
+from hwperf.report.document import Report, Row, facts
+from hwperf.report.views.common import Page, Table
 
 _UNITS = {
     "clock": "Hz", "capacity": "B", "bandwidth": "B/s", "power": "W", "flop_energy": "J",
@@ -18,7 +19,7 @@ _OWN_TABLES = ("name", "sources", "unconfirmed", "schema_version")
 
 
 def _summary(hw: Hardware) -> Row:
-    peak = matmul_peak(hw, hw.matmul_dtype())
+    peak = matrix_rate(hw, hw.matmul_dtype())
     return {
         "hardware": hw.name, "architecture": hw.architecture, "cores": hw.cores,
         "dtype": peak.dtype, "flops_per_s": peak.flops_per_s, "dram_bytes": hw.dram.capacity,
@@ -27,12 +28,16 @@ def _summary(hw: Hardware) -> Row:
     }  # fmt: skip
 
 
+def _unsure(hw: Hardware) -> bool:
+    return bool(hw.doubts(*matrix_rate(hw, hw.matmul_dtype()).spec_fields))
+
+
 def list_view(chips: Sequence[Hardware]) -> Report:
     rows = [_summary(hw) for hw in chips]
     cells = [
         [
             hw.name, hw.architecture, str(hw.cores),
-            words.tera(row["flops_per_s"]) + ("?" if matmul_peak(hw, row["dtype"]).doubts else " "),
+            words.tera(row["flops_per_s"]) + ("?" if _unsure(hw) else " "),
             words.size(hw.dram.capacity),
             words.number(hw.dram.bandwidth, 1e12) + ("?" if hw.doubts("dram.bandwidth") else " "),
         ]

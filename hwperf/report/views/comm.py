@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from hwperf.basics.units import format_quantity
 from hwperf.model.comm import TIMER, CommEstimate
 from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table, one_page
+from hwperf.report.document import Report, Row
+from hwperf.report.views.common import Page, Table, one_page
 from hwperf.report.working import Working
 
 

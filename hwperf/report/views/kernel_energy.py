@@ -3,7 +3,8 @@
 from hwperf.basics.units import format_quantity
 from hwperf.model.kernel_energy import TIMER, KernelEnergy
 from hwperf.report import words
-from hwperf.report.document import Page, Report, Table, facts, one_page
+from hwperf.report.document import Report, facts
+from hwperf.report.views.common import Page, Table, one_page
 from hwperf.report.working import Working
 
 

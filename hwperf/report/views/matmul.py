@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from hwperf.model.config import TileConfig
+from hwperf.calculators.tile.config import TileConfig
+from hwperf.calculators.tile.verdict import does_not_fit, with_settings
 from hwperf.model.matmul import MatmulEstimate, Schedule
-from hwperf.report import words
-from hwperf.report.document import Cells, Page, Report, Row, Table, facts, one_page
+from hwperf.report import document, words
+from hwperf.report.document import Cells, Report, Row, facts
+from hwperf.report.views.common import Page, Table, launch_kind, one_page
 from hwperf.report.views.matmul_working import working
-from hwperf.report.views.tile import why_not
 
 _PARTS = {
     "launch_s": "launch", "start_s": "first bytes", "waves_s": "full waves", "tail_s": "last wave",
@@ -50,7 +51,7 @@ def _tile(e: MatmulEstimate) -> str:
     return str(e.tile) if e.tile or not s else f"{s.bm}x{s.bn}" + f"/{s.split}" * (s.split > 1)
 
 
-def _details(e: MatmulEstimate, s: Schedule) -> list[Table]:
+def _details(e: MatmulEstimate, s: Schedule) -> list[document.Table]:
     hw = e.hardware
     guess = f"the library, taken to use {s.bm}x{s.bn} tiles" + f" and split-K {s.split}" * (
         s.split > 1
@@ -60,7 +61,7 @@ def _details(e: MatmulEstimate, s: Schedule) -> list[Table]:
         ("Estimate", f"{words.seconds(s.time_s)}, {words.number(e.flops_per_s, 1e12)} TFLOP/s"),
         ("90% range", words.span(*e.band_s)),
         ("Datasheet bound", words.seconds(e.bound_time_s)),
-        ("Kernel", f"Triton, {words.config(hw, e.tile)}" if e.tile else guess),
+        ("Kernel", f"Triton, {with_settings(hw, e.tile)}" if e.tile else guess),
         ("Tiles", f"{s.blocks:,}, in {words.counted(s.waves, 'wave')} of {slots}"),
         ("Tail waste", f"{words.percent(e.tail_waste)} (the last wave holds {s.tail_blocks:,})"),
     ]
@@ -93,15 +94,15 @@ def _cells(e: MatmulEstimate) -> list[str]:
     ]  # fmt: skip
 
 
-def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
+def _summary(estimates: Sequence[MatmulEstimate]) -> document.Table:
     headers = ("<MxNxK", "<dtype", "<Tile", "Waves", "Estimate", "Bound", "TFLOP/s", "<Limiter")
     return Table(headers, Cells(estimates, _cells))
 
 
 def _verdict(e: MatmulEstimate) -> str:
     if e.time_s is None:
-        assert e.resources and e.resources.shortage
-        return f"{e.tile} does not fit: {why_not(e.hardware, e.resources.shortage)}."
+        assert e.resources and e.resources.obstacle and e.tile
+        return does_not_fit(e.hardware, e.tile, e.resources.obstacle)
     rate = "the rate of the " if e.limiter == "matrix" else "the bandwidth of "
     cause = _CAUSES.get(e.limiter, rate + _limiter(e))
     return f"It reaches {e.bound_time_s / e.time_s:.0%} of the bound, limited by {cause}."
@@ -145,7 +146,7 @@ def triton_config(e: MatmulEstimate, tile: TileConfig) -> str:
     return f"triton.Config({sizes}{options})".replace("'", '"')
 
 
-def _ranking(ranked: Sequence[tuple[MatmulEstimate, TileConfig]]) -> Table:
+def _ranking(ranked: Sequence[tuple[MatmulEstimate, TileConfig]]) -> document.Table:
     hw, tuned = ranked[0][0].hardware, ranked[0][1].tuned
 
     def cells(e: MatmulEstimate, tile: TileConfig) -> dict[str, str]:
@@ -154,7 +155,7 @@ def _ranking(ranked: Sequence[tuple[MatmulEstimate, TileConfig]]) -> Table:
         if not hw.is_npu:
             row |= {"Warps": str(tile.warps), "Stages": str(tile.stages)}
         if tuned:
-            row["<Launch"] = words.launch_kind(tile)
+            row["<Launch"] = launch_kind(tile)
         else:
             row[hw.shared.name.split()[0].capitalize()] = words.size(e.resources.shared_bytes)
             row["Waves"] = str(e.schedule.waves)
@@ -173,7 +174,7 @@ def tune_view(estimates: Sequence[MatmulEstimate]) -> Report:
         | {"config": triton_config(e, t), "persistent": t.persistent, "tail_cut": t.tail_cut}
         for e, t in ranked
     ]
-    verdict = [f"Start with {words.config(best.hardware, ranked[0][1])}. {_verdict(best)}"]
+    verdict = [f"Start with {with_settings(best.hardware, ranked[0][1])}. {_verdict(best)}"]
     title = _title(f"Best tiles for {p} {p.dtype}", estimates)
     page = Page(title, [_ranking(ranked)], verdict, _notes(estimates))
     return one_page(rows, page, lambda: [working(best)])

@@ -1,7 +1,7 @@
 """The working of a matmul estimate, for the wave that takes most of its time."""
 
 from hwperf.model.matmul import MatmulEstimate, Schedule
-from hwperf.model.peak import matmul_peak
+from hwperf.model.rates import matrix_rate
 from hwperf.model.waves import LATENCY_OVERLAP, MEMORY_OVERLAP
 from hwperf.report.working import Working
 
@@ -11,7 +11,7 @@ def _step(w: Working, e: MatmulEstimate, s: Schedule) -> None:
     hw, c, wave = e.hardware, e.constants.values, s.main_wave
     w.given(
         running=s.resident * hw.cores if s.full_waves else s.tail_blocks, per_core=wave.per_core,
-        rate=matmul_peak(hw, e.problem.dtype).flops_per_core_clock,
+        rate=matrix_rate(hw, e.problem.dtype).flops_per_core_clock,
         efficiency=c["warp_mma_efficiency" if s.warp_mma else "matrix_efficiency"],
         fetched=(s.load_bytes + c["straddle_cost"] * s.straddled_bytes, "B"),
         l2_rate=hw.l2.bytes_per_clock, l2_efficiency=c["l2_efficiency"], read=(s.read_bytes, "B"),

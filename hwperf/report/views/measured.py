@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from hwperf.evaluate.predict import Comparison
 from hwperf.evaluate.records import TUNED_PROVIDER, Record, Recording
 from hwperf.hardware.schema import Hardware
-from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table
+from hwperf.report import document, words
+from hwperf.report.document import Report, Row
 from hwperf.report.views import findings
+from hwperf.report.views.common import Page, Table, launch_kind
 from hwperf.report.views.findings import provider_of, size_of, speeds_over_torch
 
 _ALWAYS = ("kernel", "provider", "correct", "time_s", "time_p20_s", "time_p80_s")
@@ -64,7 +65,7 @@ def _starts(rows: Sequence[Comparison]) -> list[list[str]]:
     ]
 
 
-def _times(rows: Sequence[Comparison], caption: str) -> Table:
+def _times(rows: Sequence[Comparison], caption: str) -> document.Table:
     kind = rows[0].record.kind
     unit, scale = (
         ("TFLOP/s", 1e12) if kind == "matmul" else ("Bus\n" * (kind == "collective") + "GB/s", 1e9)
@@ -92,7 +93,7 @@ def _times(rows: Sequence[Comparison], caption: str) -> Table:
     return Table(headers, cells, caption)
 
 
-def _untimed(rows: Sequence[Comparison], caption: str) -> Table:
+def _untimed(rows: Sequence[Comparison], caption: str) -> document.Table:
     cells = [
         [
             *start,
@@ -115,17 +116,17 @@ def _energy_cells(c: Comparison) -> list[str]:
     ]  # fmt: skip
 
 
-def _energies(rows: Sequence[Comparison], caption: str) -> Table:
+def _energies(rows: Sequence[Comparison], caption: str) -> document.Table:
     per = "pJ/FLOP" if rows[0].record.kind == "matmul" else "pJ/B"
     headers = ("<Size", "<Kernel", "<dtype", "Watts", "GHz", per, "Above\nidle", "Model", "Error")
     return Table(headers, [_energy_cells(c) for c in rows], caption)
 
 
-def _choices(rows: Sequence[Comparison]) -> list[Table]:
+def _choices(rows: Sequence[Comparison]) -> list[document.Table]:
     """The configuration that the model picked for each size."""
     picked = speeds_over_torch(rows, TUNED_PROVIDER) or speeds_over_torch(rows, "triton")
     cells = [
-        [r.size, str(t), str(t.warps), str(t.stages), words.launch_kind(t), f"{speed:.2f}x"]
+        [r.size, str(t), str(t.warps), str(t.stages), launch_kind(t), f"{speed:.2f}x"]
         for r, speed in picked
         if r.tried and not r.watts and (t := r.tile)
     ]

@@ -2,8 +2,9 @@
 
 from hwperf.model.overlap import Overlap, Span
 from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table, facts, one_page
+from hwperf.report.document import Report, Row, facts
 from hwperf.report.views import comm
+from hwperf.report.views.common import Page, Table, one_page
 from hwperf.report.working import Working
 
 LANES = {"cores": ("compute", "wait"), "link": ("transfer", "notify")}

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from hwperf.basics.units import format_quantity
 from hwperf.hardware.schema import Hardware
 from hwperf.model.roofline import Ridge, Roofline
-from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table, one_page
+from hwperf.report import document, words
+from hwperf.report.document import Report, Row
+from hwperf.report.views.common import Page, Table, one_page
 from hwperf.report.working import Working
 
 _BANDWIDTHS = {
@@ -28,7 +29,8 @@ def _doubts(ridges: Sequence[Ridge]) -> list[str]:
     return words.distinct(
         note
         for r in ridges
-        for note in r.peak.doubts + r.peak.hardware.doubts(_BANDWIDTHS[r.level])
+        for note in r.peak.hardware.doubts(*r.peak.spec_fields)
+        + r.peak.hardware.doubts(_BANDWIDTHS[r.level])
     )
 
 
@@ -36,7 +38,7 @@ def _title(ridges: Sequence[Ridge]) -> str:
     return words.listed(words.distinct(r.peak.hardware.name for r in ridges))
 
 
-def _ridge_table(hw: Hardware, ridges: Sequence[Ridge]) -> Table:
+def _ridge_table(hw: Hardware, ridges: Sequence[Ridge]) -> document.Table:
     groups = [ridges[at : at + len(_BANDWIDTHS)] for at in range(0, len(ridges), len(_BANDWIDTHS))]
     levels = [
         f"{words.capital(words.limiter(hw, r.level))}\n"
@@ -94,7 +96,7 @@ def _row(r: Roofline) -> Row:
     }  # fmt: skip
 
 
-def _table(results: Sequence[Roofline], caption: str) -> Table:
+def _table(results: Sequence[Roofline], caption: str) -> document.Table:
     timed = any(r.measured_time_s for r in results)
     cells = [
         [

@@ -7,15 +7,16 @@ from hwperf.basics.units import format_quantity
 from hwperf.evaluate.predict import Comparison
 from hwperf.evaluate.score import Score, by_family, picks, score
 from hwperf.hardware.schema import Hardware
-from hwperf.report import words
-from hwperf.report.document import Page, Report, Row, Table
+from hwperf.report import document, words
+from hwperf.report.document import Report, Row
+from hwperf.report.views.common import Page, Table
 from hwperf.report.views.findings import provider_of, size_of
 
 _WORST = 5
 _ROW_KEYS = ("kernel", "provider", "dtype", "size", "timer")
 
 
-def _scores_table(groups: Sequence[Score]) -> Table:
+def _scores_table(groups: Sequence[Score]) -> document.Table:
     cells = [
         [
             s.group.replace("_", " "), s.timer, f"{s.rows_scored:,}",
@@ -37,7 +38,7 @@ def _scores_table(groups: Sequence[Score]) -> Table:
     return Table(headers, cells)
 
 
-def _worst_table(rows: Sequence[Comparison]) -> Table:
+def _worst_table(rows: Sequence[Comparison]) -> document.Table:
     cells = [
         [
             f"{r.kernel} {size_of(r)}", r.dtype or "", str(r.tile or r.block or provider_of(r)),

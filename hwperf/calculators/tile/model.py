@@ -1,15 +1,17 @@
 """Feeding the matrix units: what a tile reuses, and what it takes to hold it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.resources import CHECKED_DTYPES, CHECKED_TARGETS, Resources, resources
 from hwperf.hardware.schema import Hardware
-from hwperf.model.config import TileConfig
-from hwperf.model.peak import Peak, matmul_peak
-from hwperf.model.resources import Resources, resources
-from hwperf.model.result import Result
+from hwperf.model.rates import UnitRate, matrix_rate
+from hwperf.report.document import Report
+from hwperf.report.result import Result
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,17 @@ class TileAnalysis(Result):
     hardware: Hardware = field(repr=False)
     tile: TileConfig
     dtype: str
-    peak: Peak = field(repr=False)
     resources: Resources
     nearest: tuple[TileConfig, ...]  # that fit, if this one does not
+
+    @property
+    def peak(self) -> UnitRate:
+        return matrix_rate(self.hardware, self.dtype)
+
+    @property
+    def checked(self) -> bool:
+        """Whether `shared_bytes` has been compared with the compiler, on this chip and dtype."""
+        return self.hardware.target in CHECKED_TARGETS and self.dtype in CHECKED_DTYPES
 
     @property
     def element_bytes(self) -> float:
@@ -65,7 +75,7 @@ class TileAnalysis(Result):
 
     @property
     def accumulator_spills(self) -> bool:
-        in_registers = self.resources.instruction not in ("cube", "tcgen05")
+        in_registers = self.resources.instruction.accumulates_in_registers
         return in_registers and 0 < self.block_registers <= self.tile.bm * self.tile.bn
 
     @property
@@ -76,6 +86,12 @@ class TileAnalysis(Result):
     def fits(self) -> bool:
         return self.resources.fits
 
+    @staticmethod
+    def view(results: Sequence["TileAnalysis"]) -> Report:
+        from hwperf.calculators.tile.view import report
+
+        return report(results)
+
 
 def _distance(a: TileConfig, b: TileConfig) -> float:
     """Halvings and stages given up. Losing area costs reuse, so it counts for more."""
@@ -85,15 +101,17 @@ def _distance(a: TileConfig, b: TileConfig) -> float:
 
 
 def nearest_fitting(
-    hw: Hardware, tile: TileConfig, dtype: str, layout: str, count: int = 3
+    hw: Hardware, tile: TileConfig, dtype: str, layout: Layout, count: int = 3
 ) -> tuple[TileConfig, ...]:
     """The closest configurations that fit without spilling, each smaller in its own way."""
 
     def smaller(side: int) -> list[int]:
         return [size for size in (512, 256, 128, 64, 32, 16) if size <= max(side, 32)]
 
-    stages = [tile.stages] if hw.is_npu else range(min(tile.stages, 8), min(tile.stages, 2) - 1, -1)
-    warps = [tile.warps] if hw.is_npu else sorted({tile.warps, 4, 8})
+    stages, warps = [tile.stages], [tile.warps]
+    if hw.has_warps:
+        stages = list(range(min(tile.stages, 8), min(tile.stages, 2) - 1, -1))
+        warps = sorted({tile.warps, 4, 8})
     trials = (
         replace(tile, bm=bm, bn=bn, bk=bk, stages=s, warps=w)
         for bm, bn, bk, s, w in product(*map(smaller, (tile.bm, tile.bn, tile.bk)), stages, warps)
@@ -114,7 +132,7 @@ def _within(a: TileConfig, b: TileConfig) -> bool:
     return a.bm <= b.bm and a.bn <= b.bn and a.bk <= b.bk and a.stages <= b.stages
 
 
-def analyse_tile(hw: Hardware, tile: TileConfig, dtype: str, layout: str = "nn") -> TileAnalysis:
+def analyse_tile(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> TileAnalysis:
     used = resources(hw, tile, dtype, layout)
     nearest = () if used.fits else nearest_fitting(hw, tile, dtype, layout)
-    return TileAnalysis(hw, tile, dtype, matmul_peak(hw, dtype), used, nearest)
+    return TileAnalysis(hw, tile, dtype, used, nearest)

@@ -1,10 +1,15 @@
 """The teaching estimate: where one multiply-add's energy goes, by instruction."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hwperf.hardware.energy import Instruction, Node
 from hwperf.hardware.schema import Hardware
-from hwperf.model.result import Result
+from hwperf.report.document import Report
+from hwperf.report.result import Result
+
+_REGISTER_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -14,9 +19,14 @@ class InstructionEnergy(Result):
     hardware: Hardware = field(repr=False)
     instruction: Instruction
     node: Node = field(repr=False)
-    fmas: int
-    operands: int
-    accumulators: int
+
+    @property
+    def used_by_hardware(self) -> bool:
+        return self.instruction.name == self.hardware.matrix.instruction
+
+    @property
+    def fmas(self) -> int:
+        return self.instruction.copies * math.prod(self.instruction.shape)
 
     @property
     def math_j(self) -> float:
@@ -24,12 +34,16 @@ class InstructionEnergy(Result):
 
     @property
     def operands_j(self) -> float:
-        words = self.operands * self.instruction.operand_bytes / 4
-        return words / self.fmas * self.node.register_access
+        m, n, k = self.instruction.shape
+        operands = self.instruction.copies * (m * k + k * n)
+        registers = operands * self.instruction.operand_bytes / _REGISTER_BYTES
+        return registers / self.fmas * self.node.register_access
 
     @property
     def accumulator_j(self) -> float:
-        return 2 * self.accumulators / self.fmas * self.node.register_access
+        """Each accumulator is read and written once."""
+        m, n = self.instruction.shape[:2]
+        return 2 * self.instruction.copies * m * n / self.fmas * self.node.register_access
 
     @property
     def instruction_j(self) -> float:
@@ -56,10 +70,8 @@ class InstructionEnergy(Result):
     def math_fraction(self) -> float:
         return self.math_j / self.j_per_fma
 
+    @staticmethod
+    def view(results: Sequence["InstructionEnergy"]) -> Report:
+        from hwperf.calculators.energy.view import report
 
-def instruction_energy(hw: Hardware, instruction: Instruction, node: Node) -> InstructionEnergy:
-    m, n, k = instruction.shape
-    copies = instruction.copies
-    return InstructionEnergy(
-        hw, instruction, node, copies * m * n * k, copies * (m * k + k * n), copies * m * n
-    )
+        return report(results)

@@ -1,0 +1,1 @@
+"""`hwperf energy`: one multiply-add's energy by instruction, and a whole kernel's."""

@@ -1,0 +1,1 @@
+"""`hwperf launch`: a grid's limits, indices and occupancy."""

@@ -1,0 +1,193 @@
+"""A kernel launch: its limits, its threads, and how it fills the chip."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from hwperf.basics.arithmetic import ceil_div
+from hwperf.basics.words import Keyword
+from hwperf.hardware.schema import Hardware
+from hwperf.model.occupancy import Occupancy, Resource, occupancy
+from hwperf.report.document import Report
+from hwperf.report.result import Result
+
+Dims = tuple[int, ...]  # x, y, z
+
+
+class Limit(Keyword):
+    """What a driver refuses a launch for having too many of."""
+
+    PROGRAMS = "programs"
+    THREADS = "threads"
+    REGISTERS = "registers"
+    BLOCK_X = "block x"
+    BLOCK_Y = "block y"
+    BLOCK_Z = "block z"
+    GRID_X = "grid x"
+    GRID_Y = "grid y"
+    GRID_Z = "grid z"
+
+
+class Check(NamedTuple):
+    limit: Limit
+    asked: int
+    most: int
+
+
+class OtherLimiter(Keyword):
+    """What decides the resident blocks, where no `Resource` does."""
+
+    LAUNCH_LIMITS = "launch limits"
+    CORES = "cores"
+
+
+class Setting(Keyword):
+    REGISTERS = "registers"
+    SHARED = "shared"
+    THREADS = "threads"
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """The smallest change to one setting that raises occupancy."""
+
+    setting: Setting
+    value: int
+    occupancy: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch(Result):
+    """On a chip without warps, a block is a program's elements, and there is no occupancy."""
+
+    hardware: Hardware = field(repr=False)
+    block: Dims
+    grid: Dims
+    elements: int | None
+    registers: int
+    shared_bytes: int
+    block_index: Dims
+    thread_index: Dims
+
+    @property
+    def threads_per_block(self) -> int:
+        return math.prod(self.block)
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def threads(self) -> int:
+        return self.blocks * self.threads_per_block
+
+    @property
+    def idle_lanes(self) -> int:
+        """Lanes of each block's last warp that have no thread."""
+        limits = self.hardware.threads
+        return -self.threads_per_block % limits.warp_size if limits else 0
+
+    @cached_property
+    def broken_limits(self) -> list[Check]:
+        hw, checks = self.hardware, []
+        if hw.max_programs:
+            checks.append(Check(Limit.PROGRAMS, self.blocks, hw.max_programs))
+        if most := hw.threads:
+            checks.append(Check(Limit.THREADS, self.threads_per_block, most.per_block))
+            checks.append(Check(Limit.REGISTERS, self.registers, most.registers_per_thread))
+            block_axes = (Limit.BLOCK_X, Limit.BLOCK_Y, Limit.BLOCK_Z)
+            checks += map(Check, block_axes, self.block, most.max_block)
+            grid_axes = (Limit.GRID_X, Limit.GRID_Y, Limit.GRID_Z)
+            checks += map(Check, grid_axes, self.grid, most.max_grid)
+        return [check for check in checks if check.asked > check.most]
+
+    @cached_property
+    def residency(self) -> Occupancy | None:
+        hw = self.hardware
+        if hw.threads is None:
+            return None
+        return occupancy(
+            hw.threads, hw.shared, self.threads_per_block, self.registers, self.shared_bytes
+        )
+
+    @property
+    def blocks_per_sm(self) -> int:
+        if self.broken_limits:
+            return 0
+        return self.residency.blocks if self.residency else 1
+
+    @property
+    def occupancy(self) -> float | None:
+        if self.residency is None:
+            return None
+        return 0.0 if self.broken_limits else self.residency.fraction
+
+    @property
+    def limiter(self) -> Resource | OtherLimiter:
+        if self.broken_limits:
+            return OtherLimiter.LAUNCH_LIMITS
+        return self.residency.limiter if self.residency else OtherLimiter.CORES
+
+    @property
+    def slots(self) -> int:
+        """Blocks that run at once on the whole chip."""
+        hw = self.hardware
+        return (hw.vector_units if hw.has_vector_cores else hw.cores) * self.blocks_per_sm
+
+    @property
+    def waves(self) -> int | None:
+        return ceil_div(self.blocks, self.slots) if self.slots else None
+
+    @property
+    def linear_block(self) -> int:
+        return _linear(self.block_index, self.grid)
+
+    @property
+    def linear_thread(self) -> int:
+        return _linear(self.thread_index, self.block)
+
+    @property
+    def linear_index(self) -> int:
+        return self.linear_block * self.threads_per_block + self.linear_thread
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        if self.broken_limits:
+            return []
+        found = (_remedy(self, setting) for setting in Setting)
+        return [remedy for remedy in found if remedy]
+
+    @staticmethod
+    def view(results: Sequence["Launch"]) -> Report:
+        from hwperf.calculators.launch.view import report
+
+        return report(*results)
+
+
+def _linear(index: Dims, size: Dims) -> int:
+    return (index[2] * size[1] + index[1]) * size[0] + index[0]
+
+
+def _neighbours(x: Launch, setting: Setting) -> dict[int, Launch]:
+    """The launch with other values of one setting, the nearest first."""
+    limits, shared = x.hardware.threads, x.hardware.shared
+    if limits is None:
+        return {}
+    if setting is Setting.REGISTERS:
+        return {n: replace(x, registers=n) for n in range(min(x.registers, 1024) - 1, 15, -1)}
+    if setting is Setting.THREADS:
+        sizes = range(limits.warp_size, limits.per_block + 1, limits.warp_size)
+        nearest = sorted(sizes, key=lambda size: abs(size - x.threads_per_block))
+        return {size: replace(x, block=(size, 1, 1)) for size in nearest}
+    room = shared.capacity // (x.blocks_per_sm + 1) // shared.granule * shared.granule
+    smaller = room - shared.reserved
+    return {smaller: replace(x, shared_bytes=smaller)} if 0 <= smaller < x.shared_bytes else {}
+
+
+def _remedy(x: Launch, setting: Setting) -> Remedy | None:
+    for value, other in _neighbours(x, setting).items():
+        if other.occupancy and other.occupancy > (x.occupancy or 0):
+            return Remedy(setting, value, other.occupancy)
+    return None

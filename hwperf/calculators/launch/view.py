@@ -1,0 +1,239 @@
+"""The report of `launch`."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, one_of, series
+from hwperf.calculators.launch.model import Dims, Launch, Limit, Remedy, Setting
+from hwperf.calculators.launch.plot import occupancy_over_registers
+from hwperf.calculators.launch.working import working
+from hwperf.hardware.parts import Buffer, Threads
+from hwperf.model.occupancy import Occupancy, Resource
+from hwperf.report import terms, words
+from hwperf.report.document import Left, Page, Report, Row, Table, facts
+
+_RESOURCES = {
+    Resource.WARPS: N_("warps"),
+    Resource.BLOCKS: N_("blocks"),
+    Resource.REGISTERS: N_("registers"),
+}
+_LIMITS = {
+    Limit.PROGRAMS: N_("programs in the grid"),
+    Limit.THREADS: N_("threads in a block"),
+    Limit.REGISTERS: N_("registers a thread"),
+    Limit.BLOCK_X: N_("block x"),
+    Limit.BLOCK_Y: N_("block y"),
+    Limit.BLOCK_Z: N_("block z"),
+    Limit.GRID_X: N_("grid x"),
+    Limit.GRID_Y: N_("grid y"),
+    Limit.GRID_Z: N_("grid z"),
+}
+_REMEDIES = {
+    Setting.REGISTERS: N_("{value} registers a thread ({occupancy:.0%})"),
+    Setting.SHARED: N_("{value:,} B of {memory} ({occupancy:.0%})"),
+    Setting.THREADS: N_("{value} threads a block ({occupancy:.0%})"),
+}
+
+
+def _row(x: Launch) -> Row:
+    return {
+        "hardware": x.hardware.name,
+        "threads_per_block": x.threads_per_block,
+        "blocks": x.blocks,
+        **dict(zip(("block_x", "block_y", "block_z"), x.block, strict=True)),
+        **dict(zip(("grid_x", "grid_y", "grid_z"), x.grid, strict=True)),
+        "threads": x.threads,
+        "warps_per_block": x.residency and x.residency.warps_per_block,
+        "idle_lanes": x.idle_lanes,
+        "elements": x.elements,
+        "registers": x.registers,
+        "shared_bytes": x.shared_bytes,
+        "legal": not x.broken_limits,
+        "blocks_per_sm": x.blocks_per_sm,
+        "occupancy": x.occupancy,
+        "limiter": x.limiter,
+        "waves": x.waves,
+        "linear_block": x.linear_block,
+        "linear_thread": x.linear_thread,
+        "linear_index": x.linear_index,
+    }
+
+
+def _product(dims: Dims, total: str) -> str:
+    return total if dims[1:] == (1, 1) else f"{' × '.join(map(str, dims))} = {total}"
+
+
+def _threads(count: int) -> str:
+    return ngettext("{count:,} thread", "{count:,} threads", count)
+
+
+def _resource(x: Launch, resource: Resource) -> str:
+    return x.hardware.shared.name if resource is Resource.SHARED else _(_RESOURCES[resource])
+
+
+def _coverage(x: Launch) -> list[tuple[str, str]]:
+    if x.elements is None:
+        return []
+    if (spare := x.threads - x.elements) >= 0:
+        covered = _("{elements:,}, with {spare:,} masked off", elements=x.elements, spare=spare)
+    else:
+        covered = _(
+            "{elements:,}, with {missed:,} not covered unless the kernel loops",
+            elements=x.elements,
+            missed=-spare,
+        )
+    return [(_("Elements"), covered)]
+
+
+def _waves(x: Launch, slots: str) -> tuple[str, str]:
+    if x.waves is None:
+        return _("Waves"), words.BLANK
+    return _("Waves"), _("{waves:,} of up to {slots}", waves=x.waves, slots=slots)
+
+
+def _index_table(x: Launch) -> Table:
+    def worked(at: Dims, size: Dims, result: int) -> str:
+        return f"({at[2]} × {size[1]} + {at[1]}) × {size[0]} + {at[0]} = {result:,}"
+
+    block = worked(x.block_index, x.grid, x.linear_block)
+    thread = worked(x.thread_index, x.block, x.linear_thread)
+    whole = f"{x.linear_block:,} × {x.threads_per_block} + {x.linear_thread} = {x.linear_index:,}"
+    pairs = [
+        (_("Block {index}", index=x.block_index), block),
+        (_("Thread {index}", index=x.thread_index), thread),
+        (_("In the grid"), whole),
+    ]
+    return facts(pairs, _("Linear index of (x, y, z)"))
+
+
+def _limits_table(x: Launch, o: Occupancy, limits: Threads) -> Table:
+    hw, registers = x.hardware, o.registers_per_warp * o.warps_per_block
+    amounts = {
+        Resource.WARPS: (f"{o.warps_per_block}", f"{limits.warps_per_core}"),
+        Resource.BLOCKS: ("1", f"{limits.blocks_per_core}"),
+        Resource.REGISTERS: (f"{registers:,}", f"{limits.registers_per_core:,}"),
+        Resource.SHARED: (f"{o.shared_per_block:,} B", f"{hw.shared.capacity:,} B"),
+    }
+    headers = (
+        Left(_("Resource")),
+        _("A block takes"),
+        _("Per {core}", core=hw.core_name),
+        _("Blocks allowed"),
+    )
+    cells = [[_resource(x, name), *amounts[name], str(n)] for name, n in o.limits.items()]
+    return Table(headers, cells)
+
+
+def _remedy(x: Launch, remedy: Remedy) -> str:
+    message, memory = _REMEDIES[remedy.setting], x.hardware.shared.name
+    return _(message, value=remedy.value, occupancy=remedy.occupancy, memory=memory)
+
+
+def _verdict(x: Launch, o: Occupancy) -> list[str]:
+    core = x.hardware.core_name
+    binding = all_of(_resource(x, name) for name, n in o.limits.items() if n == o.blocks)
+    if o.blocks:
+        first = ngettext(
+            "{count} block per {core}, limited by {resources}: {warps} of {most} warps, "
+            "{occupancy:.0%} occupancy.",
+            "{count} blocks per {core}, limited by {resources}: {warps} of {most} warps, "
+            "{occupancy:.0%} occupancy.",
+            o.blocks,
+            core=core,
+            resources=binding,
+            warps=o.blocks * o.warps_per_block,
+            most=o.warps_per_core,
+            occupancy=o.fraction,
+        )
+    else:
+        first = _(
+            "0 blocks per {core}: legal, but one block exceeds the {resources}.",
+            core=core,
+            resources=binding,
+        )
+    if changes := [_remedy(x, remedy) for remedy in x.remedies]:
+        return [first, _("To raise it: {changes}.", changes=one_of(changes))]
+    return [first]
+
+
+def _page_with_warps(x: Launch, o: Occupancy, limits: Threads) -> Page:
+    block = _(
+        "{threads} ({warps}, {idle_lanes})",
+        threads=_product(x.block, _threads(x.threads_per_block)),
+        warps=words.warps(o.warps_per_block),
+        idle_lanes=ngettext("{count} idle lane", "{count} idle lanes", x.idle_lanes),
+    )
+    pairs = [
+        (_("Block"), block),
+        (_("Grid"), _product(x.grid, words.blocks(x.blocks))),
+        (_("In all"), series([_threads(x.threads), words.warps(x.blocks * o.warps_per_block)])),
+        *_coverage(x),
+        _waves(x, words.blocks(x.slots)),
+    ]
+    given = _(
+        "For {registers} registers a thread and {shared:,} shared bytes a block.",
+        registers=x.registers,
+        shared=x.shared_bytes,
+    )
+    return Page(
+        title=_("Launch on {chip}", chip=x.hardware.name),
+        tables=[facts(pairs), _index_table(x), _limits_table(x, o, limits)],
+        verdict=[] if x.broken_limits else _verdict(x, o),
+        notes=[given],
+    )
+
+
+def _page_with_programs(x: Launch, buffer: Buffer) -> Page:
+    hw, programs = x.hardware, _product(x.grid, words.programs(x.blocks))
+    elements = ngettext("{count:,} element", "{count:,} elements", math.prod(x.block))
+    pairs = [
+        (_("Block"), _product(x.block, elements)),
+        (_("Grid"), _("{programs}, of at most {most:,}", programs=programs, most=hw.max_programs)),
+        *_coverage(x),
+        _waves(x, words.programs(x.slots)),
+    ]
+    verdict = _(
+        "{chip} has no warps or occupancy: each of its {vector_cores} or {matrix_cores} runs one "
+        "program at a time.",
+        chip=hw.name,
+        vector_cores=terms.cores(hw.vector_units, hw.vector.name),
+        matrix_cores=terms.cores(hw.cores, hw.core_name),
+    )
+    notes = [
+        _("Launch one program a core and loop over the blocks inside the kernel."),
+        _(
+            "The {size} {buffer} bounds a block; `hwperf add N --block B` checks it.",
+            size=words.size(buffer.capacity),
+            buffer=buffer.name,
+        ),
+    ]
+    title = _("Launch on {chip}", chip=hw.name)
+    return Page(title=title, tables=[facts(pairs)], verdict=[verdict], notes=notes)
+
+
+def _refusal(x: Launch) -> str:
+    reasons = (
+        _(
+            "{what}: {asked:,} is over the limit of {most:,}",
+            what=_(_LIMITS[limit]),
+            asked=asked,
+            most=most,
+        )
+        for limit, asked, most in x.broken_limits
+    )
+    return _("This launch is refused: {reasons}.", reasons=long_series(reasons))
+
+
+def report(x: Launch) -> Report:
+    hw = x.hardware
+    if x.residency and hw.threads:
+        page = _page_with_warps(x, x.residency, hw.threads)
+    else:
+        assert hw.vector_buffer is not None  # the schema asks for one or the other
+        page = _page_with_programs(x, hw.vector_buffer)
+    if x.broken_limits:
+        page = replace(page, tables=page.tables[:1], verdict=[_refusal(x), *page.verdict])
+    notes = [*page.notes, *terms.unconfirmed(hw, "threads", "shared.capacity", "cores")]
+    page = replace(page, notes=notes, explain=lambda: [working(x)])
+    return Report([_row(x)], [page], partial(occupancy_over_registers, x))

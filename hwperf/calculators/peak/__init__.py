@@ -1,0 +1,1 @@
+"""`hwperf peak`: peak rates, derived from the parts of a chip."""

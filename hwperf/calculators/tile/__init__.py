@@ -1,0 +1,1 @@
+"""`hwperf tile`: what a tile reuses, and whether it fits a core."""

@@ -1,0 +1,88 @@
+"""How a Triton kernel cuts up a matrix product."""
+
+from dataclasses import dataclass
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
+from hwperf.basics.messages import N_, _
+from hwperf.basics.numerals import optional_count
+from hwperf.basics.words import Keyword, ShapeLike, parse_shape
+
+DEFAULT_BK = 64
+DEFAULT_STAGES = 3
+DEFAULT_GROUP_M = 8
+
+
+class Layout(Keyword):
+    """How the second operand lies in memory."""
+
+    NN = "nn"  # row-major
+    NT = "nt"  # transposed, as in F.linear
+
+
+@dataclass(frozen=True, slots=True)
+class TileConfig:
+    """One block's share of the output, bm x bn, walked along k in steps of bk.
+
+    `tuned` selects the Hopper kernels, which alone know the fields after it. The tiles left over
+    once every core has an equal share are each cut into `tail_cut` pieces, to keep all cores busy.
+    """
+
+    bm: int
+    bn: int
+    bk: int
+    warps: int
+    stages: int
+    group_m: int = DEFAULT_GROUP_M
+    tuned: bool = False
+    split_k: int = 1
+    persistent: bool = False
+    tail_cut: int = 1
+
+    @property
+    def piece(self) -> tuple[int, int]:
+        """The sides of a piece of a cut tile: the longer side is halved, again and again."""
+        bm, bn, pieces = self.bm, self.bn, self.tail_cut
+        while pieces > 1:
+            bm, bn = (bm // 2, bn) if bm > bn else (bm, bn // 2)
+            pieces //= 2
+        return bm, bn
+
+    def __str__(self) -> str:
+        return f"{self.bm}x{self.bn}x{self.bk}"
+
+
+def tile_config(
+    bm: int,
+    bn: int,
+    bk: int | None = None,
+    *,
+    warps: int | None = None,
+    stages: int | None = None,
+    group_m: int | None = None,
+) -> TileConfig:
+    """A configuration with the defaults filled in."""
+    return TileConfig(
+        bm=bm,
+        bn=bn,
+        bk=bk or DEFAULT_BK,
+        warps=warps or (8 if bm * bn > 128 * 128 else 4),
+        stages=stages or DEFAULT_STAGES,
+        group_m=group_m or DEFAULT_GROUP_M,
+    )
+
+
+def read_tile(tile: ShapeLike, stages: object, warps: object) -> TileConfig:
+    """A configuration as a user writes it."""
+    complaint = N_("{value} is not a tile like 128x256 or 128x256x64")
+    return tile_config(
+        *parse_shape(tile, complaint, (2, 3), most=MAX_TILE_SIDE),
+        warps=optional_count(warps, "warps", MAX_WARPS),
+        stages=optional_count(stages, "stages", MAX_STAGES),
+    )
+
+
+def optional_tile(tile: ShapeLike | None, stages: object, warps: object) -> TileConfig | None:
+    if tile is None and (stages, warps) != (None, None):
+        raise InputError(_("Stages and warps belong to a tile; give one, like 128x256x64"))
+    return None if tile is None else read_tile(tile, stages, warps)

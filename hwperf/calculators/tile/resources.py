@@ -1,0 +1,207 @@
+"""What a Triton matmul tile occupies on one core, and whether it launches."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from hwperf.basics.arithmetic import is_power_of_two, round_up
+from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
+from hwperf.basics.words import Keyword
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.epilogue import OutputTile, scratch_bytes
+from hwperf.calculators.tile.instruction import Instruction, instruction_for
+from hwperf.hardware.parts import Pipeline, Threads
+from hwperf.hardware.schema import Hardware
+from hwperf.model.occupancy import occupancy
+
+CHECKED_TRITON = "3.6"
+CHECKED_TARGETS = ("sm_80", "sm_86", "sm_89", "sm_90", "sm_120")
+CHECKED_DTYPES = ("fp32", "tf32", "fp16", "bf16", "fp8")
+ACCUMULATOR_BYTES = 4
+_SMALLEST_ASYNC_COPY_BYTES = 4
+_BARRIER_BYTES = 8
+_TARGETS_WITHOUT_STMATRIX = ("sm_70", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89")
+_WGMMA_SPARE_REGISTERS = 26  # that ptxas needs beside one instruction's accumulator
+
+# Registers a thread = fixed + a x accumulator registers + b x 16-byte loads in a k step.
+# Regressed on what ptxas allots, for tiles that do not spill; the mean error is about 8%.
+_REGISTER_TERMS = {
+    Instruction.FMA: (34, 1.84, 2.2),
+    Instruction.MMA: (30, 1.3, 2.85),
+    Instruction.WGMMA: (24, 1.14, 2.6),
+    Instruction.TCGEN05: (24, 0, 2.6),  # its accumulator is in tensor memory
+}
+
+
+@dataclass(frozen=True)
+class Buffers:
+    """`copies` of one thing, `each_bytes` apiece."""
+
+    name: str
+    copies: int
+    each_bytes: int
+
+    @property
+    def bytes(self) -> int:
+        return self.copies * self.each_bytes
+
+
+class Rule(Keyword):
+    """What Triton asks of any tile, whatever room there is."""
+
+    SIDES_ARE_POWERS_OF_TWO = "sides"
+    DEEP_ENOUGH = "depth"
+    WARPS_ARE_A_POWER_OF_TWO = "warps"
+    FEW_ENOUGH_THREADS = "threads"
+    ONE_INSTRUCTION_FITS = "instruction"
+
+
+@dataclass(frozen=True)
+class BrokenRule:
+    rule: Rule
+    limit: int | None = None
+
+    @property
+    def resource(self) -> str:
+        """The value of the JSON's `limiter`."""
+        if self.rule in (Rule.SIDES_ARE_POWERS_OF_TWO, Rule.DEEP_ENOUGH):
+            return "tile shape"
+        return "registers" if self.rule is Rule.ONE_INSTRUCTION_FITS else "threads"
+
+
+@dataclass(frozen=True)
+class Overflow:
+    """A memory, by its name in the spec, that the tile needs more of than there is."""
+
+    resource: str
+    needed_bytes: int
+    available_bytes: int
+
+
+@dataclass(frozen=True)
+class Resources:
+    """The epilogue's scratch reuses the buffers' space, so only the larger of the two counts."""
+
+    instruction: Instruction
+    buffers: tuple[Buffers, ...]
+    scratch_bytes: int
+    accumulator_bytes: int
+    registers: int | None = None
+    spilled_registers: int = 0
+    resident_blocks: int = 0
+    obstacle: BrokenRule | Overflow | None = None
+
+    @property
+    def shared_bytes(self) -> int:
+        return max(sum(buffer.bytes for buffer in self.buffers), self.scratch_bytes)
+
+    @property
+    def fits(self) -> bool:
+        return self.obstacle is None
+
+
+def _buffers(
+    hw: Hardware, tile: TileConfig, size: float, instruction: Instruction, layout: Layout
+) -> list[Buffers]:
+    a_bytes, b_bytes = int(tile.bm * tile.bk * size), int(tile.bk * tile.bn * size)
+    if hw.threads is None:  # the Ascend compiler double-buffers, whatever num_stages says
+        return [Buffers("A", 2, a_bytes), Buffers("B", 2, b_bytes)]
+    if hw.pipeline is Pipeline.SYNCHRONOUS:
+        copies = 1
+    elif instruction.reads_shared_memory:
+        copies = tile.stages
+    else:  # one stage has moved into registers by the time that it is multiplied
+        copies = max(1, tile.stages - 1)
+    if tile.tuned:
+        barriers = Buffers("barriers", copies, _BARRIER_BYTES)
+        return [Buffers("A", copies, a_bytes), Buffers("B", copies, b_bytes), barriers]
+    # An operand that cannot be copied asynchronously goes through registers into one buffer.
+    smallest = 0 if size >= 4 else _SMALLEST_ASYNC_COPY_BYTES * tile.warps * hw.threads.warp_size
+    transposed = instruction is Instruction.WGMMA and layout is Layout.NN and size < 2
+    a_copies = copies if a_bytes >= smallest else 1
+    b_copies = copies if b_bytes >= smallest and not transposed else 1
+    widened = size < 2 and instruction is Instruction.MMA and hw.pipeline is Pipeline.WARPGROUP
+    if tile.stages == 1 and widened:
+        # A has left for the registers before B arrives, so the smaller of the two needs no space.
+        a_copies, b_copies = (1, 0) if b_bytes < a_bytes else (0, 1)
+    buffers = [Buffers("A", a_copies, a_bytes), Buffers("B", b_copies, b_bytes)]
+    if instruction is Instruction.TCGEN05:
+        buffers.append(Buffers("barriers", min(2, tile.stages), _BARRIER_BYTES))
+    return buffers
+
+
+def _register_cap(limits: Threads, tile: TileConfig) -> int:
+    threads = tile.warps * limits.warp_size
+    return max(1, min(limits.registers_per_thread, limits.registers_per_core // threads))
+
+
+def _wanted_registers(
+    limits: Threads, tile: TileConfig, size: float, instruction: Instruction
+) -> int:
+    threads = tile.warps * limits.warp_size
+    fixed, per_accumulator, per_load = _REGISTER_TERMS[instruction]
+    accumulators = tile.bm * tile.bn / threads
+    loads = 0 if tile.tuned else (tile.bm + tile.bn) * tile.bk * size / 16 / threads
+    return round(fixed + per_accumulator * accumulators + per_load * loads)
+
+
+def _broken_rule(
+    limits: Threads, tile: TileConfig, size: float, instruction: Instruction
+) -> BrokenRule | None:
+    shallowest = 32 if size < 2 else 16
+    if not all(map(is_power_of_two, (tile.bm, tile.bn, tile.bk))):
+        return BrokenRule(Rule.SIDES_ARE_POWERS_OF_TWO)
+    if tile.bk < shallowest:
+        return BrokenRule(Rule.DEEP_ENOUGH, shallowest)
+    if not is_power_of_two(tile.warps):
+        return BrokenRule(Rule.WARPS_ARE_A_POWER_OF_TWO)
+    if tile.warps * limits.warp_size > limits.per_block:
+        return BrokenRule(Rule.FEW_ENOUGH_THREADS, limits.per_block)
+    if instruction is Instruction.WGMMA:
+        width = min(256, tile.bn // max(1, 16 * tile.warps // tile.bm))
+        if width // 2 + _WGMMA_SPARE_REGISTERS > _register_cap(limits, tile):
+            return BrokenRule(Rule.ONE_INSTRUCTION_FITS)
+    return None
+
+
+def _overflow(hw: Hardware, used: Resources) -> Overflow | None:
+    own_memory = None if used.instruction.accumulates_in_registers else hw.accumulator
+    if own_memory and used.accumulator_bytes > own_memory.capacity:
+        return Overflow(own_memory.name, used.accumulator_bytes, own_memory.capacity)
+    if round_up(used.shared_bytes, hw.shared.granule) > hw.shared.per_block:
+        return Overflow(hw.shared.name, used.shared_bytes, hw.shared.per_block)
+    return None
+
+
+def _scratch(hw: Hardware, tile: TileConfig, dtype: str, instruction: Instruction) -> int:
+    if hw.has_copy_engine:  # it stores straight from the accumulator
+        return 0
+    if tile.tuned:  # a descriptor stores the tile from shared memory, whole
+        return int(tile.bm * tile.bn * output_bytes(dtype))
+    stmatrix = hw.target not in _TARGETS_WITHOUT_STMATRIX
+    output = OutputTile(tile.bm, tile.bn, tile.warps)
+    return scratch_bytes(output, output_bytes(dtype), instruction, stmatrix)
+
+
+@lru_cache(maxsize=8192)
+def resources(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> Resources:
+    size, instruction = DTYPE_BYTES[dtype], instruction_for(hw, tile, dtype)
+    buffers = _buffers(hw, tile, size, instruction, layout)
+    scratch = _scratch(hw, tile, dtype, instruction)
+    if tile.persistent:  # the next tile loads while this one is stored, half at a time
+        buffers.append(Buffers("C", 1, int(tile.bm * tile.bn * size) // 2))
+    used = Resources(instruction, tuple(buffers), scratch, tile.bm * tile.bn * ACCUMULATOR_BYTES)
+    if hw.threads is None:
+        overflow = _overflow(hw, used)
+        return replace(used, obstacle=overflow, resident_blocks=0 if overflow else 1)
+    wanted = _wanted_registers(hw.threads, tile, size, instruction)
+    registers = min(wanted, _register_cap(hw.threads, tile))
+    obstacle = _broken_rule(hw.threads, tile, size, instruction) or _overflow(hw, used)
+    threads = tile.warps * hw.threads.warp_size
+    resident = occupancy(hw.threads, hw.shared, threads, registers, used.shared_bytes).blocks
+    return replace(
+        used,
+        registers=registers,
+        spilled_registers=wanted - registers,
+        resident_blocks=0 if obstacle else max(1, resident),
+        obstacle=obstacle,
+    )

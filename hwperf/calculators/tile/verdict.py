@@ -1,0 +1,153 @@
+"""What there is to say about tiles, in sentences."""
+
+from collections.abc import Sequence
+
+from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph
+from hwperf.calculators.tile.config import TileConfig
+from hwperf.calculators.tile.model import TileAnalysis
+from hwperf.calculators.tile.resources import (
+    CHECKED_TARGETS,
+    CHECKED_TRITON,
+    BrokenRule,
+    Overflow,
+    Rule,
+)
+from hwperf.hardware.parts import Pipeline
+from hwperf.hardware.schema import Hardware
+from hwperf.report import words
+
+_BROKEN_RULES = {
+    Rule.SIDES_ARE_POWERS_OF_TWO: N_("{tile} does not fit: Triton's tile sides are powers of two."),
+    Rule.DEEP_ENOUGH: N_("{tile} does not fit: tl.dot needs BK of at least {limit}."),
+    Rule.WARPS_ARE_A_POWER_OF_TWO: N_("{tile} does not fit: num_warps is a power of two."),
+    Rule.FEW_ENOUGH_THREADS: N_("{tile} does not fit: a block has at most {limit} threads."),
+    Rule.ONE_INSTRUCTION_FITS: N_(
+        "{tile} does not fit: one wgmma's accumulator must fit in registers."
+    ),
+}
+
+
+def with_settings(hw: Hardware, tile: TileConfig) -> str:
+    """A tile with the settings that mean something on this chip."""
+    if not hw.has_warps:
+        return str(tile)
+    stages = ngettext("{count} stage", "{count} stages", tile.stages)
+    return _(
+        "{tile} with {stages} and {warps}", tile=tile, stages=stages, warps=words.warps(tile.warps)
+    )
+
+
+def does_not_fit(hw: Hardware, tile: TileConfig, obstacle: BrokenRule | Overflow) -> str:
+    if isinstance(obstacle, BrokenRule):
+        return _(_BROKEN_RULES[obstacle.rule], tile=tile, limit=obstacle.limit)
+    message = N_(
+        "{tile} does not fit: it needs {needed:,} B of {memory}, and {free:,} B are available."
+    )
+    if hw.pipeline is Pipeline.CUBE:
+        message = N_(
+            "{tile} does not fit: it needs {needed:,} B of {memory}, and {free:,} B are available "
+            "({needed_bits} bits of {free_bits}, as the compiler counts)."
+        )
+    needed, free = obstacle.needed_bytes, obstacle.available_bytes
+    return _(
+        message,
+        tile=tile,
+        memory=obstacle.resource,
+        needed=needed,
+        free=free,
+        needed_bits=8 * needed,
+        free_bits=8 * free,
+    )
+
+
+def _accumulator_spills(t: TileAnalysis) -> str:
+    cause = ngettext(
+        "{bm}x{bn} cannot hold its fp32 accumulator in registers: it takes {needed}, and {count} "
+        "warp has {registers} for everything.",
+        "{bm}x{bn} cannot hold its fp32 accumulator in registers: it takes {needed}, and {count} "
+        "warps have {registers} for everything.",
+        t.tile.warps,
+        bm=t.tile.bm,
+        bn=t.tile.bn,
+        needed=words.size(t.resources.accumulator_bytes),
+        registers=words.size(4 * t.block_registers),
+    )
+    return paragraph(cause, _("It launches, but spills.")) if t.fits else cause
+
+
+def _trouble(t: TileAnalysis) -> list[str]:
+    hw, used, lines = t.hardware, t.resources, []
+    if used.obstacle:
+        lines.append(does_not_fit(hw, t.tile, used.obstacle))
+    if t.nearest:
+        others = long_series(with_settings(hw, other) for other in t.nearest)
+        lines.append(_("Nearest that fit: {tiles}.", tiles=others))
+    if t.accumulator_spills:
+        lines.append(_accumulator_spills(t))
+    elif used.spilled_registers and t.fits:
+        warning = _(
+            "{tile} launches, but may spill about {count} registers a thread.",
+            tile=t.tile,
+            count=used.spilled_registers,
+        )
+        lines.append(warning)
+    return lines
+
+
+def _feeding(t: TileAnalysis) -> str:
+    hw = t.hardware
+    on_chip = _(
+        N_("{bm}x{bn} does {intensity} FLOPs a byte: enough for {memory}, which needs {ridge}.")
+        if t.shared_feeds
+        else N_(
+            "{bm}x{bn} does {intensity} FLOPs a byte: too little for {memory}, which needs {ridge}."
+        ),
+        bm=t.tile.bm,
+        bn=t.tile.bn,
+        intensity=words.number(t.flops_per_byte),
+        memory=hw.shared.name,
+        ridge=words.number(t.shared_ridge),
+    )
+    off_chip = _(
+        N_(
+            "{memory} alone needs {ridge}, so without reuse in L2 it would stop at {share:.0%} of "
+            "the peak."
+        )
+        if t.dram_only_fraction < 1
+        else N_("{memory} needs {ridge}, and keeps up by itself."),
+        memory=hw.dram.name,
+        ridge=words.number(t.dram_ridge),
+        share=t.dram_only_fraction,
+    )
+    return paragraph(on_chip, off_chip)
+
+
+def verdict(tiles: Sequence[TileAnalysis]) -> list[str]:
+    best = max(tiles, key=lambda t: (t.fits and not t.accumulator_spills, t.flops_per_byte))
+    return [_feeding(best), *(line for t in tiles for line in _trouble(t))]
+
+
+def basis(t: TileAnalysis) -> str:
+    """How far the bytes can be trusted."""
+    if t.hardware.pipeline is Pipeline.CUBE:
+        return _(
+            "An estimate from published compiler errors; it was not checked on the compiler itself."
+        )
+    checked = _(
+        N_(
+            "Bytes were checked against Triton {version} on {targets}; for other versions they "
+            "are estimates."
+        )
+        if t.checked
+        else N_(
+            "Bytes are an estimate for {dtype} on {chip}: only Triton {version} on {targets} was "
+            "checked."
+        ),
+        version=CHECKED_TRITON,
+        targets=all_of(CHECKED_TARGETS),
+        dtype=t.dtype,
+        chip=t.hardware.name,
+    )
+    return paragraph(
+        checked, _("The epilogue reuses the buffers' space. Registers are an estimate.")
+    )

@@ -1,0 +1,157 @@
+"""The report of `tile`."""
+
+from collections.abc import Sequence
+
+from hwperf.basics.messages import _, long_series, ngettext
+from hwperf.calculators.tile.model import TileAnalysis
+from hwperf.calculators.tile.verdict import basis, verdict, with_settings
+from hwperf.hardware.parts import Buffer
+from hwperf.report import terms, words
+from hwperf.report.document import Left, Page, Report, Row, Table
+from hwperf.report.working import Working
+
+
+def _row(t: TileAnalysis) -> Row:
+    hw, tile, used = t.hardware, t.tile, t.resources
+    return {
+        "hardware": hw.name,
+        "dtype": t.dtype,
+        "bm": tile.bm,
+        "bn": tile.bn,
+        "bk": tile.bk,
+        **({"stages": tile.stages, "warps": tile.warps} if hw.has_warps else {}),
+        "flops_per_byte": t.flops_per_byte,
+        "shared_feeds": t.shared_feeds,
+        "dram_only_fraction": t.dram_only_fraction,
+        "stage_bytes": t.stage_bytes,
+        "max_stages": t.max_stages,
+        "shared_bytes": t.shared_bytes,
+        "shared_limit_bytes": hw.shared.per_block,
+        "checked": t.checked,
+        "accumulator_bytes": used.accumulator_bytes,
+        "registers": used.registers,
+        "spills": used.spilled_registers > 0,
+        "resident_blocks": used.resident_blocks,
+        "fits": t.fits,
+        "limiter": used.obstacle and used.obstacle.resource,
+        "nearest": long_series(with_settings(hw, other) for other in t.nearest),
+    }
+
+
+def _feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
+    hw = tiles[0].hardware
+    headers = (
+        Left(_("Tile")),
+        "FLOP/B",
+        _("{memory}\nkeeps up", memory=words.capital(hw.shared.name)),
+        _("Share of peak\nfrom {memory}", memory=hw.dram.name),
+        _("Stage"),
+        _("Stages in\n{size}", size=words.size(hw.shared.capacity)),
+    )
+    cells = [
+        [
+            str(t.tile),
+            words.number(t.flops_per_byte),
+            words.yes_no(t.shared_feeds),
+            words.percent(t.dram_only_fraction),
+            words.size(t.stage_bytes),
+            str(t.max_stages),
+        ]
+        for t in tiles
+    ]
+    return Table(headers, cells)
+
+
+def _operand_buffers(t: TileAnalysis) -> list[str]:
+    return [
+        f"{buffers.copies}×{words.size(buffers.each_bytes)}" if buffers.copies else _("reused")
+        for buffers in t.resources.buffers[:2]
+    ]
+
+
+def _table_of_memories(tiles: Sequence[TileAnalysis], accumulator: Buffer) -> Table:
+    memories = [
+        _("{memory} of\n{size}", memory=memory.name, size=words.size(memory.capacity))
+        for memory in (tiles[0].hardware.shared, accumulator)
+    ]
+    headers = [Left(_("Tile")), _("A buffers"), _("B buffers"), *memories, _("Fits")]
+    cells = [
+        [
+            str(t.tile),
+            *_operand_buffers(t),
+            words.size(t.shared_bytes),
+            words.size(t.resources.accumulator_bytes),
+            words.yes_no(t.fits),
+        ]
+        for t in tiles
+    ]
+    return Table(headers, cells, _("In Triton-Ascend"))
+
+
+def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
+    hw = tiles[0].hardware
+    if hw.accumulator and not hw.has_warps:
+        return _table_of_memories(tiles, hw.accumulator)
+    headers = (
+        Left(_("Tile")),
+        _("Warps"),
+        _("A buffers"),
+        _("B buffers"),
+        _("Epilogue"),
+        _("Shared\nbytes"),
+        _("Regs"),
+        _("Blocks\nper {core}", core=hw.core_name),
+        _("Fits"),
+    )
+    cells = [
+        [
+            str(t.tile),
+            str(t.tile.warps),
+            *_operand_buffers(t),
+            words.size(t.resources.scratch_bytes),
+            f"{t.shared_bytes:,}",
+            _("spills") if t.resources.spilled_registers else str(t.resources.registers),
+            str(t.resources.resident_blocks),
+            words.yes_no(t.fits),
+        ]
+        for t in tiles
+    ]
+    stages = tiles[0].tile.stages
+    caption = ngettext("In Triton, with {count} stage", "In Triton, with {count} stages", stages)
+    return Table(headers, cells, caption)
+
+
+def _working(t: TileAnalysis) -> Working:
+    hw, tile, used = t.hardware, t.tile, t.resources
+    w = Working(_("{tile} in {dtype}", tile=tile, dtype=t.dtype))
+    w.given(BM=tile.bm, BN=tile.bn, BK=tile.bk, width=(t.element_bytes, "B"))
+    w.given(flops_per_clock=t.peak.flops_per_core_clock, bytes_per_clock=hw.shared.bytes_per_clock)
+    w.given(peak=(t.peak.flops_per_s, "FLOP/s"), bandwidth=(hw.dram.bandwidth, "B/s"))
+    w.given(capacity=(hw.shared.capacity, "B"), epilogue=(used.scratch_bytes, "B"))
+    w.step("intensity", "2 * BM * BN / ((BM + BN) * width)", t.flops_per_byte, "FLOP/B")
+    w.step("on_chip_ridge", "flops_per_clock / bytes_per_clock", t.shared_ridge, "FLOP/B")
+    w.step("dram_ridge", "peak / bandwidth", t.dram_ridge, "FLOP/B")
+    w.step("share", "min(1, intensity / dram_ridge)", t.dram_only_fraction, "%")
+    w.step("stage", "ceil((BM + BN) * BK * width)", t.stage_bytes, "B")
+    w.step("stages", "floor(capacity / stage)", t.max_stages)
+    for b in used.buffers:
+        w.given(**{f"{b.name}_count": (b.copies, ""), f"{b.name}_size": (b.each_bytes, "B")})
+    buffers = " + ".join(f"{b.name}_count * {b.name}_size" for b in used.buffers)
+    allocated = buffers if hw.has_copy_engine else f"max({buffers}, epilogue)"
+    w.step("allocated", allocated, t.shared_bytes, "B")
+    w.step("accumulator", "BM * BN * 4", used.accumulator_bytes, "B")
+    return w
+
+
+def report(tiles: Sequence[TileAnalysis]) -> Report:
+    first, hw = tiles[0], tiles[0].hardware
+    notes = [basis(first), *terms.unconfirmed(hw, *first.peak.spec_fields)]
+    notes += terms.unconfirmed(hw, "dram.bandwidth", "shared", "accumulator")
+    page = Page(
+        title=_("Tiles on {chip}, {dtype}", chip=hw.name, dtype=first.dtype),
+        tables=[_feeding_table(tiles), _fitting_table(tiles)],
+        verdict=verdict(tiles),
+        notes=notes,
+        explain=lambda: [_working(t) for t in tiles],
+    )
+    return Report([_row(t) for t in tiles], [page])

@@ -1,0 +1,25 @@
+"""What can set the pace of a kernel."""
+
+from collections.abc import Mapping
+
+from hwperf.basics.words import Keyword
+
+
+class Limiter(Keyword):
+    MATRIX = "matrix"  # the multiplying unit
+    SHARED = "shared"
+    L2 = "l2"
+    DRAM = "dram"
+    LATENCY = "latency"
+    POWER = "power"
+    EPILOGUE = "epilogue"
+    LAUNCH = "launch"
+    SPLIT_K = "split-k"
+    DISPATCH = "dispatch"
+    CORES = "cores"
+    LINK = "link"
+    DOES_NOT_FIT = "does not fit"
+
+
+def largest(costs: Mapping[Limiter, float]) -> Limiter:
+    return max(costs, key=lambda limiter: costs[limiter])

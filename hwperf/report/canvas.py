@@ -1,0 +1,154 @@
+"""What every plot shares: colours, axes with plain numbers, and labels that keep apart.
+
+matplotlib takes long to import, so it is imported only by the functions that need it.
+"""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hwperf.basics.messages import _
+from hwperf.report.document import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
+
+# Okabe and Ito's palette for colour-blind readers. Markers differ too, so colour is never alone.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "os^DvP"
+_MOST_MARKS = 2000
+_REACHES = (4, 14, 26, 40, 56, 74)  # pixels from a point to its label
+_DIRECTIONS = ((-1, 1), (0, 1), (1, 1), (1, -1), (0, -1), (-1, 0), (1, 0), (-1, -1))
+CURVE_POINTS = 400
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def marker(index: int) -> str:
+    return _MARKERS[index % len(_MARKERS)]
+
+
+def name(text: str) -> str:
+    """A legend entry. matplotlib would drop one that starts with an underscore."""
+    return printable(f" {text}" if text.startswith("_") else text)
+
+
+def title(figure: Figure, text: str) -> None:
+    figure.suptitle(textwrap.fill(printable(text), 80), fontsize=14, fontweight="bold")
+
+
+def legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
+    """Under the axes, where it can cover nothing."""
+    handles, labels = axes.get_legend_handles_labels()
+    columns = max(1, min(columns, 100 // (6 + max(map(len, labels), default=0))))
+    if handles:
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def line_key(label: str, **style: Any) -> Any:
+    """A legend's entry for lines or markers that were drawn without a label."""
+    from matplotlib.lines import Line2D
+
+    return Line2D([], [], label=name(label), **style)
+
+
+def patch_key(label: str, **style: Any) -> Any:
+    from matplotlib.patches import Patch
+
+    return Patch(label=name(label), **style)
+
+
+def mark_asked(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
+    """The cases that the user asked about, on a curve through their neighbours."""
+    if points:
+        x, y = zip(*points[:_MOST_MARKS], strict=True)
+        axes.plot(x, y, "D", color=colour(1), ms=8, label=_("as asked"))
+
+
+def plain_number(value: float) -> str:
+    return f"{value:,.0f}" if 1 <= value < 1e7 else f"{value:g}"
+
+
+def power_of_two(value: float) -> str:
+    return f"2^{math.log2(value):.0f}"
+
+
+def _plain_ticks(axis: Axis, show: Callable[[float], str], base: int) -> None:
+    from matplotlib import ticker
+
+    low, high = axis.get_view_interval()
+    if base == 10 and high < 50 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, position: show(value)))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def log_x(axes: Axes, show: Callable[[float], str] = plain_number, base: int = 10) -> None:
+    axes.set_xscale("log", base=base)
+    _plain_ticks(axes.xaxis, show, base)
+
+
+def log_y(axes: Axes) -> None:
+    axes.set_yscale("log")
+    _plain_ticks(axes.yaxis, plain_number, 10)
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str
+
+
+def _crowding(box: Bbox, axes: Axes, taken: Sequence[Bbox]) -> int:
+    """What a label there would cover: other labels and the frame count for most, then lines."""
+    frame = axes.get_window_extent()
+    penalty = 100 * box.count_overlaps(taken)
+    if not (frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1)):
+        penalty += 100
+    for line in axes.lines:
+        path = line.get_transform().transform_path(line.get_path())
+        markers_only = line.get_linestyle() == "None"
+        if box.count_contains(path.vertices) if markers_only else path.intersects_bbox(box, False):
+            penalty += 1
+    return penalty
+
+
+def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
+    """Put each label at the nearest free spot, with a line back to its point.
+
+    Call it last: the spots depend on the finished layout.
+    """
+    figure.draw_without_rendering()
+    taken: list[Bbox] = []
+    for x, y, text, shade in labels:
+        trial = axes.text(x, y, printable(text), fontsize=10, ha="center", va="center")
+        box = trial.get_window_extent().padded(3)
+        trial.remove()
+        shifts = [
+            (right * (box.width / 2 + reach), up * (box.height / 2 + reach))
+            for reach in _REACHES
+            for right, up in _DIRECTIONS
+        ]
+        dx, dy = min(shifts, key=lambda shift: _crowding(box.translated(*shift), axes, taken))
+        taken.append(box.translated(dx, dy))
+        axes.annotate(
+            printable(text),
+            (x, y),
+            (72 * dx / figure.dpi, 72 * dy / figure.dpi),
+            textcoords="offset points",
+            color=shade,
+            ha="center",
+            va="center",
+            fontsize=10,
+            in_layout=False,
+            arrowprops={"arrowstyle": "-", "color": shade, "lw": 0.7},
+        )
