@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint calibration
+.PHONY: demo test lint messages calibration
 
 demo: $(VENV)/.installed
 	$(BIN)/hwperf peak H100
@@ -23,6 +23,11 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[measure,fit,dev]"
 	touch $@
+
+# Collects every message that a user reads. A test fails when the catalogue is out of date.
+messages: $(VENV)/.installed
+	$(BIN)/pybabel --quiet extract --omit-header --no-location --sort-output \
+		--output hwperf/locale/hwperf.pot hwperf
 
 # Refits the shipped constants. PUBLIC is a folder of aiconfigurator's tables: see docs/accuracy.md.
 CREDIT := "The CSV files are samples of github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)"

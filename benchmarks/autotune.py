@@ -18,17 +18,18 @@ def first_call(pruned: bool) -> None:
     import triton
 
     from hwperf.hardware.catalogue import load
-    from hwperf.measure.kernels.matmul import matmul_kernel
+    from hwperf.ops.matmul.kernels import matmul_kernel
 
     a, b, c = (torch.randn(SIDE, SIDE, dtype=torch.bfloat16, device="cuda") for _ in range(3))
     triton.runtime.driver.active.get_current_target()  # builds Triton's driver, once for any kernel
     start = time.perf_counter()
     import hwperf
-    from hwperf.model.tune import plain_space
+    from hwperf.calculators.tile.config import Layout
+    from hwperf.ops.matmul.tune import plain_space
 
     configs = [
         triton.Config({"BM": t.bm, "BN": t.bn, "BK": t.bk, "GROUP_M": 8}, t.warps, t.stages)
-        for t in plain_space(load(torch.cuda.get_device_name()), "bf16", "nn")
+        for t in plain_space(load(torch.cuda.get_device_name()), "bf16", Layout.NN)
     ]
     hook = hwperf.prune_configs() if pruned else None
     kernel = triton.autotune(configs, ["M", "N", "K"], prune_configs_by=hook)(matmul_kernel)

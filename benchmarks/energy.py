@@ -6,21 +6,30 @@ python benchmarks/energy.py OUTPUT.json && hwperf validate OUTPUT.json
 import sys
 
 from hwperf.calculators.tile.config import tile_config
-from hwperf.evaluate.records import Record, save_recording, with_tile
-from hwperf.measure.bench import Bench
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.recording import save_recording
+from hwperf.evaluate.running import Run, benches
 from hwperf.measure.device import open_device
-from hwperf.measure.identify import identify, recording_of
+from hwperf.measure.identify import identify
+from hwperf.model.timer import Timer
+from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
+from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.registry import operation, operations
 
 
-def matmul(m: int, n: int, k: int, dtype: str = "bf16", *tile: int) -> Record:
-    row = Record("matmul", "torch", "sustained", dtype, m, n, k, "nn")
-    return with_tile(row, tile_config(*tile)) if tile else row
+def stream(op, n, dtype, block=None):
+    kernel = ElementwiseKernel(provider="triton" if block else "torch", block=block)
+    return Elementwise.of(op, (n,), dtype), kernel
+
+
+def matmul(m, n, k, dtype="bf16", *tile):
+    return Matmul.of("matmul", (m, n, k), dtype), kernel_with(tile_config(*tile) if tile else None)
 
 
 WORKLOADS = [
-    Record("add", "torch", "sustained", "fp16", n=1 << 26),
-    Record("add", "triton", "sustained", "fp32", n=1 << 28, block=1024),
-    Record("gate", "triton", "sustained", "fp32", n=1 << 26, block=1024),
+    stream("add", 1 << 26, "fp16"),
+    stream("add", 1 << 28, "fp32", block=1024),
+    stream("gate", 1 << 26, "fp32", block=1024),
     matmul(4096, 4096, 4096),
     matmul(2048, 2048, 2048),
     matmul(4096, 28672, 4096),
@@ -37,10 +46,11 @@ WORKLOADS = [
 
 def main(path: str) -> None:
     device = open_device("cuda")
-    hw, _ = identify(device, None)
-    bench = Bench(device)
-    rows = [row for workload in WORKLOADS for row in bench.run([workload])]
-    save_recording(recording_of(device, hw, rows), path)
+    run = Run(device, *identify(device, None))
+    bench_of = benches(run, lookup_for(run.hw), operations())
+    for problem, kernel in WORKLOADS:
+        run.rows += bench_of[operation(problem.op)].run(problem, [kernel], Timer.SUSTAINED)
+    save_recording(run.recording, path)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def show(chip, pattern, shape, ranks=8, *, us=None, speedup=None, **settings) ->
     print(f"| {' | '.join(cells)} | {error:+.0%} |")
 
 
-def show_layer(name, tokens, inner, patterns, torch_us, fused_us) -> None:
+def show_layer(name, tokens, inner, patterns, *, torch_us, fused_us) -> None:
     """A Qwen3-32B block on 8 x H800, from Triton-distributed's e2e_dense.md: two matmuls."""
     shapes = ((tokens, inner[0] // 8, 5120), (tokens, 5120, inner[1] // 8))
     compute = comm = fused = 0.0
@@ -60,6 +60,20 @@ if __name__ == "__main__":
         show(H800, GATHER, (8192, n // 8, k), speedup=speedup)
     for n, k, speedup in SCATTERS:
         show(H800, SCATTER, (8192, n, k // 8), speedup=speedup)
-    show_layer("MLP, gather and scatter", 4096, (51200, 25600), (GATHER, SCATTER), 1077, 885)
-    show_layer("MLP, all-reduce", 2048, (51200, 25600), (None, REDUCE), 601, 476)
-    show_layer("attention's projections", 4096, (10240, 8192), (GATHER, SCATTER), 719, 749)
+    show_layer(
+        "MLP, gather and scatter",
+        4096,
+        (51200, 25600),
+        (GATHER, SCATTER),
+        torch_us=1077,
+        fused_us=885,
+    )
+    show_layer("MLP, all-reduce", 2048, (51200, 25600), (None, REDUCE), torch_us=601, fused_us=476)
+    show_layer(
+        "attention's projections",
+        4096,
+        (10240, 8192),
+        (GATHER, SCATTER),
+        torch_us=719,
+        fused_us=749,
+    )

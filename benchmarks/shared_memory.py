@@ -10,18 +10,19 @@ from concurrent.futures import ProcessPoolExecutor
 import triton
 
 import hwperf
-from hwperf.measure.offline import compiled_shared_bytes
+from hwperf.ops.matmul.offline import compiled_shared_bytes
 
 CHIPS = {80: "A100", 89: "L40S", 90: "H100"}
+DTYPES = ("fp16", "bf16", "tf32", "fp32", "fp8")
 
 
 def case(index: int) -> str | None:
     """A description of the disagreement, if there is one."""
     pick, capability = random.Random(index).choice, list(CHIPS)[index % len(CHIPS)]
-    dtype = pick(("fp16", "bf16", "tf32", "fp32", *["fp8"] * (capability > 80)))
+    dtype = pick(DTYPES if capability > 80 else DTYPES[:-1])
     most = 3 if dtype == "fp32" else 5  # a large fp32 tile takes minutes to compile
     sides = [pick((16, 32, 64, 128, 256)[:most]) for _ in range(2)]
-    sides.append(pick((16, 32, 64, 128)[dtype == "fp8" : most]))
+    sides.append(pick((16, 32, 64, 128)[1 if dtype == "fp8" else 0 : most]))
     settings = {"dtype": dtype, "warps": pick((4, 8)), "stages": pick((1, 2, 3, 4, 5))}
     layout = pick(("nn", "nt"))
     model = hwperf.tile(sides, hw=CHIPS[capability], layout=layout, **settings)

@@ -9,12 +9,16 @@
 import random
 import sys
 
-from hwperf.evaluate.records import Record, save_recording, with_tile
-from hwperf.measure.bench import Bench
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.recording import save_recording
+from hwperf.evaluate.running import Run
 from hwperf.measure.device import open_device
-from hwperf.measure.identify import identify, recording_of
-from hwperf.measure.sizes import MATMUL_SUITE
-from hwperf.model.tune import tuned_space
+from hwperf.measure.identify import identify
+from hwperf.measure.stopwatch import Stopwatch
+from hwperf.model.timer import Timer
+from hwperf.ops.matmul.bench import SUITE, MatmulBench
+from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.matmul.tune import tuned_space
 
 SHAPES = 60
 
@@ -27,18 +31,18 @@ def shapes() -> list[tuple[int, int, int]]:
         found.append(
             (m, 128 * draw(8, 240 if m < 600 else 48), 128 * draw(8, 112 if m < 600 else 48))
         )
-    return [shape for shape in found if shape not in MATMUL_SUITE]
+    return [shape for shape in found if shape not in SUITE]
 
 
 def main(path: str) -> None:
     device = open_device("cuda")
-    hw, _ = identify(device, None)
-    bench, rows = Bench(device, 0.002), []
+    run = Run(device, *identify(device, None))
+    bench = MatmulBench(Stopwatch(device), run.hw, lookup_for(run.hw))
     for shape in shapes():
-        base = Record("matmul", "torch", "cold", "bf16", *shape, "nn")
-        trials = [with_tile(base, tile) for tile in tuned_space(hw, base.matmul())]
-        rows += [row for trial in trials for row in bench.run([trial], checked=False)]
-    save_recording(recording_of(device, hw, rows), path)
+        problem = Matmul.of("matmul", shape, "bf16")
+        for tile in tuned_space(run.hw, problem):
+            run.rows += bench.run(problem, [kernel_with(tile)], Timer.COLD, brief=True)
+    save_recording(run.recording, path)
 
 
 if __name__ == "__main__":

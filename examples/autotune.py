@@ -27,14 +27,24 @@ CONFIGS = [
 NAMES = {"m": "rows", "n": "columns", "k": "depth", "bm": "TR", "bn": "TC", "bk": "TD"}
 
 
-@triton.autotune(
+@triton.autotune(  # type: ignore[untyped-decorator]  # Triton ships no types
     CONFIGS,
     key=["rows", "columns", "depth"],
     prune_configs_by=hwperf.prune_configs(top=5 if ON_GPU else 1, names=NAMES),
     do_bench=None if ON_GPU else lambda run, quantiles: [0.0] * len(quantiles),
 )
-@triton.jit
-def project(x, w, y, rows, columns, depth, TR: tl.constexpr, TC: tl.constexpr, TD: tl.constexpr):
+@triton.jit  # type: ignore[untyped-decorator]
+def project(
+    x: tl.tensor,
+    w: tl.tensor,
+    y: tl.tensor,
+    rows: int,
+    columns: int,
+    depth: int,
+    TR: tl.constexpr,
+    TC: tl.constexpr,
+    TD: tl.constexpr,
+) -> None:
     r = tl.program_id(1) * TR + tl.arange(0, TR)[:, None]
     c = tl.program_id(0) * TC + tl.arange(0, TC)[None, :]
     total = tl.zeros((TR, TC), tl.float32)
@@ -50,7 +60,7 @@ def main() -> None:
     side, device = (2048, "cuda") if ON_GPU else (96, "cpu")
     x, w, y = (torch.randn(side, side, dtype=torch.float16, device=device) for _ in range(3))
 
-    def grid(meta):
+    def grid(meta: dict[str, int]) -> tuple[int, int]:
         return triton.cdiv(side, meta["TC"]), triton.cdiv(side, meta["TR"])
 
     project[grid](x, w, y, side, side, side)

@@ -5,37 +5,90 @@ first use, so that the command line starts quickly.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hwperf.basics.errors import HwperfError
 from hwperf.basics.version import __version__ as __version__
 
-if TYPE_CHECKING:
-    from hwperf.api.autotune import prune_configs
-    from hwperf.api.bounds import energy, launch, peak, roofline, tile
-    from hwperf.api.estimates import add, matmul, matmuls, tune
-    from hwperf.api.network import comm, overlap
-    from hwperf.hardware.catalogue import load
-
-__all__ = [
-    "HwperfError", "add", "comm", "energy", "launch", "load", "matmul", "matmuls", "overlap",
-    "peak", "prune_configs", "roofline", "tile", "tune",
-]  # fmt: skip
-
 _HOMES = {
-    "hardware.catalogue": ("load",),
-    "api.bounds": ("energy", "launch", "peak", "roofline", "tile"),
-    "api.estimates": ("add", "matmul", "matmuls", "tune"),
-    "api.network": ("comm", "overlap"),
     "api.autotune": ("prune_configs",),
+    "api.bounds": ("energy", "launch", "peak", "roofline", "tile"),
+    "api.estimates": ("add", "estimate", "matmul", "matmuls", "tune"),
+    "api.network": ("comm", "overlap"),
+    "calculators.energy.model": ("InstructionEnergy",),
+    "calculators.launch.model": ("Launch",),
+    "calculators.peak.model": ("Peak",),
+    "calculators.roofline.model": ("Roofline",),
+    "calculators.tile.config": ("TileConfig",),
+    "calculators.tile.model": ("TileAnalysis",),
+    "hardware.catalogue": ("load",),
+    "hardware.schema": ("Hardware",),
+    "ops.collective.model": ("CommEstimate",),
+    "ops.elementwise.model": ("ElementwiseEstimate",),
+    "ops.estimate": ("Estimate",),
+    "ops.matmul.model": ("MatmulEstimate",),
+    "ops.overlap.model": ("Overlap",),
+    "report.result": ("Results",),
 }
 
+if TYPE_CHECKING:  # a type checker sees only these, and so refuses any other name
+    from hwperf.api.autotune import prune_configs
+    from hwperf.api.bounds import energy, launch, peak, roofline, tile
+    from hwperf.api.estimates import add, estimate, matmul, matmuls, tune
+    from hwperf.api.network import comm, overlap
+    from hwperf.calculators.energy.model import InstructionEnergy
+    from hwperf.calculators.launch.model import Launch
+    from hwperf.calculators.peak.model import Peak
+    from hwperf.calculators.roofline.model import Roofline
+    from hwperf.calculators.tile.config import TileConfig
+    from hwperf.calculators.tile.model import TileAnalysis
+    from hwperf.hardware.catalogue import load
+    from hwperf.hardware.schema import Hardware
+    from hwperf.ops.collective.model import CommEstimate
+    from hwperf.ops.elementwise.model import ElementwiseEstimate
+    from hwperf.ops.estimate import Estimate
+    from hwperf.ops.matmul.model import MatmulEstimate
+    from hwperf.ops.overlap.model import Overlap
+    from hwperf.report.result import Results
+else:
 
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"hwperf.{home}"), name)
-    raise AttributeError(f"module 'hwperf' has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"hwperf.{home}"), name)
+        raise AttributeError(f"module 'hwperf' has no attribute {name!r}")
+
+
+__all__ = [
+    "CommEstimate",
+    "ElementwiseEstimate",
+    "Estimate",
+    "Hardware",
+    "HwperfError",
+    "InstructionEnergy",
+    "Launch",
+    "MatmulEstimate",
+    "Overlap",
+    "Peak",
+    "Results",
+    "Roofline",
+    "TileAnalysis",
+    "TileConfig",
+    "add",
+    "comm",
+    "energy",
+    "estimate",
+    "launch",
+    "load",
+    "matmul",
+    "matmuls",
+    "overlap",
+    "peak",
+    "prune_configs",
+    "roofline",
+    "tile",
+    "tune",
+]
 
 
 def __dir__() -> list[str]:

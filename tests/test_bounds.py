@@ -87,7 +87,7 @@ def test_instruction_energy(rows):
         ("matmul", "--shapes"),
         ("matmul 1x1x1e30", "at most"),
         ("matmul 8x8x8 --stages 3", "belong to a tile"),
-        ("add -5", "at least 1"),
+        ("add -- -5", "at least 1"),
         ("add 1.5", "whole number"),
         ("tune 8x8x8 --tuned --hw A100", "need Hopper"),
         ("comm all-reduce --bytes 1MB --ranks 1", "at least 2"),

@@ -11,18 +11,20 @@ from pytest import approx
 import hwperf
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.tile.config import tile_config
-from hwperf.evaluate.calibration import lookup_for
+from hwperf.evaluate.borrowing import lookup_for
 from hwperf.hardware.catalogue import shipped
-from hwperf.model.config import Matmul
-from hwperf.model.elementwise import Stream, estimate_streams
-from hwperf.model.matmul import estimate_matmuls
+from hwperf.model.timer import ESTIMATE_TIMERS
+from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
+from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.problem import Case
 
 sizes = st.integers(1, 300) | st.integers(1, 4096).map(lambda n: 16 * n) | st.integers(1, 2**24)
 sides = st.sampled_from([16, 32, 64, 128, 256])
 tiles = st.builds(
     tile_config, sides, sides, sides, warps=st.sampled_from([4, 8]), stages=st.integers(1, 5)
 )
-timers = st.sampled_from(["cold", "graph"])
+timers = st.sampled_from(ESTIMATE_TIMERS)
 chips = st.sampled_from(shipped())
 
 
@@ -31,7 +33,8 @@ def matmul_cases(draw):
     hw = draw(chips)
     shape, dtype = draw(st.tuples(sizes, sizes, sizes)), draw(st.sampled_from(hw.dtypes))
     layout = draw(st.sampled_from(["nn", "nt"]))
-    return hw, Matmul(*shape, dtype, layout, draw(timers), draw(st.none() | tiles))
+    problem = Matmul.of("matmul", shape, dtype, layout=layout)
+    return hw, Case(problem, kernel_with(draw(st.none() | tiles)), draw(timers))
 
 
 def replace(model, **changes):
@@ -53,10 +56,10 @@ def improved(hw, gain):
 
 @given(matmul_cases())
 def test_a_matmul_never_beats_the_hardware(case):
-    hw, p = case
-    (e,) = estimate_matmuls(hw, [p], lookup_for(hw))
+    hw, asked = case
+    (e,), p = estimate_cases(hw, [asked], lookup_for(hw)), asked.problem
     if not e.fits:
-        assert p.tile and e.time_s is None
+        assert e.tile and e.time_s is None
         return
     unit = hw.matrix if p.dtype in hw.matrix.fma_per_clock else hw.vector
     top_rate = hw.cores * unit.per_core * unit.fma_per_clock[p.dtype] * 2 * hw.clock
@@ -69,7 +72,7 @@ def test_a_matmul_never_beats_the_hardware(case):
 def test_better_hardware_never_slows_a_matmul(case, gain):
     hw, p = case
     before, *after = (
-        estimate_matmuls(chip, [p], lookup_for(hw))[0].time_s or 0
+        estimate_cases(chip, [p], lookup_for(hw))[0].time_s or 0
         for chip in (hw, *improved(hw, gain))
     )
     assert max(after) <= before * (1 + 1e-9)
@@ -77,9 +80,9 @@ def test_better_hardware_never_slows_a_matmul(case, gain):
 
 @given(chips, st.integers(1, 2**34), st.sampled_from([None, 128, 1024]), timers, st.floats(1.01, 4))
 def test_an_add_obeys_the_same(hw, n, block, timer, gain):
-    constants = lookup_for(hw)("elementwise")
+    case = Case(Elementwise(op="add", dtype="fp32", n=n), ElementwiseKernel(block=block), timer)
     before, *after = (
-        estimate_streams(chip, [Stream(n, "fp32", block, timer)], constants)[0].looped_time_s
+        estimate_cases(chip, [case], lookup_for(hw))[0].launched_time_s
         for chip in (hw, *improved(hw, gain))
     )
     assert math.inf > before >= 12 * n / max(hw.dram.bandwidth, hw.l2_bytes_per_s)

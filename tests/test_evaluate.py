@@ -5,7 +5,7 @@ from pytest import approx
 
 import hwperf
 from hwperf.evaluate.calibration import read_calibration
-from hwperf.evaluate.records import parse_recording, save_recording
+from hwperf.evaluate.recording import parse_recording, save_recording
 from tests.conftest import DATA
 
 STORED = DATA / "version-1"
@@ -80,7 +80,10 @@ def test_kernel_energy_follows_the_sustained_measurements(rows):
     ("text", "cause"),
     [
         ('{"schema_version": 2, "rows": []}', "upgrade hwperf"),
-        ('{"rows": [{"kernel": "add", "provider": "torch", "timer": "cold"}]}', "needs n, dtype"),
+        (
+            '{"rows": [{"kernel": "add", "provider": "torch", "timer": "cold"}]}',
+            "rows.1: dtype: missing",
+        ),
         ('{"rows": [], "rows": []}', "duplicate key"),
         ('{"rows": ' + "[" * 100_000, "nested too deeply"),
         ("n,time_us\n5,0", "line 2: column time_us"),

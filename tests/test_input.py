@@ -11,11 +11,9 @@ from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError
 from hwperf.basics.units import format_quantity, parse_elements, parse_quantity
 from hwperf.basics.words import parse_shape
-from hwperf.cli import COMMANDS, command_named
-from hwperf.cli.parameters import Command, read
-from hwperf.cli.usage import application
-from hwperf.evaluate.tables import Defaults, read_measurements
-from hwperf.measure.sizes import read_sizes
+from hwperf.evaluate.sources import read_measurements
+from hwperf.evaluate.tables import Defaults
+from hwperf.ops.sizes import read_sizes
 from tests.conftest import DATA
 
 
@@ -130,7 +128,7 @@ def test_damaged_measurements(tmp_path, data):
     (tmp_path / "x").write_bytes(data)
     with suppress(InputError):
         found = read_measurements(tmp_path / "x", Defaults(hwperf.load()))
-        assert all(row.time_s is None or row.time_s > 0 for row in found.rows)
+        assert all(row.sample.time_s is None or row.sample.time_s > 0 for row in found.rows)
 
 
 @given(damaged((DATA / "version-1/spec.yaml").read_bytes()))
@@ -138,21 +136,3 @@ def test_damaged_specs(cli, tmp_path, data):
     (tmp_path / "x.yaml").write_bytes(data)
     for command in ("peak", "tile 64x64", "matmul 99x99x99", "launch --block 64"):
         assert cli(command, "--format", "json", "--hw", tmp_path / "x.yaml").code in (0, 2)
-
-
-@given(
-    st.sampled_from(list(COMMANDS)),
-    st.lists(
-        st.sampled_from(["a", "b", "--hw", "--hw=x", "--explain", "--bytes", "--ranks=2",
-                         "--op", "--size",
-                         "--format", "--save", "--block=1", "--nope", "--", "--sparse=1"]),
-        max_size=7,
-    ),
-)  # fmt: skip
-def test_our_reading_of_a_command_line_is_typers(name, words):
-    seen = []
-    spy = Command("", command_named(name).parameters, lambda **given: seen.append(given) or 0)
-    if (ours := read(spy, words)) is not None:
-        with pytest.raises(SystemExit):
-            application({name: spy})([name, *words])
-        assert seen == [ours]

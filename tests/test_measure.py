@@ -9,7 +9,7 @@ from pytest import approx
 
 from hwperf import HwperfError
 from hwperf.measure import power
-from hwperf.measure.sizes import read_sizes
+from hwperf.ops.sizes import read_sizes
 from tests.conftest import python, spawn
 
 CPU = {"TRITON_INTERPRET": "1"}
@@ -47,16 +47,17 @@ def test_the_tuned_kernels_and_wide_offsets():
 
 def test_a_wrong_result_stops_the_run():
     outcome = patched(
-        "import torch; from hwperf.measure.kernels.ops import add\n"
-        "add.with_torch = lambda a, b, out: torch.sub(a, b, out=out)"
+        "import torch; from hwperf.ops.elementwise import bench\n"
+        "bench.WITH_TORCH['add'] = torch.sub"
     )
     assert (outcome.code, outcome.out) == (1, "") and "Wrong result" in outcome.err
 
 
 def test_finished_rows_outlast_ctrl_c(tmp_path):
     outcome = patched(
-        "import signal; from hwperf.measure.sweep import Sweep; real = Sweep.measure\n"
-        "Sweep.measure = lambda s, size: real(s, size) if size < (99,) else signal.raise_signal(2)",
+        "import signal; from hwperf.ops.kernel_bench import KernelBench as B; real = B._measure\n"
+        "B._measure = lambda b, p, asked: real(b, p, asked) if p.n < 99 else "
+        "signal.raise_signal(2)",
         *("--sizes", "10,20,99,30", "--save", tmp_path / "run.json"),
     )
     assert outcome.code == 130 and "Interrupted" in outcome.out

@@ -10,8 +10,8 @@ import tarfile
 import pytest
 
 import hwperf
-from hwperf.cli import COMMANDS
-from hwperf.model.constants import CONSTANTS
+from hwperf.cli.commands import COMMANDS
+from hwperf.evaluate.calibration import shipped_calibrations
 from tests.conftest import ROOT, python, spawn
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -52,7 +52,8 @@ def test_output_shown_in_the_manual_is_real(cli, page):
 def test_the_manual_covers_every_command_and_constant():
     commands, model = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "model.md"))
     assert [name for name in COMMANDS if f"`{name}" not in commands] == []
-    assert [name for name in CONSTANTS if f"`{name}`" not in model] == []
+    fits = [fit for each in shipped_calibrations() for fit in each.families.values()]
+    assert [name for fit in fits for name in fit.constants if f"`{name}`" not in model] == []
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda p: p.name)
@@ -64,7 +65,7 @@ def test_examples_run(path, tmp_path):
 def test_the_quick_commands_import_nothing_heavy(command):
     imported = python("-X", "importtime", "-m", "hwperf", *command.split()).err
     assert "rich.table" in imported
-    assert not re.search(r"\| +(torch|triton|numpy|matplotlib|typer)\b", imported)
+    assert not re.search(r"\| +(torch|triton|numpy|matplotlib)\b", imported)
 
 
 def test_version_help_and_completion(cli, monkeypatch):

@@ -1,10 +1,15 @@
 """Runs the Hopper kernels in the interpreter, on ragged shapes. test_measure.py calls it."""
 
+import hwperf
 from hwperf.calculators.tile.config import TileConfig
-from hwperf.evaluate.records import Record, with_tile
-from hwperf.measure import launchers
-from hwperf.measure.bench import Bench
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.measure import operands
 from hwperf.measure.device import open_device
+from hwperf.measure.stopwatch import Stopwatch
+from hwperf.model.timer import Timer
+from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
+from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.registry import operation
 
 # The interpreter has 4 cores, so 5 tiles leave one over.
 TILES = [
@@ -14,13 +19,18 @@ TILES = [
     TileConfig(32, 32, 16, 4, 3, tuned=True, persistent=True),
     TileConfig(32, 32, 16, 4, 3, tuned=True, persistent=True, tail_cut=2),
 ]
-bench = Bench(open_device("cpu"))
-for layout in ("nn", "nt"):
-    base = Record("matmul", "torch", "cold", "fp16", 150, 24, 104, layout)
-    print(*(row.correct for row in bench.run([with_tile(base, tile) for tile in TILES])))
+stopwatch, hw = Stopwatch(open_device("cpu")), hwperf.load()
 
-launchers._INT32_ROOM = 0  # every size now takes the 64-bit path
-add = Record("add", "triton", "cold", "fp32", n=1001, block=256)
-print(
-    *(bench.run([row])[0].correct for row in (add, with_tile(base, TileConfig(32, 32, 16, 4, 3))))
-)
+
+def check(problem, *kernels):
+    bench = operation(problem.op).bench()(stopwatch, hw, lookup_for(hw))
+    print(*(row.sample.correct for row in bench.run(problem, kernels, Timer.COLD)))
+
+
+for layout in ("nn", "nt"):
+    product = Matmul.of("matmul", (150, 24, 104), "fp16", layout=layout)
+    check(product, *map(kernel_with, TILES))
+
+operands._INT32_ROOM = 0  # every size now takes the 64-bit path
+check(Elementwise.of("add", (1001,), "fp32"), ElementwiseKernel(block=256))
+check(product, kernel_with(TileConfig(32, 32, 16, 4, 3)))

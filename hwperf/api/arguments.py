@@ -1,52 +1,40 @@
 """Arguments that several functions share. Each may be text or a number."""
 
-from hwperf.basics.dtypes import DTYPE_BYTES
-from hwperf.basics.errors import InputError, quoted
-from hwperf.basics.numerals import tidy
-from hwperf.basics.units import parse_elements
-from hwperf.basics.words import ShapeLike, parse_choice, parse_shape
-from hwperf.calculators.tile.config import Layout, TileConfig
-from hwperf.hardware.schema import Hardware
-from hwperf.model.config import LAYOUTS, TIMERS, Matmul
-from hwperf.model.roofline import OPERATIONS, Work, work_of
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
+from hwperf.basics.words import parse_choice
+from hwperf.calculators.tile.config import Layout
+from hwperf.model.timer import ESTIMATE_TIMERS, Timer
 
 Whole = int | str
 Quantity = float | str
 
 
-def read_timer(timer: str) -> str:
-    return parse_choice(timer, "timer", TIMERS)
+def read_timer(timer: str) -> Timer:
+    return parse_choice(timer, "timer", ESTIMATE_TIMERS)
 
 
 def read_layout(layout: str) -> Layout:
-    return parse_choice(layout, "layout", LAYOUTS)
+    return parse_choice(layout, "layout", Layout)
 
 
-def read_matmul(
-    hw: Hardware,
-    shape: ShapeLike,
-    dtype: object,
-    layout: str,
-    timer: str,
-    tile: TileConfig | None = None,
-) -> Matmul:
-    m, n, k = parse_shape(shape, "{value} is not a shape like 4096x4096x1024 (MxNxK)", (3,))
-    return Matmul(m, n, k, hw.matmul_dtype(dtype), read_layout(layout), read_timer(timer), tile)
-
-
-def read_work(hw: Hardware, op: str, dtype: object) -> Work:
-    """`matmul:4096x4096x4096`, `add:2^24` and the like."""
-    written, colon, sizes = tidy(op).partition(":")
-    name = parse_choice(written, "operation", OPERATIONS)
-    operation = OPERATIONS[name]
-    form = f"{name}:{'x'.join(operation.sizes)}"
-    if not colon:
-        raise InputError(f"{quoted(op)} has no size; write {form}")
-    element = hw.matmul_dtype(dtype) if operation.matrix else hw.elementwise_dtype(dtype)
-    if len(operation.sizes) == 1:
-        return work_of(name, (parse_elements(sizes, DTYPE_BYTES[element], name),), element)
-    return work_of(
-        name,
-        parse_shape(sizes, f"{{value}} is not the sizes of {form}", (len(operation.sizes),)),
-        element,
-    )
+def rows_of(table: Any) -> list[Any]:
+    """The rows of a DataFrame, a record array or a dict of columns as dicts; others as they are."""
+    names: Iterable[Any] | None = getattr(table, "columns", None)
+    if names is None:
+        names = (
+            table
+            if isinstance(table, Mapping)
+            else getattr(getattr(table, "dtype", None), "names", None)
+        )
+    if names is None:
+        return list(table)
+    columns = {name: table[name] for name in names}
+    if any(isinstance(cells, str) or not isinstance(cells, Iterable) for cells in columns.values()):
+        return [columns]  # a single row
+    if len({len(cells) for cells in columns.values()}) > 1:
+        raise InputError(_("The columns differ in length"))
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]

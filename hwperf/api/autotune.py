@@ -4,16 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hwperf.api.arguments import read_layout, read_timer
-from hwperf.basics.errors import InputError, quoted
-from hwperf.basics.files import PathLike
+from hwperf.basics.errors import InputError, quoted, unknown
 from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.messages import _, paragraph, series
 from hwperf.basics.numerals import parse_count
 from hwperf.calculators.tile.config import TileConfig, tile_config
-from hwperf.evaluate.calibration import lookup_for
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.calibration import CalibrationLike, open_calibration
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.hardware.schema import Hardware
-from hwperf.model.config import Matmul
-from hwperf.model.matmul import estimate_matmuls
+from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.problem import Case
 
 # The usual names of a matmul kernel's arguments, in upper case and without underscores.
 _USUAL = {
@@ -33,10 +35,14 @@ def _find(role: str, values: Mapping[str, Any], names: Mapping[str, str]) -> int
         return parse_count(values[name], name, MAX_DIMENSION)
     if role == "group_m" and name is None:
         return 1  # an ungrouped kernel walks along rows
-    raise InputError(
-        f"The kernel has no argument {quoted(name or _USUAL[role][0])}. Name the right one with "
-        f'prune_configs(names={{"{role}": ...}}); it has: {", ".join(values)}.'
+    message = _(
+        "The kernel has no argument {name}. Name the right one with "
+        'prune_configs(names={{"{role}": ...}}); it has: {arguments}.',
+        name=quoted(name or _USUAL[role][0]),
+        role=role,
+        arguments=series(values),
     )
+    raise InputError(message)
 
 
 def _tile(config: Any, arguments: Mapping[str, Any], names: Mapping[str, str]) -> TileConfig:
@@ -62,13 +68,12 @@ def _chip_of(tensor: Any) -> Hardware:
     try:
         return load(name_of(tensor.device))
     except InputError as error:
-        raise InputError(f"{error} Pass it as prune_configs(hw=...).") from None
+        raise InputError(paragraph(str(error), _("Pass it as prune_configs(hw=...)."))) from None
 
 
 def _dtype_of(hw: Hardware, tensor: Any) -> str:
     dtype = hw.matmul_dtype(getattr(tensor, "dtype", None))
-    # tl.dot multiplies fp32 as tf32 unless it is told otherwise.
-    return "tf32" if dtype == "fp32" and "tf32" in hw.dtypes and not hw.is_npu else dtype
+    return hw.fp32_dot_dtype if dtype == "fp32" else dtype
 
 
 def prune_configs(
@@ -79,7 +84,7 @@ def prune_configs(
     layout: str = "nn",
     timer: str = "cold",
     names: Mapping[str, str] | None = None,
-    calibration: PathLike | None = None,
+    calibration: CalibrationLike = None,
 ) -> dict[str, Callable[..., list[Any]]]:
     """A value for `prune_configs_by` that keeps a matmul kernel's `top` fastest configurations.
 
@@ -88,23 +93,29 @@ def prune_configs(
     they are not the usual ones.
     """
     own, count = dict(names or {}), parse_count(top, "top", MAX_DIMENSION)
-    if unknown := sorted(own.keys() - _USUAL.keys()):
-        raise InputError(
-            f"names: unknown key {quoted(unknown[0])}. Choose from: {', '.join(_USUAL)}."
-        )
-    given, style = None if hw is None else load(hw), (read_layout(layout), read_timer(timer))
+    if strangers := sorted(own.keys() - _USUAL.keys()):
+        raise unknown("key", strangers[0], _USUAL).at("names")
+    given, constants = None if hw is None else load(hw), open_calibration(calibration)
+    b_layout, timed_by = read_layout(layout), read_timer(timer)
 
     def prune(configs: Sequence[Any], named_args: Mapping[str, Any], **kwargs: Any) -> list[Any]:
         arguments = {**named_args, **kwargs}
         tensor = _first_tensor(arguments)
         chip = given or _chip_of(tensor)
         element = _dtype_of(chip, tensor) if dtype is None else chip.supported(dtype)
-        m, n, k = (_find(side, arguments, own) or 1 for side in "mnk")
-        problems = [Matmul(m, n, k, element, *style, _tile(c, arguments, own)) for c in configs]
-        estimates = estimate_matmuls(chip, problems, lookup_for(chip, calibration))
+        sizes = [_find(side, arguments, own) or 1 for side in "mnk"]
+        problem = Matmul.of("matmul", sizes, element, layout=b_layout)
+        cases = [Case(problem, kernel_with(_tile(c, arguments, own)), timed_by) for c in configs]
+        estimates = estimate_cases(chip, cases, lookup_for(chip, constants))
         ranked = sorted((e.time_s, index) for index, e in enumerate(estimates) if e.time_s)
         if not ranked:
-            raise InputError(f"None of the {len(configs)} configurations fits {chip.name}")
-        return [configs[index] for _, index in ranked[:count]]
+            raise InputError(
+                _(
+                    "None of the {count} configurations fits {chip}",
+                    count=len(configs),
+                    chip=chip.name,
+                )
+            )
+        return [configs[index] for _time_s, index in ranked[:count]]
 
     return {"early_config_prune": prune}

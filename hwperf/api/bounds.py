@@ -1,8 +1,8 @@
-"""What follows from a data sheet alone. Nothing here imports numpy."""
+"""What follows from a data sheet alone. Only an operation's roofline imports numpy."""
 
 import math
 
-from hwperf.api.arguments import Quantity, Whole, read_layout, read_work
+from hwperf.api.arguments import Quantity, Whole, read_layout
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError
 from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
@@ -13,11 +13,14 @@ from hwperf.basics.words import ShapeLike, parse_shape
 from hwperf.calculators.energy.model import InstructionEnergy
 from hwperf.calculators.launch.model import Dims, Launch
 from hwperf.calculators.peak.model import Peak, peaks
+from hwperf.calculators.roofline.model import Roofline
 from hwperf.calculators.tile.config import read_tile
 from hwperf.calculators.tile.model import TileAnalysis, analyse_tile
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.hardware.energy import load_instructions, load_node
-from hwperf.model import roofline as roofs
+from hwperf.hardware.schema import Hardware
+from hwperf.model.cost import Cost
+from hwperf.model.rates import matrix_rate
 from hwperf.report.result import Results
 
 _SLOWEST_CLOCK_HZ = 1e6
@@ -39,9 +42,18 @@ def peak(
     return Results(peaks(chip, None if dtype is None else chip.supported(dtype), clock_hz, sparse))
 
 
-def ridges(hw: HardwareLike = DEFAULT_HARDWARE, *, dtype: object = None) -> list[roofs.Ridge]:
-    chip = load(hw)
-    return roofs.ridges(chip, None if dtype is None else chip.supported(dtype))
+def _roofline_of(hw: Hardware, op: str, dtype: object, time_s: float | None) -> Roofline:
+    from hwperf.ops.estimating import parse_problem
+    from hwperf.ops.problem import KernelProblem
+
+    problem = parse_problem(hw, op, dtype)
+    if not isinstance(problem, KernelProblem):
+        message = _(
+            "{op} spans several chips, so it has no roofline; `hwperf estimate` gives its bound",
+            op=problem.op,
+        )
+        raise InputError(message)
+    return problem.roofline(hw, time_s)
 
 
 def roofline(
@@ -52,20 +64,22 @@ def roofline(
     flops: Quantity | None = None,
     bytes: Quantity | None = None,
     time: Quantity | None = None,
-) -> roofs.Roofline:
+) -> Roofline:
     """The datasheet bound of `op`, like "matmul:4096x4096x4096", or of raw `flops` and `bytes`.
 
     A measured `time` adds the share of the roof that it achieved.
     """
     chip = load(hw)
+    time_s = None if time is None else parse_quantity(time, "s", "time")
     if op is not None and flops is None and bytes is None:
-        work = read_work(chip, op, dtype)
-    elif op is None and flops is not None and bytes is not None:
-        counts = parse_quantity(flops, "FLOP", "flops"), parse_quantity(bytes, "B", "bytes")
-        work = roofs.Work("given work", chip.matmul_dtype(dtype), *counts)
-    else:
+        return _roofline_of(chip, op, dtype, time_s)
+    if op is not None or flops is None or bytes is None:
         raise InputError(_("Give an operation, or both flops and bytes"))
-    return roofs.roofline(chip, work, None if time is None else parse_quantity(time, "s", "time"))
+    cost = Cost(parse_quantity(flops, "FLOP", "flops"), parse_quantity(bytes, "B", "bytes"))
+    peak = matrix_rate(chip, chip.matmul_dtype(dtype))
+    return Roofline(
+        name=_("given work"), dtype=peak.dtype, cost=cost, peak=peak, measured_time_s=time_s
+    )
 
 
 def energy(

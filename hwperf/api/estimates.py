@@ -1,33 +1,82 @@
 """Calibrated estimates for one chip."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from hwperf.api.arguments import Whole, read_layout, read_matmul, read_timer, read_work
+from hwperf.api.arguments import Whole, read_layout, read_timer, rows_of
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.messages import N_, _
 from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.basics.units import parse_elements
-from hwperf.basics.words import ShapeLike
+from hwperf.basics.words import ShapeLike, parse_shape
+from hwperf.calculators.energy import kernel as energy
 from hwperf.calculators.tile.config import optional_tile
-from hwperf.evaluate.calibration import lookup_for
-from hwperf.evaluate.records import Record
-from hwperf.evaluate.tables import Defaults, read_shapes
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.calibration import CalibrationLike
+from hwperf.evaluate.tables import Defaults, cases_from, read_cases
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
-from hwperf.model import tune as tuning
-from hwperf.model.config import Matmul
-from hwperf.model.elementwise import Stream, StreamEstimate, estimate_streams
-from hwperf.model.kernel_energy import KernelEnergy, activity_of
-from hwperf.model.kernel_energy import kernel_energy as price_kernel
-from hwperf.model.matmul import MatmulEstimate, estimate_matmuls
-from hwperf.model.result import Results
+from hwperf.model.timer import Timer
+from hwperf.ops.elementwise.model import ElementwiseEstimate
+from hwperf.ops.elementwise.problem import Elementwise, ElementwiseCase, ElementwiseKernel
+from hwperf.ops.estimate import Estimate, Term, total
+from hwperf.ops.estimating import estimate_cases, parse_problem
+from hwperf.ops.matmul import tune as tuning
+from hwperf.ops.matmul.model import MatmulEstimate
+from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
+from hwperf.ops.problem import TORCH, TRITON, Case
+from hwperf.ops.registry import operation
+from hwperf.report.result import Results
+
+
+def _defaults(hw: HardwareLike, dtype: object, timer: str, layout: str = "nn") -> Defaults:
+    return Defaults(load(hw), read_timer(timer), read_layout(layout), dtype)
+
+
+def estimate(
+    *ops: str,
+    shapes: PathLike | None = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    layout: str = "nn",
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """The total of any operations, like "softmax:4096x1024", and of a CSV file of them.
+
+    Each is run by the vendor library, unless its row of the file gives a tile or block.
+    """
+    given = _defaults(hw, dtype, timer, layout)
+    chip = given.hardware
+    problems = (parse_problem(chip, op, dtype, layout=given.layout) for op in ops)
+    cases = [Case(p, operation(p.op).implementation(), given.timer) for p in problems]
+    if shapes is not None:
+        cases += read_cases(shapes, None, given)
+    if not cases:
+        raise InputError(_("Give an operation like matmul:4096x4096x4096, or --shapes FILE"))
+    return total(map(Term, estimate_cases(chip, cases, lookup_for(chip, calibration))))
+
+
+def _read_matmul(shape: ShapeLike, given: Defaults) -> Matmul:
+    sizes = parse_shape(shape, N_("{value} is not a shape like 4096x4096x1024 (MxNxK)"), (3,))
+    return Matmul.of("matmul", sizes, given.hardware.matmul_dtype(given.dtype), layout=given.layout)
+
+
+def _matmul_cases(shapes: Any, given: Defaults) -> list[Case[Matmul, MatmulKernel]]:
+    if isinstance(shapes, str | os.PathLike):
+        return read_cases(shapes, "matmul", given)
+    rows, library = rows_of(shapes), kernel_with(None)
+    if all(isinstance(row, Mapping) for row in rows):
+        return cases_from(rows, "matmul", given)
+    return [Case(_read_matmul(shape, given), library, given.timer) for shape in rows]
 
 
 def matmuls(
-    shapes: Iterable[ShapeLike] | PathLike,
+    shapes: Iterable[Any] | PathLike,
     *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
@@ -36,20 +85,21 @@ def matmuls(
     warps: Whole | None = None,
     layout: str = "nn",
     timer: str = "cold",
-    calibration: PathLike | None = None,
+    calibration: CalibrationLike = None,
 ) -> Results[MatmulEstimate]:
-    """`matmul` for many shapes, or for a CSV file of them, whose columns override the arguments."""
-    chip, config = load(hw), optional_tile(tile, stages, warps)
+    """`matmul` for many shapes: a list or array of them, dicts, a DataFrame or a CSV file.
 
-    def problem(row: Record) -> Matmul:
-        return replace(row.matmul(), tile=config) if config and not row.bm else row.matmul()
-
-    if isinstance(shapes, str | os.PathLike):
-        defaults = Defaults(chip, read_timer(timer), read_layout(layout), chip.matmul_dtype(dtype))
-        problems = read_shapes(shapes, "matmul", defaults, problem)
-    else:
-        problems = [read_matmul(chip, shape, dtype, layout, timer, config) for shape in shapes]
-    return Results(estimate_matmuls(chip, problems, lookup_for(chip, calibration)))
+    The last three have the columns m, n and k, and their other columns override the arguments.
+    """
+    given, kernel = (
+        _defaults(hw, dtype, timer, layout),
+        kernel_with(optional_tile(tile, stages, warps)),
+    )
+    cases = [
+        case if case.implementation.tile else replace(case, implementation=kernel)
+        for case in _matmul_cases(shapes, given)
+    ]
+    return Results(estimate_cases(given.hardware, cases, lookup_for(given.hardware, calibration)))
 
 
 def matmul(
@@ -62,37 +112,50 @@ def matmul(
     warps: Whole | None = None,
     layout: str = "nn",
     timer: str = "cold",
-    calibration: PathLike | None = None,
+    calibration: CalibrationLike = None,
 ) -> MatmulEstimate:
     """The time of an MxNxK matmul: the vendor library's, or a Triton kernel's with that `tile`."""
     return matmuls(
-        [shape], hw=hw, dtype=dtype, tile=tile, stages=stages, warps=warps, layout=layout,
-        timer=timer, calibration=calibration,
-    )[0]  # fmt: skip
+        [shape],
+        hw=hw,
+        dtype=dtype,
+        tile=tile,
+        stages=stages,
+        warps=warps,
+        layout=layout,
+        timer=timer,
+        calibration=calibration,
+    )[0]
 
 
 def adds(
-    sizes: Iterable[Whole] | PathLike,
+    sizes: Sequence[Whole] | PathLike,
     *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     block: Whole | None = None,
     timer: str = "cold",
     multibuffer: bool = True,
-    calibration: PathLike | None = None,
-) -> Results[StreamEstimate]:
-    chip, timer = load(hw), read_timer(timer)
-    element, given = chip.elementwise_dtype(dtype), optional_count(block, "block", MAX_DIMENSION)
+    calibration: CalibrationLike = None,
+) -> Results[ElementwiseEstimate]:
+    given, given_block = _defaults(hw, dtype, timer), optional_count(block, "block", MAX_DIMENSION)
+    chip, element = given.hardware, given.hardware.elementwise_dtype(dtype)
 
-    def stream(row: Record) -> Stream:
-        return replace(row.stream(), block=row.block or given, multibuffer=multibuffer)
+    def with_settings(case: ElementwiseCase) -> ElementwiseCase:
+        size = case.implementation.block or given_block
+        kernel = ElementwiseKernel(
+            provider=TRITON if size else TORCH, block=size, multibuffer=multibuffer
+        )
+        return replace(case, implementation=kernel)
 
     if isinstance(sizes, str | os.PathLike):
-        streams = read_shapes(sizes, "elementwise", Defaults(chip, timer, dtype=element), stream)
+        cases = read_cases(sizes, "add", given)
     else:
         counts = (parse_elements(size, DTYPE_BYTES[element]) for size in sizes)
-        streams = [Stream(n, element, given, timer, multibuffer) for n in counts]
-    return Results(estimate_streams(chip, streams, lookup_for(chip, calibration)("elementwise")))
+        problems = (Elementwise(op="add", dtype=element, n=n) for n in counts)
+        cases = [Case(problem, ElementwiseKernel(), given.timer) for problem in problems]
+    cases = [with_settings(case) for case in cases]
+    return Results(estimate_cases(chip, cases, lookup_for(chip, calibration)))
 
 
 def add(
@@ -103,13 +166,18 @@ def add(
     block: Whole | None = None,
     timer: str = "cold",
     multibuffer: bool = True,
-    calibration: PathLike | None = None,
-) -> StreamEstimate:
+    calibration: CalibrationLike = None,
+) -> ElementwiseEstimate:
     """The time to add vectors of `n` elements: torch's, or a Triton kernel's with that `block`."""
     return adds(
-        [n], hw=hw, dtype=dtype, block=block, timer=timer, multibuffer=multibuffer,
+        [n],
+        hw=hw,
+        dtype=dtype,
+        block=block,
+        timer=timer,
+        multibuffer=multibuffer,
         calibration=calibration,
-    )[0]  # fmt: skip
+    )[0]
 
 
 def tune(
@@ -121,23 +189,21 @@ def tune(
     layout: str = "nn",
     timer: str = "cold",
     tuned: bool = False,
-    calibration: PathLike | None = None,
+    calibration: CalibrationLike = None,
 ) -> Results[MatmulEstimate]:
     """The best Triton configurations that fit, fastest first. `tuned` ranks the Hopper kernels'."""
-    chip, count = load(hw), parse_count(top, "top", MAX_DIMENSION)
-    problem = read_matmul(chip, shape, dtype, layout, timer)
-    if tuned and not tuning.has_tuned_path(chip, problem):
+    given, count = _defaults(hw, dtype, timer, layout), parse_count(top, "top", MAX_DIMENSION)
+    chip, p = given.hardware, _read_matmul(shape, given)
+    if tuned and not tuning.has_tuned_path(chip, p):
         raise InputError(
-            "The tuned kernels need Hopper, a 16-bit dtype, and N and K divisible by 8"
+            _("The tuned kernels need Hopper, a 16-bit dtype, and N and K divisible by 8")
         )
-    space = (
-        tuning.tuned_space(chip, problem)
-        if tuned
-        else tuning.plain_space(chip, problem.dtype, problem.layout)
-    )
-    ranked = tuning.rank(chip, problem, space, lookup_for(chip, calibration))
+    space = tuning.tuned_space(chip, p) if tuned else tuning.plain_space(chip, p.dtype, p.layout)
+    ranked = tuning.rank(chip, p, space, given.timer, lookup_for(chip, calibration))
     if not ranked:
-        raise InputError(f"No tile fits the {chip.shared.name} of {chip.name}")
+        raise InputError(
+            _("No tile fits the {memory} of {chip}", memory=chip.shared.name, chip=chip.name)
+        )
     return Results(ranked[:count])
 
 
@@ -147,20 +213,19 @@ def kernel_energy(
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     tile: ShapeLike | None = None,
-    calibration: PathLike | None = None,
-) -> KernelEnergy:
+    calibration: CalibrationLike = None,
+) -> energy.KernelEnergy:
     chip = load(hw)
-    work = read_work(chip, op, dtype)
-    name, sizes = work.name.split(":")
-    estimate: MatmulEstimate | StreamEstimate
-    if name == "matmul":
-        estimate = matmul(
-            sizes, hw=chip, dtype=work.dtype, tile=tile, timer="graph", calibration=calibration
+    problem, lookup = parse_problem(chip, op, dtype), lookup_for(chip, calibration)
+    if tile is not None and not isinstance(problem, Matmul):
+        raise InputError(_("Only a matmul has a tile"))
+    library = operation(problem.op).implementation()
+    kernel = library if tile is None else kernel_with(optional_tile(tile, None, None))
+    (timed,) = estimate_cases(chip, [Case(problem, kernel, Timer.GRAPH)], lookup)
+    if not timed.fits:
+        raise InputError(
+            _("Tile {tile} does not fit {chip}; `hwperf tile` says why", tile=tile, chip=chip.name)
         )
-    elif name == "add" and tile is None:
-        estimate = add(sizes, hw=chip, dtype=work.dtype, timer="graph", calibration=calibration)
-    else:
-        raise InputError("A kernel's energy is modelled for add:N, and for matmul:MxNxK by tile")
-    if (activity := activity_of(estimate)) is None:
-        raise InputError(f"Tile {tile} does not fit {chip.name}; `hwperf tile` says why")
-    return price_kernel(chip, activity, lookup_for(chip, calibration)("energy"))
+    if (activity := timed.activity()) is None:
+        raise InputError(_("The energy of {op} is not modelled", op=problem.op))
+    return energy.kernel_energy(chip, activity, lookup(energy.ENERGY))

@@ -7,7 +7,7 @@ Files reach a model with their scalars still text. Each field's own parser reads
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError, quoted, suggestion
@@ -32,6 +32,10 @@ class Schema(BaseModel):
     """Frozen, and unknown keys are errors. A validator is built only once it is needed."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, as they are held."""
+        return {name: getattr(self, name) for name in type(self).model_fields}
 
 
 class Singular(Schema):
@@ -88,9 +92,10 @@ def quantity(unit: str, least: float = 0) -> PlainValidator:
     return parsed(parse)
 
 
-def choice(key: str, choices: Iterable[str]) -> PlainValidator:
+def choice(key: str, choices: Iterable[str]) -> BeforeValidator:
+    """A field that holds an enum's member, however it is spelt."""
     known = list(choices)
-    return parsed(lambda value: parse_choice(value, key, known))
+    return BeforeValidator(lambda value: parse_choice(value, key, known))
 
 
 def count(most: int, least: int = 1) -> PlainValidator:

@@ -1,67 +1,50 @@
-"""The command line: parse, call, and hand the result to `report`."""
+"""The command line: parse, call, and hand the result to `report`.
 
+Commands import what is slow to load inside their own bodies, so that every other starts quickly.
+"""
+
+import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 
 from hwperf.basics.errors import HwperfError, InputError
-from hwperf.cli.parameters import Command, read
-from hwperf.report.output import warn
-
-# Each command's module. Only the one that is called gets imported, which keeps start-up short.
-COMMANDS = {
-    "list": "chips", "show": "chips",
-    "peak": "bounds", "roofline": "bounds", "energy": "bounds", "tile": "bounds",
-    "launch": "bounds", "matmul": "estimates", "add": "estimates", "tune": "estimates",
-    "comm": "network", "overlap": "network",
-    "measure": "measuring", "replay": "recordings", "validate": "recordings",
-    "calibrate": "calibrating", "lecture": "teaching",
-}  # fmt: skip
-INTERRUPTED = 130
-
-
-def command_named(name: str) -> Command:
-    found: Command = getattr(import_module(f"hwperf.cli.{COMMANDS[name]}"), f"{name}_command")
-    return found
-
-
-def _dispatch(words: Sequence[str]) -> object:
-    if words and words[0] in COMMANDS:
-        command = command_named(words[0])
-        if (arguments := read(command, words[1:])) is not None:
-            return command.run(**arguments)
-    from hwperf.cli.usage import application
-
-    return application({name: command_named(name) for name in COMMANDS})(words, prog_name="hwperf")
 
 
 def _run(arguments: Sequence[str]) -> object:
+    """The exit status."""
+    from hwperf.cli.answer import INTERRUPTED, complain
+    from hwperf.cli.commands import app
+
     try:
         try:
-            return _dispatch(list(arguments))
+            return app(list(arguments), prog_name="hwperf")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
         return stop.code
     except HwperfError as error:
-        warn(f"Error: {error}")
+        complain(error)
         return 2 if isinstance(error, InputError) else 1
     except OSError as error:
         # Python flushes stdout once more as it exits, which would fail again.
         with suppress(OSError, ValueError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            warn(f"Error: {error}")
+            complain(error)
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # results hold no cycles, and a long file makes millions of objects
+    # Imports and long files make millions of objects and hardly a cycle, so collect seldom, and
+    # not at all on the way out. Looking for pydantic's plug-ins would read every package's files.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if sys.stdout is None:  # it was closed before the start
         sys.exit(1)
     if hasattr(sys.stdout, "reconfigure"):

@@ -1,25 +1,23 @@
 """`calibrate`: a fit to files, or to a sweep of the local device."""
 
-import time
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from typer import Argument, Option
+
 from hwperf.basics.errors import InputError, RunError, missing_extra
 from hwperf.basics.files import check_writable, is_file, write_atomically
+from hwperf.basics.messages import _
 from hwperf.basics.numerals import parse_count
-from hwperf.cli.measuring import DeviceName, FoundHw, on_device
-from hwperf.cli.options import Answer, Layout, Text, Timer, Words, command, plot_of
-from hwperf.cli.parameters import argument, option
+from hwperf.cli.answer import Answer, complain
+from hwperf.cli.options import DeviceName, Export, Format, FoundHw, Layout, Plot, Text, Timer, Words
 from hwperf.cli.recordings import opened
-from hwperf.evaluate.calibration import save_calibration
-from hwperf.evaluate.fit import calibrate, with_checks
-from hwperf.evaluate.records import Recording, save_recording
 from hwperf.hardware.schema import Hardware
-from hwperf.report.output import progress, warn
-from hwperf.report.views import scores
 
 if TYPE_CHECKING:
+    from hwperf.evaluate.sources import Measurements
     from hwperf.measure.device import Device
 
 _LONGEST_SWEEP_S = 110  # with the compilation in flight at the end, under two minutes
@@ -35,78 +33,88 @@ def _spec_for(device: "Device", hw: Text, save: str) -> tuple[Hardware, list[str
     if not is_file(draft):  # one that is there may hold the user's corrections
         write_atomically(draft, identify.draft_spec(device))
     chip, notes = identify.identify(device, draft)
-    return chip, [*notes, f"No spec matches this device, so one was drafted: use --hw {draft}."]
+    return chip, [
+        *notes,
+        _("No spec matches this device, so one was drafted: use --hw {path}.", path=draft),
+    ]
 
 
-def _sweep(name: Text, hw: Text, seconds: int, save: str) -> tuple[Hardware, Recording]:
-    with on_device(name) as device:
-        from hwperf.measure.identify import recording_of
-        from hwperf.measure.survey import Survey
+def _sweep(name: Text, hw: Text, seconds: int, save: str) -> "Measurements":
+    from hwperf.evaluate import borrowing, running, sources
 
+    with running.on_device(name) as device:
         if not device.timed:
-            raise RunError("No accelerator was found to sweep. Give measurement files instead.")
-        chip, notes = _spec_for(device, hw, save)
-        rows, start = [], time.monotonic()
-        with progress("Measuring", seconds) as advance:
-            try:
-                for group in Survey(device, chip).run(seconds):
-                    rows += group
-                    advance(time.monotonic() - start)
-            except KeyboardInterrupt:
-                warn("Interrupted: fitting the rows that had finished.")
-        return chip, recording_of(device, chip, rows, notes)
+            raise RunError(_("No accelerator was found to sweep. Give measurement files instead."))
+        run = running.Run(device, *_spec_for(device, hw, save))
+        running.survey(run, borrowing.lookup_for(run.hw), seconds)
+        if run.failure:
+            complain(run.failure)
+        return sources.Measurements(run.hw, [run.recording])
 
 
-@command("plot")
-def calibrate_command(
-    save: Annotated[str, option("FILE", "Where to write the constants.")],
+def _check_targets(targets: Sequence[Text], inputs: Sequence[Text]) -> None:
+    written = [Path(path) for path in targets if path is not None]
+    for target in written:
+        check_writable(target)
+    used = [Path(path).resolve() for path in (*targets, *inputs) if path]
+    if any(used.count(target.resolve()) > 1 for target in written):
+        raise InputError(_("--save and --record each need a file of their own, which is no input"))
+
+
+def calibrate(
     files: Annotated[
-        Words, argument("FILE", "Measurements. Without any, sweep the device.")
+        Words, Argument(metavar="FILE", help=_("Measurements. Without any, sweep the device."))
     ] = None,
+    *,
+    save: Annotated[str, Option(metavar="FILE", help=_("Where to write the constants."))],
     hw: FoundHw = None,
     timer: Timer = "cold",
     layout: Layout = "nn",
-    check: Annotated[Words, option("FILE", "A sibling chip's recording to score, not fit.")] = None,
-    credit: Annotated[Words, option("TEXT", "A line on where the data came from.")] = None,
-    seconds: Annotated[str, option("N", "Length of the sweep. [default: 75]")] = "75",
-    record: Annotated[Text, option("FILE", "Keep the sweep's rows.")] = None,
+    check: Annotated[
+        Words, Option(metavar="FILE", help=_("A sibling chip's recording to score, not fit."))
+    ] = None,
+    credit: Annotated[
+        Words, Option(metavar="TEXT", help=_("A line on where the data came from."))
+    ] = None,
+    seconds: Annotated[str, Option(metavar="N", help=_("Length of the sweep."))] = "75",
+    record: Annotated[Text, Option(metavar="FILE", help=_("Keep the sweep's rows."))] = None,
     device: DeviceName = None,
-) -> Answer:
-    """Fit the constants, and report the held-out error."""
-    targets = [Path(path) for path in (save, record) if path is not None]
-    for target in targets:
-        check_writable(target)
-    used = [*targets, *(Path(path) for path in (*(files or ()), *(check or ()), hw) if path)]
-    if any([path.resolve() for path in used].count(target.resolve()) > 1 for target in targets):
-        raise InputError("--save and --record each need a file of their own, which is no input")
-    length = parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    from hwperf.evaluate import fit
+    from hwperf.evaluate.calibration import save_calibration
+    from hwperf.evaluate.recording import save_recording
+    from hwperf.evaluate.views import scores
+
+    answer, length = Answer(form, export, plot), parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
+    _check_targets([save, record], [*(files or ()), *(check or ()), hw])
     if find_spec("scipy") is None:
         raise missing_extra("fit", "scipy")
     siblings = opened(check, None, timer, layout) if check else None
     if files:
-        chip, recordings = opened(files, hw, timer, layout)
-        data, notes = [Path(name).name for name in files], []
+        found, data, notes = opened(files, hw, timer, layout), [Path(f).name for f in files], []
     else:
-        chip, swept = _sweep(device, hw, length, save)
-        recordings, data, notes = (
-            [swept],
-            [f"a sweep of {swept.device}, {swept.date}"],
+        found = _sweep(device, hw, length, save)
+        (swept,) = found.recordings
+        data, notes = (
+            [_("a sweep of {device}, {date}", device=swept.device, date=swept.date)],
             [*swept.notes],
         )
         if record is not None:
             save_recording(swept, record)
-    fit = calibrate(chip, [row for r in recordings for row in r.rows], [*data, *(credit or ())])
-    calibration = fit.calibration
+    fitted = fit.calibrate(found.hardware, found.rows, [*data, *(credit or ())])
+    calibration = fitted.calibration
     if siblings:
-        calibration = with_checks(
-            calibration, siblings[0], [row for r in siblings[1] for row in r.rows]
-        )
+        calibration = fit.with_checks(calibration, siblings.hardware, siblings.rows)
     save_calibration(calibration, save)
     notes += [
-        "Each row was scored by a fit that left its shape out (four folds). The saved constants "
-        "come from all rows.",
-        f"Saved. Use it with --calibration {save}.",
+        _(
+            "Each row was scored by a fit that left its shape out (four folds). The saved "
+            "constants come from all rows."
+        ),
+        _("Saved. Use it with --calibration {path}.", path=save),
     ]
-    title = f"Calibration of {chip.name}: error on held-out rows"
-    plot = plot_of("measured.parity", title, fit.held_out)
-    return Answer(scores.view(title, chip, fit.held_out, notes), plot)
+    title = _("Calibration of {chip}: error on held-out rows", chip=found.hardware.name)
+    answer.give(scores.report(title, found.hardware, fitted.held_out, notes))

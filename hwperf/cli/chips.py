@@ -1,17 +1,16 @@
 """Commands about the specs."""
 
-from hwperf.cli.options import Answer, Chips, Hw, chip_of, command
-from hwperf.hardware.catalogue import load, shipped
-from hwperf.report.views import chips
+from hwperf.cli.answer import Answer
+from hwperf.cli.options import Chips, Export, Format, Hw, chip_of, chips_of
+from hwperf.hardware.catalogue import shipped
+from hwperf.report.chips import list_report, show_report
 
 
-@command()
-def list_command(hw: Hw = None) -> Answer:
-    """List the shipped chips."""
-    return Answer(chips.list_view(shipped() if hw is None else [load(hw)]))
+def list_chips(*, hw: Hw = None, form: Format = "table", export: Export = None) -> None:
+    Answer(form, export).give(list_report(chips_of(hw) if hw else shipped()))
 
 
-@command()
-def show_command(names: Chips = None, hw: Hw = None) -> Answer:
-    """Show every figure of a chip, with its sources."""
-    return Answer(chips.show_view(chip_of(hw, names)))
+def show(
+    names: Chips = None, *, hw: Hw = None, form: Format = "table", export: Export = None
+) -> None:
+    Answer(form, export).give(show_report(chip_of(hw, names)))

@@ -2,16 +2,23 @@
 
 from typing import Annotated
 
-from hwperf.api import estimates
+from typer import Argument, Option
+
+import hwperf
 from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
 from hwperf.basics.words import join_spaced_shapes
+from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
-    Answer,
     Block,
     Calibration,
     Dtype,
+    Explain,
+    Export,
+    Format,
     Hw,
     Layout,
+    Plot,
     Shapes,
     Stages,
     Text,
@@ -20,23 +27,48 @@ from hwperf.cli.options import (
     Warps,
     Words,
     chip_of,
-    command,
     one_shape,
-    plot_of,
 )
-from hwperf.cli.parameters import argument, option, switch
-from hwperf.report.views import add, matmul
 
 
 def _cases(words: Words, file: Text, example: str) -> list[str] | str:
     if bool(words) == (file is not None):
-        raise InputError(f"Give either {example} or --shapes FILE")
+        raise InputError(_("Give either sizes like {example}, or --shapes FILE", example=example))
     return join_spaced_shapes(words or ()) if file is None else file
 
 
-@command("explain", "plot")
-def matmul_command(
-    sizes: Annotated[Words, argument("MxNxK", "C[M,N] = A[M,K] @ B[K,N].")] = None,
+def estimate(
+    ops: Annotated[
+        Words, Argument(metavar="OP:SIZES", help=_("Like matmul:4096x4096x4096 or add:2^24."))
+    ] = None,
+    *,
+    shapes: Shapes = None,
+    hw: Hw = None,
+    dtype: Dtype = None,
+    layout: Layout = "nn",
+    timer: Timer = "cold",
+    calibration: Calibration = None,
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    result = hwperf.estimate(
+        *join_spaced_shapes(ops or ()),
+        shapes=shapes,
+        hw=chip,
+        dtype=dtype,
+        layout=layout,
+        timer=timer,
+        calibration=calibration,
+    )
+    answer.give(result.report())
+
+
+def matmul(
+    sizes: Annotated[Words, Argument(metavar="MxNxK", help=_("C[M,N] = A[M,K] @ B[K,N]."))] = None,
+    *,
     shapes: Shapes = None,
     tile: Tile = None,
     stages: Stages = None,
@@ -46,56 +78,92 @@ def matmul_command(
     layout: Layout = "nn",
     timer: Timer = "cold",
     calibration: Calibration = None,
-) -> Answer:
-    """Estimate a matmul: the vendor library's, or a Triton tile's."""
-    chip = chip_of(hw)
-    results = estimates.matmuls(
-        _cases(sizes, shapes, "a shape like 4096x4096x4096"), hw=chip, dtype=dtype, tile=tile,
-        stages=stages, warps=warps, layout=layout, timer=timer, calibration=calibration,
-    )  # fmt: skip
-    if len(results) > 1:
-        return Answer(matmul.view(results), plot_of("estimates.matmul_rates", results))
-    return Answer(matmul.view(results), plot_of("estimates.sawtooth", results[0]))
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    cases = _cases(sizes, shapes, "4096x4096x4096")
+    results = hwperf.matmuls(
+        cases,
+        hw=chip,
+        dtype=dtype,
+        tile=tile,
+        stages=stages,
+        warps=warps,
+        layout=layout,
+        timer=timer,
+        calibration=calibration,
+    )
+    answer.give(results.report())
 
 
-@command("explain", "plot")
-def add_command(
-    sizes: Annotated[Words, argument("N", "Elements, like 2^24, or one array's bytes.")] = None,
+def add(
+    sizes: Annotated[
+        Words, Argument(metavar="N", help=_("Elements, like 2^24, or one array's bytes."))
+    ] = None,
+    *,
     shapes: Shapes = None,
     block: Block = None,
-    no_multibuffer: Annotated[bool, switch("Ascend: keep one copy of each block.")] = False,
+    no_multibuffer: Annotated[
+        bool, Option("--no-multibuffer", help=_("Ascend: keep one copy of each block."))
+    ] = False,
     hw: Hw = None,
     dtype: Dtype = None,
     timer: Timer = "cold",
     calibration: Calibration = None,
-) -> Answer:
-    """Estimate a vector add: torch's, or a Triton block's."""
-    results = estimates.adds(
-        _cases(sizes, shapes, "a size like 2^24"), hw=chip_of(hw), dtype=dtype, block=block,
-        timer=timer, multibuffer=not no_multibuffer, calibration=calibration,
-    )  # fmt: skip
-    return Answer(add.view(results), plot_of("estimates.bandwidth", results))
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    from hwperf.api.estimates import adds
+
+    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    cases = _cases(sizes, shapes, "2^24")
+    results = adds(
+        cases,
+        hw=chip,
+        dtype=dtype,
+        block=block,
+        timer=timer,
+        multibuffer=not no_multibuffer,
+        calibration=calibration,
+    )
+    answer.give(results.report())
 
 
-@command("explain")
-def tune_command(
-    size: Annotated[list[str], argument("MxNxK", "C[M,N] = A[M,K] @ B[K,N].")],
-    top: Annotated[str, option("N", "How many to list. [default: 5]")] = "5",
-    triton: Annotated[bool, switch("Print triton.Config lines.")] = False,
-    tuned: Annotated[bool, switch("Rank hwperf's Hopper kernels.")] = False,
+def tune(
+    size: Annotated[list[str], Argument(metavar="MxNxK", help=_("C[M,N] = A[M,K] @ B[K,N]."))],
+    *,
+    top: Annotated[str, Option(metavar="N", help=_("How many to list."))] = "5",
+    triton: Annotated[bool, Option("--triton", help=_("Print triton.Config lines."))] = False,
+    tuned: Annotated[bool, Option("--tuned", help=_("Rank hwperf's Hopper kernels."))] = False,
     hw: Hw = None,
     dtype: Dtype = None,
     layout: Layout = "nn",
     timer: Timer = "cold",
     calibration: Calibration = None,
-) -> Answer:
-    """The fastest Triton matmul configurations that fit."""
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+) -> None:
+    from hwperf.ops.matmul import tune_view
+
+    answer, chip = Answer(form, export, explain=explain), chip_of(hw)
     if triton and tuned:
-        raise InputError("--triton lists configurations of a plain kernel; leave out --tuned")
-    results = estimates.tune(
-        one_shape(size), hw=chip_of(hw), dtype=dtype, top=top, layout=layout, timer=timer,
-        tuned=tuned, calibration=calibration,
-    )  # fmt: skip
-    report = matmul.tune_view(results)
+        raise InputError(_("--triton lists configurations of a plain kernel; leave out --tuned"))
+    results = hwperf.tune(
+        one_shape(size),
+        hw=chip,
+        dtype=dtype,
+        top=top,
+        layout=layout,
+        timer=timer,
+        tuned=tuned,
+        calibration=calibration,
+    )
+    report = tune_view.report(results)
     lines = "\n".join(f"{row['config']}," for row in report.rows)
-    return Answer(report, text=lines if triton else None)
+    answer.give(report, instead_of_table=lines if triton else None)

@@ -2,62 +2,89 @@
 
 from typing import Annotated
 
-from hwperf.api import network
+from typer import Argument, Option
+
+import hwperf
+from hwperf.basics.messages import _, series
+from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
-    Answer,
     Calibration,
     Dtype,
+    Explain,
+    Export,
+    Format,
     Hw,
     Nodes,
+    Plot,
     Ranks,
     Text,
     chip_of,
-    command,
+    constants_of,
     one_shape,
-    plot_of,
 )
-from hwperf.cli.parameters import argument, option
-from hwperf.model.comm import OPS
-from hwperf.model.overlap import PATTERNS
-from hwperf.report.views import comm, overlap
+from hwperf.ops.overlap.pattern import Pattern
+from hwperf.ops.registry import names_in
+from hwperf.report.result import Results
 
 
-@command("explain", "plot")
-def comm_command(
-    op: Annotated[str, argument("OP", ", ".join(OPS) + ".")],
-    bytes: Annotated[list[str], option("SIZE", "The whole buffer. May be repeated.")],
+def comm(
+    op: Annotated[str, Argument(metavar="OP", help=series(names_in("collective")))],
+    *,
+    bytes: Annotated[
+        list[str], Option(metavar="SIZE", help=_("The whole buffer. May be repeated."))
+    ],
     ranks: Ranks,
     nodes: Nodes = None,
     hw: Hw = None,
     calibration: Calibration = None,
-) -> Answer:
-    """Estimate a collective, within a node or across nodes."""
-    chip = chip_of(hw)
-    results = [
-        network.comm(op, bytes=size, ranks=ranks, nodes=nodes, hw=chip, calibration=calibration)
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    constants = constants_of(calibration)
+    results = Results(
+        hwperf.comm(op, bytes=size, ranks=ranks, nodes=nodes, hw=chip, calibration=constants)
         for size in bytes
-    ]
-    return Answer(comm.view(results), plot_of("estimates.bus_bandwidth", results))
+    )
+    answer.give(results.report())
 
 
-@command("explain", "plot")
-def overlap_command(
-    pattern: Annotated[str, argument("PATTERN", ", ".join(PATTERNS) + ".")],
-    size: Annotated[list[str], argument("MxNxK", "The product that one rank computes.")],
+def overlap(
+    pattern: Annotated[str, Argument(metavar="PATTERN", help=series(Pattern))],
+    size: Annotated[
+        list[str], Argument(metavar="MxNxK", help=_("The product that one rank computes."))
+    ],
+    *,
     ranks: Ranks,
     nodes: Nodes = None,
     comm_time: Annotated[
-        Text, option("TIME", "The collective's measured time, like 437us.")
+        Text, Option(metavar="SECONDS", help=_("The collective's measured time, like 437us."))
     ] = None,
-    chunks: Annotated[Text, option("N", "Chunks. [default: the best count]")] = None,
-    comm_cores: Annotated[Text, option("N", "Cores that copy. [default: the best count]")] = None,
+    chunks: Annotated[Text, Option(metavar="N", help=_("By default, the best count."))] = None,
+    comm_cores: Annotated[
+        Text, Option(metavar="N", help=_("Cores that copy: by default, the best count."))
+    ] = None,
     hw: Hw = None,
     dtype: Dtype = None,
     calibration: Calibration = None,
-) -> Answer:
-    """What fusing a collective with a matmul gains or loses."""
-    result = network.overlap(
-        pattern, one_shape(size), ranks=ranks, nodes=nodes, hw=chip_of(hw), dtype=dtype,
-        comm_time=comm_time, chunks=chunks, comm_cores=comm_cores, calibration=calibration,
-    )  # fmt: skip
-    return Answer(overlap.view(result), plot_of("estimates.timeline", result))
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    result = hwperf.overlap(
+        pattern,
+        one_shape(size),
+        ranks=ranks,
+        nodes=nodes,
+        hw=chip,
+        dtype=dtype,
+        comm_time=comm_time,
+        chunks=chunks,
+        comm_cores=comm_cores,
+        calibration=calibration,
+    )
+    answer.give(result.report())

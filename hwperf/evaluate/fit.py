@@ -1,119 +1,56 @@
-"""Fitting the constants to measurements, and cross-validating the fit."""
+"""Fitting every family's constants to measurements, and cross-validating the fit."""
 
 import random
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from hwperf.basics.errors import InputError, missing_extra
-from hwperf.evaluate.calibration import (
-    Calibration,
-    Fitted,
-    HeldOut,
-    constants_for,
-    kind_of,
-    lookup_for,
-    start_values,
-)
-from hwperf.evaluate.predict import (
-    Comparison,
-    collective_of,
-    compare,
-    estimates_for,
-    family_of_record,
-    measured_of,
-)
-from hwperf.evaluate.records import Record
+from hwperf.basics.errors import InputError
+from hwperf.basics.groups import grouped
+from hwperf.basics.messages import _
+from hwperf.calculators.energy.kernel import ENERGY, price
+from hwperf.evaluate.borrowing import constants_for, lookup_for
+from hwperf.evaluate.calibration import Calibration, Fitted, HeldOut, families
+from hwperf.evaluate.compare import Comparison, compare, estimates_for
 from hwperf.evaluate.score import by_family, scorable
+from hwperf.evaluate.solve import Model, solve
 from hwperf.hardware.schema import Hardware
-from hwperf.model import comm, elementwise, kernel_energy
 from hwperf.model.arrays import Array, vector
-from hwperf.model.candidates import kernels_for
-from hwperf.model.constants import CONSTANTS, FAMILIES, Constants, Lookup, Values
-from hwperf.model.matmul import fastest
-from hwperf.model.waves import time_kernels
+from hwperf.model.constants import Basis, Constants, Family, Lookup, Origin, Values
+from hwperf.ops.estimating import predictor_for
+from hwperf.ops.measurement import Measurement
 
 FOLDS = 4
 _MOST_ROWS = 4000  # of one family and timer; more would only slow the fit down
-_NOISE = 0.025  # errors above this count in proportion, not squared: the fit minimises mean error
-_FEW_ROWS = 30  # too few to tell an outlier from a regime, so squares are minimised instead
-_PULL = 0.03  # weight that holds a constant at its start when the rows say little about it
-_STEP = 1e-4
-
-Predictor = Callable[[Values], Array]
-# Picks each row's best kernel under some values, and returns a predictor that keeps that choice.
-Model = Callable[[Values], Predictor]
 
 
-def _model(hw: Hardware, family: str, rows: Sequence[Record], lookup: Lookup) -> Model:
-    if family == "elementwise":
-        streams = elementwise.streams_of(hw, [row.stream() for row in rows])
-        return lambda _: lambda c: elementwise.time_streams(hw, c, streams)["time_s"]
-    if family == "collective":
-        cases = [collective_of(hw, row) for row in rows]
-        return lambda _: lambda c: vector(comm.routes(hw, c, case)[0].time_s for case in cases)
-    if family == "energy":
-        done = [kernel_energy.activity_of(e) for e in estimates_for(hw, rows, lookup)]  # type: ignore[arg-type]
-        return lambda _: (
-            lambda c: vector(sum(kernel_energy.price(hw, c, a)[0].values()) for a in done if a)
-        )
-    candidates = kernels_for(hw, [row.matmul() for row in rows], family)
+def _model(hw: Hardware, family: Family, rows: Sequence[Measurement], lookup: Lookup) -> Model:
+    if family is not ENERGY:
+        predictor = predictor_for(rows[0].problem.op)(hw, [row.case for row in rows])
+        return lambda values: predictor.settled(values).times_s
+    activities = [e.activity() for e in estimates_for(hw, rows, lookup)]
 
-    def choose(values: Values) -> Predictor:
-        best = fastest(hw, values, candidates)
-        return lambda c: time_kernels(hw, c, best).time_s[:, 0]
+    def joules(values: Values) -> Array:
+        return vector(sum(price(hw, values, done)[0].values()) for done in activities if done)
 
-    return choose
+    return lambda values: joules
 
 
-def _solve(model: Model, measured: Array, start: Values, names: Sequence[str]) -> dict[str, float]:
-    """Least squares on the constants' logarithms. Those that no row depends on are left out."""
-    try:
-        from scipy.optimize import least_squares
-    except ImportError:
-        raise missing_extra("fit", "scipy") from None
-    bounds = np.log([(CONSTANTS[name].low, CONSTANTS[name].high) for name in names]).T
-    first = np.clip(np.log([start[name] for name in names]), bounds[0] + 1e-3, bounds[1] - 1e-3)
-    units = np.eye(len(names))
-    chosen: list[Predictor] = []
-
-    def values(x: Array) -> Values:
-        return {**start, **dict(zip(names, np.exp(x).tolist(), strict=True))}
-
-    def residuals(x: Array) -> Array:
-        chosen[:] = [model(values(x))]
-        return np.concatenate([chosen[0](values(x)) / measured - 1, _PULL * (x - first)])
-
-    def slopes(x: Array) -> Array:
-        base = chosen[0](values(x))
-        moved = np.array([chosen[0](values(x + _STEP * unit)) - base for unit in units])
-        return np.vstack([(moved / measured / _STEP).T, _PULL * units])
-
-    loss = "soft_l1" if len(measured) > _FEW_ROWS else "linear"
-    result = least_squares(
-        residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=60
-    )
-    residuals(result.x)
-    matters = np.abs(slopes(result.x)[: len(measured)]).max(axis=0) > 1e-9
-    found = values(result.x)
-    return {n: float(f"{found[n]:.4g}") for n, used in zip(names, matters, strict=True) if used}
-
-
-def _sample(rows: Sequence[Record]) -> list[Record]:
-    by_timer: dict[str, list[Record]] = defaultdict(list)
-    for row in rows:
-        by_timer[row.timer].append(row)
+def _sample(rows: Sequence[Measurement]) -> list[Measurement]:
     draw = random.Random(0).sample
-    return [r for group in by_timer.values() for r in draw(group, min(len(group), _MOST_ROWS))]
+    groups = grouped(rows, lambda row: row.sample.timer).values()
+    return [row for group in groups for row in draw(group, min(len(group), _MOST_ROWS))]
 
 
-def _folds(rows: Sequence[Record]) -> list[int]:
-    """All the rows of one shape share a fold, so that held-out shapes are truly unseen."""
+def _folds(rows: Sequence[Measurement]) -> list[int]:
+    """All the rows of one shape share a fold, so that held-out shapes are truly unseen.
 
-    def key(row: Record) -> str:
-        return f"{row.size} {row.dtype} {row.tile}" if row.watts else row.size
+    Energy runs are few, and differ by their kernel rather than by their shape.
+    """
+
+    def key(row: Measurement) -> str:
+        if row.sample.watts:
+            return f"{row.problem} {row.problem.dtype} {row.implementation.configuration}"
+        return str(row.problem)
 
     shapes = sorted({key(row) for row in rows})
     random.Random(0).shuffle(shapes)
@@ -122,43 +59,44 @@ def _folds(rows: Sequence[Record]) -> list[int]:
 
 
 def _fit_family(
-    hw: Hardware, family: str, rows: Sequence[Record], so_far: Calibration
+    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration
 ) -> tuple[dict[str, float], list[Comparison]]:
     """Constants from all the rows, and each row's error under a fit that left its shape out."""
-    parent, names = FAMILIES[family].parent, FAMILIES[family].fitted
-    start = constants_for(hw, parent, so_far).values if parent else start_values(family)
+    start = (
+        constants_for(hw, family.parent, so_far).values if family.parent else family.start_values()
+    )
     lookup = lookup_for(hw, so_far)
 
-    def solve(train: Sequence[Record]) -> dict[str, float]:
+    def fit_to(train: Sequence[Measurement]) -> dict[str, float]:
         train = _sample(train)
-        measured = vector(measured_of(row) or 0 for row in train)
-        return _solve(_model(hw, family, train, lookup), measured, start, names)
+        measured = vector(row.sample.outcome or 0 for row in train)
+        return solve(_model(hw, family, train, lookup), measured, start, family)
+
+    def lookup_with(fitted: Values) -> Lookup:
+        trial = Constants(family, {**start, **fitted}, Origin(Basis.FILE))
+        return lambda asked: trial if asked is family else lookup(asked)
 
     folds, held_out = _folds(rows), []
     for fold in sorted(set(folds)) if len(set(folds)) > 1 else ():
-        fitted = solve([row for row, f in zip(rows, folds, strict=True) if f != fold])
-        trial = Constants(family, {**start, **fitted}, "cross-validation")
+        fitted = fit_to([row for row, f in zip(rows, folds, strict=True) if f != fold])
         unseen = [row for row, f in zip(rows, folds, strict=True) if f == fold]
-        held_out += compare(hw, unseen, lambda f, t=trial: t if f == family else lookup(f))  # type: ignore[misc]
-    return solve(rows), held_out
+        held_out += compare(hw, unseen, lookup_with(fitted))
+    return fit_to(rows), held_out
 
 
-def _checks(hw: Hardware, rows: Sequence[Comparison]) -> dict[str, list[HeldOut]]:
-    checks = defaultdict(list)
-    for s in by_family(rows):
-        figures = (round(figure, 4) for figure in (s.mean_abs_error, s.low, s.high))
-        error, low, high = figures
-        checks[s.group].append(
-            HeldOut(
-                hardware=hw.name,
-                timer=s.timer,
-                rows=s.rows_scored,
-                mean_abs_error=error,
-                low=max(low, 1e-4),
-                high=max(high, 1e-4),
-            )
+def _checks(hw: Hardware, family: Family, rows: Sequence[Comparison]) -> tuple[HeldOut, ...]:
+    return tuple(
+        HeldOut(
+            hardware=hw.name,
+            timer=s.timer,
+            rows=s.rows_scored,
+            mean_abs_error=round(s.mean_abs_error, 4),
+            low=max(round(s.low, 4), 1e-4),
+            high=max(round(s.high, 4), 1e-4),
         )
-    return checks
+        for s in by_family(rows)
+        if s.group == family.name
+    )
 
 
 @dataclass(frozen=True)
@@ -167,39 +105,38 @@ class Fit:
     held_out: list[Comparison]
 
 
-def calibrate(hw: Hardware, records: Sequence[Record], data: Sequence[str]) -> Fit:
+def calibrate(hw: Hardware, rows: Sequence[Measurement], data: Sequence[str]) -> Fit:
     """Fit every family that has rows. `data` names where they came from."""
-    by_name: dict[str, list[Record]] = defaultdict(list)
-    for row in scorable(compare(hw, records, lookup_for(hw))):
-        if row.record.timer != kernel_energy.TIMER or row.record.watts:
-            by_name[family_of_record(hw, row.record)].append(row.record)
+    compared = scorable(compare(hw, rows, lookup_for(hw)))
+    usable = [c for c in compared if c.constants.family is not ENERGY or c.sample.watts]
+    groups = grouped(usable, lambda c: c.constants.family)
     calibration = Calibration(
-        hardware=hw.name,
-        architecture=hw.architecture,
-        kind=kind_of(hw),
-        families={},
-        data=tuple(data),
+        hardware=hw.name, architecture=hw.architecture, kind=hw.kind, data=tuple(data), families={}
     )
     held_out = []
-    for family in (name for name in FAMILIES if name in by_name):
-        constants, unseen = _fit_family(hw, family, by_name[family], calibration)
-        fitted = Fitted(constants=constants, held_out=tuple(_checks(hw, unseen)[family]))
-        calibration = calibration.model_copy(
-            update={"families": calibration.families | {family: fitted}}
+    for family in (family for family in families().values() if family in groups):
+        own = [c.row for c in groups[family]]
+        constants, unseen = _fit_family(hw, family, own, calibration)
+        published = all(row.sample.source for row in own) or None
+        fitted = Fitted(
+            constants=constants, held_out=_checks(hw, family, unseen), published=published
         )
+        calibration = calibration.with_family(family, fitted)
         held_out += unseen
     if not held_out:
-        raise InputError("Too little to fit: timed rows of at least two shapes are needed")
+        raise InputError(_("Too little to fit: timed rows of at least two shapes are needed"))
     return Fit(calibration, held_out)
 
 
 def with_checks(
-    calibration: Calibration, other: Hardware, records: Sequence[Record]
+    calibration: Calibration, other: Hardware, rows: Sequence[Measurement]
 ) -> Calibration:
     """The calibration with a note of how it does on another chip's rows, which fit nothing."""
-    checks = _checks(other, scorable(compare(other, records, lookup_for(other, calibration))))
-    families = {
-        name: fitted.model_copy(update={"held_out": (*fitted.held_out, *checks[name])})
-        for name, fitted in calibration.families.items()
-    }
-    return calibration.model_copy(update={"families": families})
+    compared = scorable(compare(other, rows, lookup_for(other, calibration)))
+    for name, fitted in calibration.families.items():
+        family = families()[name]
+        held_out = fitted.held_out + _checks(other, family, compared)
+        calibration = calibration.with_family(
+            family, fitted.model_copy(update={"held_out": held_out})
+        )
+    return calibration

@@ -1,12 +1,14 @@
 """How far the model is from measurements."""
 
-from collections import defaultdict
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hwperf.evaluate.predict import Comparison
+from hwperf.basics.groups import grouped
+from hwperf.evaluate.compare import Comparison
+from hwperf.model.constants import Family
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Picks:
     best_of_five: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Score:
     """Errors are fractions of the measurement. `bias` is positive where the model is slow."""
 
@@ -36,15 +38,22 @@ class Score:
 
 def score(rows: Sequence[Comparison], group: str = "all", timer: str = "") -> Score:
     errors = np.array([row.error for row in rows], float)
-    timed = [
-        row.bound_time_s / row.measured for row in rows if row.measured and not row.record.watts
+    bounds = [
+        row.bound_time_s / row.measured for row in rows if row.measured and not row.sample.watts
     ]
     low, high = np.quantile(1 / (1 + errors), [0.05, 0.95]).tolist()
     return Score(
-        group, timer, len(rows), float(np.abs(errors).mean()), float(np.median(np.abs(errors))),
-        float(np.quantile(np.abs(errors), 0.95)), float(errors.mean()), low, high,
-        float(np.abs(np.array(timed) - 1).mean()) if timed else None,
-    )  # fmt: skip
+        group=group,
+        timer=timer,
+        rows_scored=len(rows),
+        mean_abs_error=float(np.abs(errors).mean()),
+        median_abs_error=float(np.median(np.abs(errors))),
+        p95_abs_error=float(np.quantile(np.abs(errors), 0.95)),
+        bias=float(errors.mean()),
+        low=low,
+        high=high,
+        datasheet_mean_abs_error=float(np.abs(np.array(bounds) - 1).mean()) if bounds else None,
+    )
 
 
 def scorable(rows: Sequence[Comparison]) -> list[Comparison]:
@@ -52,26 +61,22 @@ def scorable(rows: Sequence[Comparison]) -> list[Comparison]:
 
 
 def by_family(rows: Sequence[Comparison]) -> list[Score]:
-    groups: dict[tuple[str, str], list[Comparison]] = defaultdict(list)
-    for row in rows:
-        groups[row.constants.family, row.record.timer].append(row)
-    return [score(members, *key) for key, members in groups.items()]
+    groups = grouped(rows, lambda row: (row.constants.family.name, row.sample.timer))
+    return [score(members, family, timer) for (family, timer), members in groups.items()]
 
 
-def picks(rows: Sequence[Comparison], family: str) -> Picks | None:
-    """Geometric means, over the shapes that were measured with more than five tiles."""
-    shapes: dict[tuple[object, ...], list[tuple[float, float]]] = defaultdict(list)
-    for row in rows:
-        if row.constants.family == family and row.predicted and row.measured:
-            r = row.record
-            shapes[r.size, r.dtype, r.layout, r.timer].append((row.predicted, row.measured))
-    ranked = [
-        [time for _, time in sorted(s, key=lambda p: p[0])] for s in shapes.values() if len(s) > 5
+def picks(rows: Sequence[Comparison], family: Family) -> Picks | None:
+    """Geometric means, over the problems that were measured with more than five configurations."""
+    own = [row for row in scorable(rows) if row.constants.family is family]
+    rankings = [
+        [row.measured or 0 for row in sorted(tried, key=lambda row: row.predicted or 0)]
+        for tried in grouped(own, lambda row: (row.problem, row.sample.timer)).values()
+        if len(tried) > 5
     ]
-    if not ranked:
+    if not rankings:
         return None
     first, five = (
-        float(np.exp(np.mean([np.log(min(times) / min(times[:top])) for times in ranked])))
+        statistics.geometric_mean(min(times) / min(times[:top]) for times in rankings)
         for top in (1, 5)
     )
-    return Picks(len(ranked), first, five)
+    return Picks(len(rankings), first, five)

@@ -3,15 +3,35 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from hwperf.basics.errors import InputError, quoted
-from hwperf.basics.files import is_file
-from hwperf.evaluate.records import Recording, shipped_recordings
-from hwperf.evaluate.tables import Defaults, read_measurements
+from hwperf.basics.files import PathLike, is_file, read_text
+from hwperf.basics.groups import distinct
+from hwperf.basics.limits import MAX_DATA_BYTES
+from hwperf.basics.messages import _
+from hwperf.evaluate.recording import (
+    Recording,
+    locate_recording,
+    parse_recording,
+    shipped_recordings,
+)
+from hwperf.evaluate.tables import Defaults, parse_measurements
 from hwperf.hardware.catalogue import is_shipped, load
 from hwperf.hardware.schema import Hardware
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.problem import TRITON
 
-_EXCERPT_SIZES = 4
+
+class Measurements(NamedTuple):
+    """Recordings of one chip."""
+
+    hardware: Hardware
+    recordings: Sequence[Recording]
+
+    @property
+    def rows(self) -> list[Measurement]:
+        return [row for recording in self.recordings for row in recording.rows]
 
 
 def is_measurement(name: str) -> bool:
@@ -21,40 +41,47 @@ def is_measurement(name: str) -> bool:
     return known and suffix not in (".yaml", ".yml")
 
 
-def _recorded_chip(name: str, recording: Recording, fallback: Hardware | None) -> Hardware:
+def read_measurements(name: PathLike, defaults: Defaults) -> Recording:
+    """One of our own files, a shipped recording's name, or a CSV."""
+    path = locate_recording(name)
+    text = read_text(path, MAX_DATA_BYTES)
+    if text.lstrip().startswith("{"):
+        return parse_recording(text, path)
+    return Recording(rows=tuple(parse_measurements(text, str(path), defaults)))
+
+
+def _recorded_chip(name: str, spec: str, fallback: Hardware | None) -> Hardware:
     try:
-        return load(recording.hardware) if recording.hardware else fallback or load()
+        return load(spec)
     except InputError:
         if fallback:
             return fallback
-        spec = quoted(recording.hardware)
-        raise InputError(
-            f"{name} was recorded with the spec {spec}; give its file as --hw"
-        ) from None
+        message = _(
+            "{file} was recorded with the spec {spec}; give its file as --hw",
+            file=name,
+            spec=quoted(spec),
+        )
+        raise InputError(message) from None
 
 
 def open_measurements(
-    names: Sequence[str],
-    hw: Hardware | None,
-    timer: str = "cold",
-    layout: str = "nn",
-    fallback: Hardware | None = None,
-) -> tuple[Hardware, list[Recording]]:
-    """The files' rows and their chip: `hw`, else the one that they name, else the default."""
-    recordings = [
-        read_measurements(n, Defaults(hw or fallback or load(), timer, layout)) for n in names
-    ]
-    if hw is not None:
-        return hw, recordings
-    named = [(name, r) for name, r in zip(names, recordings, strict=True) if r.hardware]
-    first, *others = dict.fromkeys(
-        _recorded_chip(*pair, fallback) for pair in named or [("", recordings[0])]
-    )
-    if others:
+    names: Sequence[str], defaults: Defaults, *, chip_given: bool, fallback: Hardware | None = None
+) -> Measurements:
+    """The files' rows and their chip: the one given, else the one they name, else the default."""
+    recordings = [read_measurements(name, defaults) for name in names]
+    if chip_given:
+        return Measurements(defaults.hardware, recordings)
+    pairs = zip(names, recordings, strict=True)
+    named = distinct(_recorded_chip(name, r.hardware, fallback) for name, r in pairs if r.hardware)
+    if len(named) > 1:
         raise InputError(
-            f"The files are from {first.name} and {others[0].name}; take one at a time"
+            _(
+                "The files are from {first} and {second}; take one at a time",
+                first=named[0].name,
+                second=named[1].name,
+            )
         )
-    return first, recordings
+    return Measurements(named[0] if named else defaults.hardware, recordings)
 
 
 @cache
@@ -71,22 +98,17 @@ def recordings_of(hw: Hardware) -> dict[str, Recording]:
 
 
 def excerpt(hw: Hardware) -> tuple[Hardware, Recording]:
-    """A few matmuls, small to large, from this chip's recording or else from one of its kind."""
-    names = (n for n in shipped_recordings() if n.endswith(("-matmul", "-published")))
-    chips = {load(str(r.hardware)): r for r in map(_shipped, names)}
-    own = hw if hw in chips and is_shipped(hw) else next(c for c in chips if c.is_npu == hw.is_npu)
+    """The rows marked for a lecture: from this chip's recording, or else from one of its kind."""
+    marked = (
+        name for name, path in shipped_recordings().items() if b'"excerpt"' in path.read_bytes()
+    )
+    chips = {load(str(r.hardware)): r for r in map(_shipped, marked)}
+    chip = hw if hw in chips and is_shipped(hw) else next(c for c in chips if c.kind is hw.kind)
+    whole = chips[chip]
     rows = [
         row
-        for row in chips[own].rows
-        if row.kind == "matmul" and "typical" not in (row.source or "")
+        for label in whole.excerpt
+        for row in whole.rows
+        if row.problem.label == label and row.implementation.provider != TRITON
     ]
-    sizes = list(
-        dict.fromkeys(row.size for row in sorted(rows, key=lambda row: row.matmul().flops))
-    )
-    picked = [
-        sizes[index * (len(sizes) - 1) // (_EXCERPT_SIZES - 1)] for index in range(_EXCERPT_SIZES)
-    ]
-    kept = [row for size in picked for row in rows if row.size == size and row.provider != "triton"]
-    return own, chips[own].model_copy(
-        update={"rows": tuple(row for row in kept if row.dtype == kept[0].dtype)}
-    )
+    return chip, whole.model_copy(update={"rows": tuple(rows), "versions": {}})

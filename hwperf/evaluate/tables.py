@@ -1,129 +1,143 @@
-"""CSV files of shapes and of measurements."""
+"""Tables of shapes and of measurements. Their columns are the fields of an operation's types."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any
 
-from hwperf.basics.csvfile import Row, read_rows
+from hwperf.basics.csvfile import Row, read_mappings, read_rows
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import PathLike, read_text
-from hwperf.basics.limits import (
-    MAX_DATA_BYTES,
-    MAX_DIMENSION,
-    MAX_ELEMENTS,
-    MAX_RANKS,
-    MAX_STAGES,
-    MAX_TILE_SIDE,
-    MAX_WARPS,
-)
+from hwperf.basics.groups import distinct
+from hwperf.basics.limits import MAX_DATA_BYTES, MAX_ELEMENTS
+from hwperf.basics.messages import _
+from hwperf.basics.schema import Schema, core_type, validate
 from hwperf.basics.words import parse_choice
-from hwperf.evaluate.records import ALL_TIMERS, Record, Recording, locate_recording, parse_recording
+from hwperf.calculators.tile.config import Layout
 from hwperf.hardware.schema import Hardware
-from hwperf.model import comm
-from hwperf.model.config import LAYOUTS
+from hwperf.measure.sample import Sample
+from hwperf.model.timer import Timer
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.operation import Operation
+from hwperf.ops.problem import TRITON, Case, Implementation, KernelProblem
+from hwperf.ops.registry import operation, operations, parse_op
 
-T = TypeVar("T")
-_TILE_COLUMNS = {
-    "bm": MAX_TILE_SIDE, "bn": MAX_TILE_SIDE, "bk": MAX_TILE_SIDE, "warps": MAX_WARPS,
-    "stages": MAX_STAGES, "group_m": MAX_DIMENSION,
-}  # fmt: skip
 _TIME_COLUMNS = {"time_us": 1e-6, "time_ms": 1e-3, "time_s": 1.0, "time_ns": 1e-9}
-_SHAPE_COLUMNS = ("m", "n", "k", "dtype", "layout", "timer", "block", *_TILE_COLUMNS)
-_COLUMNS = frozenset(
-    (*_SHAPE_COLUMNS, *_TIME_COLUMNS, "op", "bytes", "ranks", "nodes")
-)  # fmt: skip
-_SHAPES = (("m", "n", "k"), ("n",), ("op", "ranks", "bytes"))
 
 
 @dataclass(frozen=True)
 class Defaults:
-    """What holds for the rows of a CSV file that do not say."""
+    """What holds for the rows of a table that do not say."""
 
     hardware: Hardware
-    timer: str = "cold"
-    layout: str = "nn"
-    dtype: str | None = None
+    timer: Timer = Timer.COLD
+    layout: Layout = Layout.NN
+    dtype: object = None
 
 
-def _optional(row: Row, columns: dict[str, int]) -> dict[str, Any]:
-    return {name: row.count(name, most) for name, most in columns.items() if name in row.cells}
+@cache
+def _holds_numbers(model: type[Schema]) -> dict[str, bool]:
+    hints = {name: core_type(info.annotation) for name, info in model.model_fields.items()}
+    return {name: hint in (int, float) for name, hint in hints.items()}
 
 
-def _timer(row: Row, defaults: Defaults) -> str:
-    return parse_choice(row.cells.get("timer", defaults.timer), "timer", ALL_TIMERS)
-
-
-def _matmul_fields(row: Row, defaults: Defaults) -> dict[str, Any]:
-    tile = _optional(row, _TILE_COLUMNS)
+def _fields(row: Row, model: type[Schema]) -> dict[str, object]:
+    """The row's cells for one model. Sizes and settings are whole numbers."""
     return {
-        "kernel": "matmul",
-        "provider": "triton" if "bm" in tile else "torch",
-        "timer": _timer(row, defaults),
-        "dtype": defaults.hardware.matmul_dtype(row.cells.get("dtype", defaults.dtype)),
-        "layout": parse_choice(row.cells.get("layout", defaults.layout), "layout", LAYOUTS),
-        **{side: row.count(side, MAX_DIMENSION) for side in "mnk"},
-        **tile,
+        name: row.count(name, MAX_ELEMENTS) if is_number else row.text(name)
+        for name, is_number in _holds_numbers(model).items()
+        if name in row.cells
     }
 
 
-def _stream_fields(row: Row, defaults: Defaults) -> dict[str, Any]:
-    return {
-        "kernel": "add",
-        "provider": "triton" if "block" in row.cells else "torch",
-        "timer": _timer(row, defaults),
-        "dtype": defaults.hardware.elementwise_dtype(row.cells.get("dtype", defaults.dtype)),
-        "n": row.count("n", MAX_ELEMENTS),
-        **_optional(row, {"block": MAX_DIMENSION}),
-    }
+def _likeliest(row: Row) -> Operation:
+    """The operation that most of the row's sizes belong to; among equals, one that lacks none."""
+
+    def evidence(candidate: Operation) -> tuple[int, int]:
+        given = sum(name in row.cells for name in candidate.problem.SIZES)
+        return given, given - len(candidate.problem.SIZES)
+
+    return max(operations(), key=evidence)
 
 
-def _collective_fields(row: Row) -> dict[str, Any]:
-    return {
-        "kernel": parse_collective(row.text("op")),
-        "provider": "library",
-        "timer": comm.TIMER,
-        "bytes": row.count("bytes", MAX_ELEMENTS),
-        "ranks": row.count("ranks", MAX_RANKS, least=2),
-        **_optional(row, {"nodes": MAX_RANKS}),
-    }
+def _op_of(row: Row) -> str:
+    implied = None if "op" in row.cells else _likeliest(row).implied_name
+    return implied or parse_op(row.text("op"))
 
 
-def parse_collective(name: str) -> str:
-    choice = parse_choice(name, "collective", (*comm.OPS, "point-to-point", "send-recv"))
-    return choice if choice in comm.OPS else "p2p"
+def _implementation(row: Row, types: Operation) -> Implementation:
+    fields = _fields(row, types.implementation)
+    fields.pop("provider", None)
+    found = validate(types.implementation, fields)
+    return found.model_copy(update={"provider": TRITON}) if found.configuration else found
 
 
-def _measurement(row: Row, defaults: Defaults) -> Record:
-    if "ranks" in row.cells or "op" in row.cells:
-        fields = _collective_fields(row)
-    elif "m" in row.cells or "k" in row.cells:
-        fields = _matmul_fields(row, defaults)
-    else:
-        fields = _stream_fields(row, defaults)
+def _case(row: Row, op: str, defaults: Defaults) -> Case[Any, Any]:
+    types = operation(op)
+    sizes = [row.count(name, MAX_ELEMENTS) for name in types.problem.SIZES]
+    dtype = types.problem.dtype_on(defaults.hardware, row.cells.get("dtype", defaults.dtype))
+    settings = {"layout": defaults.layout} | _fields(row, types.problem)
+    problem = types.problem.of(
+        op, sizes, dtype, **{k: v for k, v in settings.items() if k not in ("op", "dtype")}
+    )
+    timer = Timer.STREAM
+    if isinstance(problem, KernelProblem):
+        timer = parse_choice(row.cells.get("timer", defaults.timer), "timer", Timer)
+    return Case(problem, _implementation(row, types), timer)
+
+
+def _measurement(row: Row, defaults: Defaults) -> Measurement:
+    case = _case(row, _op_of(row), defaults)
     column = next((name for name in _TIME_COLUMNS if name in row.cells), "time_us")
-    return Record(**fields, time_s=row.positive(column) * _TIME_COLUMNS[column])
+    time_s = row.positive(column) * _TIME_COLUMNS[column]
+    sample = validate(Sample, {"timer": case.timer, "time_s": time_s})
+    return Measurement(case.problem, case.implementation, sample)
 
 
-def read_measurements(name: PathLike, defaults: Defaults) -> Recording:
-    """One of our own files, a shipped recording's name, or a CSV."""
-    path = locate_recording(name)
+def _size_columns(among: Iterable[Operation]) -> list[tuple[str, ...]]:
+    """The sets of columns that make a table of these operations."""
+    return distinct(
+        (*each.problem.SIZES,) if each.implied_name else ("op", *each.problem.SIZES)
+        for each in among
+        if each.predictor
+    )
+
+
+def _every_column() -> set[str]:
+    return {"op", "timer", *(column for each in operations() for column in each.columns)}
+
+
+def parse_measurements(text: str, source: str, defaults: Defaults) -> list[Measurement]:
+    return read_rows(
+        text,
+        source,
+        _size_columns(operations()),
+        _every_column() | _TIME_COLUMNS.keys(),
+        lambda row: _measurement(row, defaults),
+        one_of_these=_TIME_COLUMNS,
+    )
+
+
+def _case_of(row: Row, op: str | None, defaults: Defaults) -> Case[Any, Any]:
+    if op is None:
+        return _case(row, _op_of(row), defaults)
+    other = _likeliest(row)
+    if other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys():
+        message = _("these are the sizes of another operation; use `hwperf estimate --shapes`")
+        raise InputError(message)
+    return _case(row, op, defaults)
+
+
+def read_cases(path: PathLike, op: str | None, defaults: Defaults) -> list[Case[Any, Any]]:
+    """The rows of a CSV file, in order: all of operation `op`, or each of its own."""
+    needs = _size_columns(operations() if op is None else [operation(op)])
     text = read_text(path, MAX_DATA_BYTES)
-    if text.lstrip().startswith("{"):
-        return parse_recording(text, path)
-    needs = [(*shape, time) for time in _TIME_COLUMNS for shape in _SHAPES]
-    rows = read_rows(text, str(path), needs, _COLUMNS, lambda row: _measurement(row, defaults))
-    return Recording.model_construct(rows=tuple(rows))
+    return read_rows(
+        text, str(path), needs, _every_column(), lambda row: _case_of(row, op, defaults)
+    )
 
 
-def read_shapes(
-    path: PathLike, kind: str, defaults: Defaults, convert: Callable[[Record], T]
-) -> list[T]:
-    """The `matmul` or `elementwise` shapes of a CSV file, in order."""
-    fields, need = (_matmul_fields, "mnk") if kind == "matmul" else (_stream_fields, "n")
-
-    def one(row: Row) -> T:
-        if kind != "matmul" and "m" in row.cells and "k" in row.cells:
-            raise InputError("this is a matmul shape; use `hwperf matmul --shapes`")
-        return convert(Record(**fields(row, defaults)))
-
-    return read_rows(read_text(path, MAX_DATA_BYTES), str(path), [need], _SHAPE_COLUMNS, one)
+def cases_from(
+    records: Iterable[Mapping[Any, object]], op: str, defaults: Defaults
+) -> list[Case[Any, Any]]:
+    return read_mappings(records, lambda row: _case(row, op, defaults))

@@ -188,16 +188,3 @@ class Hardware(Singular):
             for path in self.unconfirmed
             if any(f"{path}.".startswith(f"{f}.") or f.startswith(f"{path}.") for f in fields)
         ]
-
-    @property
-    def is_npu(self) -> bool:
-        return self.kind is Kind.NPU
-
-    def doubts(self, *fields: str) -> list[str]:
-        notes = []
-        for path in self.unconfirmed_among(*fields):
-            section, dot, rest = path.partition(".")
-            name = getattr(getattr(self, section), "name", "L2" if section == "l2" else section)
-            field = f"{name} {rest.replace('.', ' ')}".replace("_", " ") if dot else path
-            notes.append(f"Unconfirmed for {self.name}: {field} ({self.unconfirmed[path]}).")
-        return notes

@@ -1,1 +1,1 @@
-"""Real kernels on real devices. Only this package imports torch and Triton."""
+"""Devices, timers and power. What runs on them is each operation's own business."""

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -13,16 +13,24 @@ from typing import Any
 import torch
 
 from hwperf.basics.errors import InputError, RunError, missing_extra, quoted
+from hwperf.basics.messages import _
+from hwperf.hardware.parts import Kind, UnitKind
+from hwperf.measure.operands import TORCH_DTYPES
 from hwperf.measure.power import Meter
 
 Run = Callable[[], object]
 _FLUSH_BYTES = 256 << 20  # as triton.testing.do_bench; more than any L2
 
 
+def _no_energy_counter(name: str) -> RunError:
+    return RunError(_("{device} has no energy counter, so energy cannot be measured", device=name))
+
+
 class Device:
     """A CUDA or ROCm GPU. `torch.npu` mirrors `torch.cuda`, so Ascend overrides little."""
 
     kind = "cuda"
+    chip_kind = Kind.GPU
     timed = True
     loops = False  # whether kernels loop over their blocks, with one program a core
     backend = "nccl"
@@ -30,7 +38,13 @@ class Device:
     def __init__(self, index: int = 0) -> None:
         self.api = getattr(torch, self.kind)
         if index >= self.api.device_count():
-            raise InputError(f"No {self.kind}:{index}; devices found: {self.api.device_count()}")
+            message = _(
+                "No {kind}:{index}; devices found: {count}",
+                kind=self.kind,
+                index=index,
+                count=self.api.device_count(),
+            )
+            raise InputError(message)
         self.api.set_device(index)
         self.index, self.where = index, f"{self.kind}:{index}"
         self.name: str = self.api.get_device_name(index)
@@ -39,7 +53,7 @@ class Device:
     def properties(self) -> Any:
         return self.api.get_device_properties(self.index)
 
-    def cores(self, unit: str = "matrix") -> int:
+    def cores(self, unit: UnitKind = UnitKind.MATRIX) -> int:
         return int(self.properties.multi_processor_count)
 
     def versions(self) -> dict[str, str]:
@@ -49,6 +63,18 @@ class Device:
         """Whether the tuned kernels can run: Hopper, under a Triton with host-side descriptors."""
         hopper = torch.version.cuda is not None and self.properties.major == 9
         return hopper and find_spec("triton.tools.tensor_descriptor") is not None
+
+    def random(self, shape: tuple[int, ...], dtype: str) -> torch.Tensor:
+        """Normal random values: zeros draw less power, and so run faster than real data."""
+        return torch.randn(shape, dtype=TORCH_DTYPES[dtype], device=self.where)
+
+    def programs(self, blocks: int, unit: UnitKind) -> int:
+        """The size of the grid that works through `blocks`."""
+        return min(blocks, self.cores(unit)) if self.loops else blocks
+
+    def launch(self, kernel: Any, grid: tuple[int, ...], *arguments: Any, **settings: Any) -> Run:
+        """A function that launches a Triton kernel once."""
+        return partial(kernel[grid], *arguments, **settings)
 
     def launch_options(self, warps: int, stages: int | None = None) -> dict[str, int]:
         return {"num_warps": warps} | ({"num_stages": stages} if stages else {})
@@ -92,7 +118,7 @@ class Device:
 
     def meter(self) -> Meter:
         if torch.version.cuda is None:
-            raise RunError(f"{self.name} has no NVML energy counter, so energy cannot be measured")
+            raise _no_energy_counter(self.name)
         return Meter(self.name, f"GPU-{self.properties.uuid}")
 
 
@@ -103,14 +129,15 @@ class Npu(Device):
     """
 
     kind = "npu"
+    chip_kind = Kind.NPU
     loops = True
     backend = "hccl"
 
-    def cores(self, unit: str = "matrix") -> int:
+    def cores(self, unit: UnitKind = UnitKind.MATRIX) -> int:
         from triton.runtime import driver
 
         counts = driver.active.utils.get_device_properties(self.index)
-        return int(counts["num_aicore" if unit == "matrix" else "num_vectorcore"])
+        return int(counts["num_aicore" if unit is UnitKind.MATRIX else "num_vectorcore"])
 
     def versions(self) -> dict[str, str]:
         return super().versions() | {"torch_npu": str(import_module("torch_npu").__version__)}
@@ -127,11 +154,11 @@ class Npu(Device):
 
     def _new_graph(self) -> Any:
         if not hasattr(self.api, "NPUGraph"):
-            raise RunError("This torch_npu has no graph capture; use --timer cold")
+            raise RunError(_("This torch_npu has no graph capture; use --timer cold"))
         return self.api.NPUGraph()
 
     def meter(self) -> Meter:
-        raise RunError(f"{self.name} has no energy counter, so energy cannot be measured")
+        raise _no_energy_counter(self.name)
 
 
 class Interpreter(Device):
@@ -144,11 +171,13 @@ class Interpreter(Device):
     def __init__(self, index: int = 0) -> None:
         # Triton reads this as it decorates kernels, its own among them, so before it is imported.
         if "triton" in sys.modules and os.environ.get("TRITON_INTERPRET") != "1":
-            raise RunError("Set TRITON_INTERPRET=1 before importing triton to use its interpreter")
+            raise RunError(
+                _("Set TRITON_INTERPRET=1 before importing triton to use its interpreter")
+            )
         os.environ["TRITON_INTERPRET"] = "1"
         self.index, self.where, self.name = 0, "cpu", "CPU (Triton interpreter)"
 
-    def cores(self, unit: str = "matrix") -> int:
+    def cores(self, unit: UnitKind = UnitKind.MATRIX) -> int:
         return 4
 
     def has_descriptors(self) -> bool:
@@ -164,7 +193,7 @@ class Interpreter(Device):
         """Work on the CPU is done when its call returns."""
 
     def meter(self) -> Meter:
-        raise RunError("No accelerator was found, so there is no energy counter to read")
+        raise RunError(_("No accelerator was found, so there is no energy counter to read"))
 
 
 def _available(kind: str) -> bool:
@@ -182,16 +211,22 @@ def open_device(name: str | None = None) -> Device:
     text = (name or "").strip().lower().replace("gpu", "cuda").replace("interpreter", "cpu")
     match = re.fullmatch(r"(cuda|npu|cpu)?:?(\d{1,4})?", text)
     if match is None:
-        raise InputError(f"Unknown device {quoted(name)}. Write cuda, cuda:1, npu, npu:1 or cpu.")
+        message = _(
+            "Unknown device {name}. Write cuda, cuda:1, npu, npu:1 or cpu.", name=quoted(name)
+        )
+        raise InputError(message)
     if find_spec("triton") is None:
         raise missing_extra(
-            "ascend" if find_spec("torch_npu") else "measure", "Triton (Linux only)"
+            "ascend" if find_spec("torch_npu") else "measure", _("Triton (Linux only)")
         )
     kinds = {"cuda": Device, "npu": Npu, "cpu": Interpreter}
     forced = "cpu" if os.environ.get("TRITON_INTERPRET") == "1" else None
     kind = match[1] or forced or next(kind for kind in kinds if _available(kind))
     if not _available(kind):
-        raise InputError(f"No {kind} device is available to torch {torch.__version__}")
+        message = _(
+            "No {kind} device is available to torch {version}", kind=kind, version=torch.__version__
+        )
+        raise InputError(message)
     return kinds[kind](int(match[2] or os.environ.get("LOCAL_RANK", 0)))
 
 

@@ -1,22 +1,25 @@
 """Matching a device to its spec, or drafting one."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
 
 from hwperf.basics.errors import InputError, RunError, quoted
+from hwperf.basics.messages import _
 from hwperf.basics.units import format_quantity
-from hwperf.basics.version import __version__
-from hwperf.evaluate.records import Record, Recording
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
 from hwperf.hardware.schema import Hardware
 from hwperf.measure.device import Device
 
 _ARCHITECTURES = {
-    (7, 0): "volta", (7, 5): "turing", (8, 0): "ampere", (8, 6): "ada", (8, 9): "ada",
-    (9, 0): "hopper", (10, 0): "blackwell", (12, 0): "blackwell-rtx",
-}  # fmt: skip
+    (7, 0): "volta",
+    (7, 5): "turing",
+    (8, 0): "ampere",
+    (8, 6): "ada",
+    (8, 9): "ada",
+    (9, 0): "hopper",
+    (10, 0): "blackwell",
+    (12, 0): "blackwell-rtx",
+}
 _L2_BYTES_PER_CLOCK_PER_SM = 24  # between an L40's 15 and an A100's 47
 
 
@@ -31,40 +34,40 @@ def identify(device: Device, given: str | None) -> tuple[Hardware, list[str]]:
     """The spec to predict with, and notes on where it does not match the device."""
     hw = spec_of(device) if given is None else load(given)
     if hw is None:
-        raise InputError(
-            f"No spec matches the device {quoted(device.name)}. Pass --hw with a name or a file; "
-            "for a CUDA device, `hwperf calibrate` drafts one."
+        message = _(
+            "No spec matches the device {device}. Pass --hw with a name or a file; for a CUDA "
+            "device, `hwperf calibrate` drafts one.",
+            device=quoted(device.name),
         )
-    if device.timed and hw.is_npu != (device.kind == "npu"):
-        raise InputError(f"{hw.name} is not the same kind of chip as {device.name}")
+        raise InputError(message)
+    if device.timed and hw.kind is not device.chip_kind:
+        raise InputError(
+            _("{chip} is not the same kind of chip as {device}", chip=hw.name, device=device.name)
+        )
     if device.timed and device.cores() != hw.cores:
-        return hw, [f"{device.name} has {device.cores()} {hw.core_name}s; the spec has {hw.cores}."]
+        note = _(
+            "{device} has {found} cores; the spec has {cores}.",
+            device=device.name,
+            found=device.cores(),
+            cores=hw.cores,
+        )
+        return hw, [note]
     return hw, []
-
-
-def recording_of(
-    device: Device, hw: Hardware, rows: Sequence[Record], notes: Sequence[str] = ()
-) -> Recording:
-    """The rows, labelled with where and when they were taken."""
-    return Recording.model_construct(
-        rows=tuple(rows),
-        device=device.name,
-        hardware=hw.name,
-        date=date.today().isoformat(),
-        timer=", ".join(dict.fromkeys(row.timer for row in rows)) or None,
-        versions={"hwperf": __version__} | device.versions(),
-        notes=tuple(notes),
-    )
 
 
 def draft_spec(device: Device) -> str:
     """A spec file for a CUDA device, from what the driver reports."""
     if device.kind != "cuda":
-        raise InputError(f"No spec matches {quoted(device.name)}. Pass --hw with a name or a file.")
+        message = _(
+            "No spec matches {device}. Pass --hw with a name or a file.", device=quoted(device.name)
+        )
+        raise InputError(message)
     p = device.properties
     known = [capability for capability in _ARCHITECTURES if capability <= (p.major, p.minor)]
     if not known:
-        raise RunError(f"{device.name} has no tensor cores, so no spec can be drafted for it")
+        raise RunError(
+            _("{device} has no tensor cores, so no spec can be drafted for it", device=device.name)
+        )
     rated = device.meter().ratings()
     return f"""\
 # Drafted by `hwperf calibrate` from the driver's figures. Check it against a data sheet.

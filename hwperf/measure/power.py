@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hwperf.basics.errors import RunError, missing_extra
+from hwperf.basics.messages import _
 
 
 class Meter:
@@ -20,7 +21,12 @@ class Meter:
             self.handle = pynvml.nvmlDeviceGetHandleByUUID(uuid)
             self.joules()
         except pynvml.NVMLError as error:
-            raise RunError(f"{name} has no readable energy counter (NVML: {error})") from None
+            message = _(
+                "{device} has no readable energy counter (NVML: {reason})",
+                device=name,
+                reason=error,
+            )
+            raise RunError(message) from None
 
     def joules(self) -> float:
         return float(self.nvml.nvmlDeviceGetTotalEnergyConsumption(self.handle)) / 1e3
@@ -51,6 +57,6 @@ class Meter:
                 ticks.append((time.perf_counter(), last := now))
                 clocks.append(self.clock_hz())
         if len(ticks) < 2:
-            raise RunError("The energy counter did not advance")
+            raise RunError(_("The energy counter did not advance"))
         (start_s, start_j), (end_s, end_j) = ticks[0], ticks[-1]
         return (end_j - start_j) / (end_s - start_s), sorted(clocks)[len(clocks) // 2]

@@ -4,31 +4,22 @@ import math
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from hwperf.measure.device import Device, Run
 from hwperf.measure.power import Meter
+from hwperf.measure.sample import Sample
+from hwperf.model.timer import Timer
 
 _MIN_ROUNDS, _MAX_ROUNDS = 5, 200
 _GRAPH_SAMPLE_S = 3e-4
 _SUSTAINED_WARM_S, _SUSTAINED_S, _SUSTAINED_BATCH_S = 0.7, 2.0, 0.01
 
 
-@dataclass(frozen=True)
-class Sample:
-    """The fields of a Record that a timer fills."""
-
-    time_s: float
-    time_p20_s: float | None = None
-    time_p80_s: float | None = None
-    watts: float | None = None
-    clock_hz: float | None = None
-
-
-def summarise(times_s: Sequence[float]) -> Sample:
-    return Sample(*np.quantile(times_s, [0.5, 0.2, 0.8]).tolist())
+def summarise(timer: Timer, times_s: Sequence[float]) -> Sample:
+    median, low, high = np.quantile(times_s, [0.5, 0.2, 0.8]).tolist()
+    return Sample(timer=timer, time_s=median, time_p20_s=low, time_p80_s=high)
 
 
 def _probe(device: Device, run: Run) -> tuple[float, float]:
@@ -71,7 +62,8 @@ def cold(device: Device, runs: Sequence[Run], seconds_each: float) -> list[Sampl
             device.flush()
 
     round_s = min(took for _, took in probes) + flushes * flush_s
-    return [summarise(times) for times in _rounds(device, runs, seconds_each / round_s, flush)]
+    times = _rounds(device, runs, seconds_each / round_s, flush)
+    return [summarise(Timer.COLD, each) for each in times]
 
 
 def _repeated(runs: Sequence[Run], times: int = 1) -> Run:
@@ -88,10 +80,10 @@ def graph(device: Device, copies: Sequence[Sequence[Run]], seconds_each: float) 
     count = math.ceil(_GRAPH_SAMPLE_S / replay_s)
     batches = [_repeated([replay], count) for replay in replays]
     times = _rounds(device, batches, seconds_each / (count * replay_s), lambda: None)
-    return [summarise([t / count / len(copies[0]) for t in each]) for each in times]
+    return [summarise(Timer.GRAPH, [t / count / len(copies[0]) for t in each]) for each in times]
 
 
-def sustained(device: Device, meter: Meter, run: Run) -> Sample:
+def sustained(device: Device, meter: Meter, run: Run, idle_watts: float | None) -> Sample:
     """Seconds of back-to-back launches, long enough for the power cap to settle."""
     count = min(2000, math.ceil(_SUSTAINED_BATCH_S / _probe(device, run)[1]))
     replay = device.capture(_repeated([run], count))
@@ -110,7 +102,9 @@ def sustained(device: Device, meter: Meter, run: Run) -> Sample:
     watts, clock_hz = meter.watts_during(step, _SUSTAINED_S)
     device.synchronize()
     time_s = marks[first].elapsed_time(marks[-1]) / 1e3 / (len(marks) - 1 - first) / count
-    return Sample(time_s, watts=watts, clock_hz=clock_hz)
+    return Sample(
+        timer=Timer.SUSTAINED, time_s=time_s, watts=watts, idle_watts=idle_watts, clock_hz=clock_hz
+    )
 
 
 def idle_watts(device: Device, meter: Meter) -> float:

@@ -1,1 +1,1 @@
-"""Pure functions from hardware and a workload to a frozen result."""
+"""What estimates share: cost, memory, waves, occupancy, power and constants. All of it is pure."""

@@ -1,20 +1,28 @@
-"""Array helpers that the estimates share. Each estimate prices many cases at once."""
+"""Estimates price many cases at once, so their terms are arrays.
 
-from collections.abc import Iterable
-from typing import Any
+A record of terms is generic in `N`: it holds arrays for a batch, and floats for one case.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass
+from itertools import repeat
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwperf.hardware.schema import Hardware
-from hwperf.model.constants import Values
-
 Array = NDArray[Any]
-ROTATED_COPIES = 6  # operand sets that the graph timer cycles through
+N = TypeVar("N", Array, float)
+Terms = TypeVar("Terms")
 
 
 def vector(values: Iterable[float]) -> Array:
     return np.fromiter(values, float)
+
+
+def column(values: Iterable[float]) -> Array:
+    """One row for each case, to stand beside arrays that have a column for each candidate."""
+    return vector(values)[:, None]
 
 
 def soft_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Array:
@@ -31,22 +39,30 @@ def soft_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Array
     return np.asarray(largest * (1 + rest) ** (1 / exponent))
 
 
-def miss_share(hw: Hardware, c: Values, working_set_bytes: Array) -> Array:
-    """The share of re-reads that miss L2: none for a small working set, all for a large one."""
-    pressure = np.square(np.square(working_set_bytes / (hw.l2.capacity * c["l2_usable_share"])))
-    share: Array = pressure / (1 + pressure)
-    return share
+def _members(terms: Any) -> list[Any]:
+    return [getattr(terms, item.name) for item in fields(terms)]
 
 
-def cold_share(hw: Hardware, c: Values, graph: Array, footprint_bytes: Array) -> Array:
-    """The share of operands that start in DRAM. Graph replay leaves small ones in L2."""
-    return np.where(graph, miss_share(hw, c, ROTATED_COPIES * footprint_bytes), 1.0)
+def _chosen(array: Array, columns: Array) -> Array:
+    if array.shape[1] == 1:  # the same for every candidate
+        return array
+    rows = np.arange(len(columns)) if len(array) > 1 else 0
+    chosen: Array = array[rows, columns][:, None]
+    return chosen
 
 
-def flush_bytes(hw: Hardware, c: Values, graph: Array, read_bytes: Array) -> Array:
-    """The cold timer's flush fills L2 with dirty lines, which the kernel's reads push out."""
-    return np.where(graph, 0.0, c["dirty_share"] * np.minimum(read_bytes, hw.l2.capacity / 2))
+def take(terms: Terms, columns: Array) -> Terms:
+    """The record with one candidate of each row: row i keeps column `columns[i]`."""
+    return type(terms)(*(_chosen(array, columns) for array in _members(terms)))
 
 
-def launch_time(c: Values, graph: Array) -> Array:
-    return np.where(graph, c["launch_graph_s"], c["launch_cold_s"])
+def _values(member: Any, count: int) -> Iterable[Any]:
+    if is_dataclass(member):
+        return each_case(member, count)
+    values: list[float] = member.ravel().tolist()
+    return repeat(values[0], count) if len(values) == 1 else values
+
+
+def each_case(terms: Any, count: int) -> Iterator[Any]:
+    """A record of arrays for `count` cases, as that many records of floats."""
+    return map(type(terms), *(_values(member, count) for member in _members(terms)))

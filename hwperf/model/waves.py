@@ -1,208 +1,246 @@
-"""The time of a tiled matmul, wave by wave. docs/model.md derives each term.
+"""The time of a tiled kernel, wave by wave. docs/model.md derives each term.
+
+A kernel is a grid of blocks. Each block loops over steps that load and multiply, and then stores
+its result. An operation says what one step does; what the blocks compute is not known here.
 
 Arrays have one row a problem and one column a candidate kernel. Times are in cycles of the chip's
 top clock, unless the name ends in `_s`.
 """
 
-from dataclasses import dataclass, fields, replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic
 
 import numpy as np
 
 from hwperf.hardware.schema import Hardware
-from hwperf.model.arrays import Array, cold_share, flush_bytes, launch_time, miss_share, soft_max
-from hwperf.model.constants import Values
+from hwperf.model.arrays import Array, N, soft_max
+from hwperf.model.constants import KERNEL_CONSTANTS, Constant, Values
+from hwperf.model.limiter import Limiter, largest
+from hwperf.model.memory import launch_time
+from hwperf.model.power import POWER_CAP_CONSTANTS, throttling_s
 
-T = TypeVar("T")
-LINE_BYTES = 128
 MEMORY_OVERLAP = 4.0  # exponent between DRAM and L2
 LATENCY_OVERLAP = 2.0  # between latency and bandwidth: queues grow before a pipe is full
+WAVE_CONSTANTS = {
+    **KERNEL_CONSTANTS,
+    **POWER_CAP_CONSTANTS,
+    "write_efficiency": Constant(0.9, 0.2, 2),  # rate of writes, relative to reads
+    "straddle_cost": Constant(0.4, 0.01, 4),  # of the unused part of a straddled cache line
+    "narrow_load_cycles": Constant(1, 0.01, 100),  # per 32 loads narrower than 16 bytes
+    "matrix_efficiency": Constant(0.9, 0.05, 1),  # share of the multiplying unit's rate
+    "warp_mma_efficiency": Constant(0.5, 0.05, 1),  # the same for mma.sync on a wgmma chip
+    "shared_efficiency": Constant(1, 0.2, 2),  # share of shared-memory bandwidth
+    "load_latency_cycles": Constant(1000, 50, 2e4),  # from requesting a stage to using it
+    "first_miss_cycles": Constant(400, 1, 2e4, optional=True),  # wait for DRAM's first bytes
+    "step_cycles": Constant(100, 1, 5e3, optional=True),  # barrier and loop cost of a step
+    "fill_cost": Constant(1, 0.01, 8),  # of each stage's worth of prologue loads
+    "store_bytes_per_clock": Constant(24, 1, 128),  # rate at which one core stores its result
+    "spill_cycles": Constant(5, 0.1, 100),  # a step, for each spilled register of a warp
+    "split_cycles": Constant(4000, 50, 1e5),  # fixed cost of adding up partial sums
+    "epilogue_overlap": Constant(1.3, 1, 8),  # exponent between a main loop and an epilogue
+}
 
 
-@dataclass(frozen=True)
-class Kernels:
-    """Problems and the kernels that might run them, reduced to what the timing needs."""
+@dataclass(frozen=True, slots=True)
+class Grid(Generic[N]):
+    """A kernel, reduced to what its timing needs."""
 
-    m: Array
-    n: Array
-    k: Array
-    graph: Array
-    in_bytes: Array
-    out_bytes: Array
-    flops_per_cycle: Array  # of one core
-    flop_weight: Array  # energy of a FLOP, relative to a 16-bit matrix FLOP
-    bm: Array
-    bn: Array
-    bk: Array
-    steps: Array  # k steps of one block
-    stages: Array
-    resident: Array  # blocks on one core
-    split: Array
-    group_m: Array
-    load_bytes: Array  # of one block in one step
-    straddled_bytes: Array  # fetched beside them, where rows do not start on a cache line
-    narrow_loads: Array  # warp-wide loads of under 16 bytes a thread
-    shared_bytes: Array  # read and written in one step
-    store_bytes: Array  # of one block
-    fill_bytes: Array  # that the threads themselves request in the prologue
-    spills: Array  # spilled registers x warps
-    warp_mma: Array  # mma.sync on a chip that has something faster
-    serial: Array  # too few stages to load and multiply at once
-    persistent: Array  # a block's epilogue overlaps its next tile's loop
-    cut_m: Array  # pieces that each tile of the last wave is cut into, down and across
-    cut_n: Array
-    grain: Array  # pieces that a tile is cut into to run beside whole ones, in the same wave
+    # The whole launch.
+    blocks: N
+    resident: N  # blocks on one core
+    graph: N  # whether it is timed back to back
+    flops_per_cycle: N  # of one core
+    energy_flops: N  # its useful work, as 16-bit matrix FLOPs of the same energy
+    least_bytes: N  # each operand once
+    partial_sum_bytes: N  # that a second pass adds up, where blocks share an output
+    # One block.
+    steps: N
+    stages: N
+    store_bytes: N
+    fill_bytes: N  # that the threads themselves request in the prologue
+    persistent: N  # its epilogue overlaps the loop of its next tile
+    # One step of one block.
+    step_flops: N
+    load_bytes: N
+    straddled_bytes: N  # fetched beside them, where rows do not start on a cache line
+    narrow_loads: N  # warp-wide loads of under 16 bytes a thread
+    shared_bytes: N  # read and written
+    spills: N  # spilled registers x warps
+    warp_mma: N  # mma.sync on a chip that has something faster
+    serial: N  # too few stages to load and multiply at once
+    # Blocks that are left over may be cut into pieces, so that more cores have work.
+    pieces_after: N  # for each block of the last wave
+    piece_load_share: N  # what one of those loads, over what a whole block does
+    pieces_beside: N  # for each block that runs beside whole ones, in the same wave
 
 
-@dataclass(frozen=True)
-class Wave:
-    """Blocks that run at once. The first five terms compete within one k step."""
+@dataclass(frozen=True, slots=True)
+class Traffic(Generic[N]):
+    """What crosses DRAM. It depends on how blocks share operands, which the operation knows."""
 
-    matrix: Array
-    shared: Array
-    l2: Array
-    dram: Array
-    latency: Array
-    per_core: Array  # blocks on the fullest core
-    loading: Array  # l2, dram and latency together
-    working: Array  # matrix and shared together
-    alone: Array  # one block's step with its barrier, which nothing can shorten
-    step: Array
-    epilogue: Array
-    overlap: Array
-    total: Array
+    read_bytes: N
+    write_bytes: N
+    cold_share: N  # of the operands, that start in DRAM
 
 
-@dataclass(frozen=True)
-class Timing:
-    blocks: Array
-    full_waves: Array  # before the last one, which is the tail even when it is full
-    tail_blocks: Array
-    read_bytes: Array
-    dram_bytes: Array
-    full: Wave
-    tail: Wave
-    launch_s: Array
-    start_s: Array
-    waves_s: Array
-    tail_s: Array
-    split_s: Array
-    power_s: Array
-    time_s: Array
+@dataclass(frozen=True, slots=True)
+class Wave(Generic[N]):
+    """Blocks that run at once. The first five terms compete within one step."""
+
+    matrix: N
+    shared: N
+    l2: N
+    dram: N
+    latency: N
+    per_core: N  # blocks on the fullest core
+    loading: N  # l2, dram and latency together
+    working: N  # matrix and shared together
+    one_block: N  # a single block's step with its barrier, which nothing can shorten
+    step: N
+    epilogue: N
+    overlap: N
+    total: N
+
+    @property
+    def pipes(self) -> dict[Limiter, N]:
+        return {
+            Limiter.MATRIX: self.matrix,
+            Limiter.SHARED: self.shared,
+            Limiter.L2: self.l2,
+            Limiter.DRAM: self.dram,
+            Limiter.LATENCY: self.latency,
+        }
 
 
-def take(arrays: T, columns: Array) -> T:
-    """One candidate of each row."""
-    chosen = {}
-    for item in fields(arrays):  # type: ignore[arg-type]
-        value = getattr(arrays, item.name)
-        wide = value.ndim == 2 and value.shape[1] > 1
-        rows = np.arange(len(columns)) if wide and len(value) > 1 else 0
-        chosen[item.name] = value[rows, columns][:, None] if wide else value
-    return replace(arrays, **chosen)  # type: ignore[type-var]
-
-
-def _dram_traffic(hw: Hardware, c: Values, x: Kernels, blocks: Array) -> tuple[Array, Array, Array]:
-    """Bytes read and written in all, and the share of operands that start in DRAM.
-
-    The blocks of a wave cover a patch of C and share its panels. A's panel is read again by each
-    wave of a group, and all of B by each group; those re-reads miss once L2 has lost them.
-    """
-    tiles_m, tiles_n = np.ceil(x.m / x.bm), np.ceil(x.n / x.bn)
-    a, b, out = x.m * x.k * x.in_bytes, x.k * x.n * x.in_bytes, x.m * x.n * x.out_bytes
-    at_once = np.minimum(blocks, hw.cores * x.resident) / x.split
-    rows = np.minimum(tiles_m, np.maximum(x.group_m, at_once / tiles_n))
-    columns = np.clip(at_once / rows, 1, tiles_n)
-    panel_a, panel_b = a * rows / tiles_m, b * columns / tiles_n
-    cold = cold_share(hw, c, x.graph, a + b + out)
-    read = (
-        (a + b) * cold
-        + a * (tiles_n / columns - 1) * miss_share(hw, c, panel_a + panel_b)
-        + b * (tiles_m / rows - 1) * miss_share(hw, c, panel_a + b)
-        + flush_bytes(hw, c, x.graph, a + b)
-    )
-    return read, out * cold, cold
+@dataclass(frozen=True, slots=True)
+class Timing(Generic[N]):
+    full_waves: N  # before the last one, which is the tail even when it is full
+    tail_blocks: N
+    traffic: Traffic[N]
+    full: Wave[N]
+    tail: Wave[N]
+    launch_s: N
+    start_s: N
+    waves_s: N
+    tail_s: N
+    split_s: N
+    power_s: N
+    time_s: N
 
 
 def _wave(
-    hw: Hardware, c: Values, x: Kernels, blocks: Array, read: Array, write: Array, last: bool
-) -> Wave:
+    hw: Hardware, c: Values, x: Grid[Array], blocks: Array, *, read: Array, write: Array, last: bool
+) -> Wave[Array]:
     """`read` is DRAM cycles for one block's step, and `write` for one block's result."""
-    per_core, pipe = np.ceil(blocks * x.grain / hw.cores) / x.grain, c["pipe_overlap"]
+    per_core = np.ceil(blocks * x.pieces_beside / hw.cores) / x.pieces_beside
     efficiency = np.where(x.warp_mma, c["warp_mma_efficiency"], c["matrix_efficiency"])
-    matrix = 2 * x.bm * x.bn * x.bk / (x.flops_per_cycle * efficiency)
+    matrix = x.step_flops / (x.flops_per_cycle * efficiency)
     shared = x.shared_bytes / (hw.shared.bytes_per_clock * c["shared_efficiency"])
-    own = soft_max(pipe, matrix, shared)
+    multiplying = soft_max(c["pipe_overlap"], matrix, shared)
     issue = x.spills * c["spill_cycles"] + x.narrow_loads * c["narrow_load_cycles"]
+
     fetched = x.load_bytes + c["straddle_cost"] * x.straddled_bytes
     l2 = blocks * fetched / (hw.l2.bytes_per_clock * c["l2_efficiency"])
     dram = blocks * read
-    latency = c["load_latency_cycles"] / np.maximum(x.stages - 1, 1) + x.serial * own
+    latency = c["load_latency_cycles"] / np.maximum(x.stages - 1, 1)
+    latency = latency + np.where(x.serial, multiplying, 0)
     loading = soft_max(LATENCY_OVERLAP, soft_max(MEMORY_OVERLAP, dram, l2), latency)
-    working, alone = per_core * (own + issue), own + c["step_cycles"]
-    step = soft_max(pipe, loading, working, alone)
+    working, one_block = per_core * (multiplying + issue), multiplying + c["step_cycles"]
+    step = soft_max(c["pipe_overlap"], loading, working, one_block)
+
     storing = per_core * x.store_bytes / c["store_bytes_per_clock"]
     filling = per_core * c["fill_cost"] * x.fill_bytes / hw.shared.bytes_per_clock
     epilogue = soft_max(MEMORY_OVERLAP, storing, blocks * write) + filling + c["block_cycles"]
     # An epilogue hides behind the loop of a neighbouring block, or of the same block's next tile.
-    hidden = np.where(x.persistent, float(not last), 1 - 1 / per_core)
+    hidden = np.where(x.persistent, 0.0 if last else 1.0, 1 - 1 / per_core)
     overlap = 1 + (c["epilogue_overlap"] - 1) * hidden
-    total = soft_max(overlap, x.steps * step, epilogue)
     return Wave(
-        per_core * matrix, per_core * (shared + issue), l2, dram, latency,
-        per_core, loading, working, alone, step, epilogue, overlap, total,
-    )  # fmt: skip
+        matrix=per_core * matrix,
+        shared=per_core * (shared + issue),
+        l2=l2,
+        dram=dram,
+        latency=latency,
+        per_core=per_core,
+        loading=loading,
+        working=working,
+        one_block=one_block,
+        step=step,
+        epilogue=epilogue,
+        overlap=overlap,
+        total=soft_max(overlap, x.steps * step, epilogue),
+    )
 
 
-def _pieces(x: Kernels) -> Kernels:
-    """The kernel that runs the last wave: smaller tiles, each loading more for its work."""
-    cut = x.cut_m * x.cut_n
-    if (cut == 1).all():
+def _pieces(x: Grid[Array]) -> Grid[Array]:
+    """The kernel that runs the last wave: smaller blocks, each loading more for its work."""
+    if (x.pieces_after == 1).all():
         return x
-    sides = (x.bm / x.cut_m + x.bn / x.cut_n) / (x.bm + x.bn)
+    share = x.piece_load_share
     return replace(
-        x, bm=x.bm / x.cut_m, bn=x.bn / x.cut_n, load_bytes=x.load_bytes * sides,
-        straddled_bytes=x.straddled_bytes * sides, shared_bytes=x.shared_bytes * sides,
-        store_bytes=x.store_bytes / cut,
-        stages=np.minimum(x.stages / sides, np.maximum(x.stages, 8)),
-    )  # fmt: skip
+        x,
+        step_flops=x.step_flops / x.pieces_after,
+        load_bytes=x.load_bytes * share,
+        straddled_bytes=x.straddled_bytes * share,
+        shared_bytes=x.shared_bytes * share,
+        store_bytes=x.store_bytes / x.pieces_after,
+        stages=np.minimum(x.stages / share, np.maximum(x.stages, 8)),
+    )
 
 
-def _throttling(hw: Hardware, c: Values, x: Kernels, blocks: Array, busy_s: Array) -> Array:
-    """Seconds lost to the power cap. Power goes as the clock squared, and short bursts escape."""
-    if hw.power is None:
-        return np.zeros_like(busy_s)
-    energy_j = 2 * x.m * x.n * x.k * x.flop_weight * c["flop_energy_j"]
-    energy_j = energy_j + blocks * x.steps * x.load_bytes * c["l2_byte_energy_j"]
-    overdraft_s = np.maximum(0, energy_j / hw.power - busy_s)
-    capped_s = np.sqrt((busy_s + overdraft_s) * busy_s)
-    lost: Array = overdraft_s / (overdraft_s + c["burst_s"]) * (capped_s - busy_s)
-    return lost
-
-
-def time_kernels(hw: Hardware, c: Values, x: Kernels) -> Timing:
-    blocks = np.ceil(x.m / x.bm) * np.ceil(x.n / x.bn) * x.split
+def time_waves(hw: Hardware, c: Values, x: Grid[Array], traffic: Traffic[Array]) -> Timing[Array]:
     slots = hw.cores * x.resident
-    full_waves = np.floor((blocks - 1) / slots)
-    tail_blocks = np.clip(blocks - full_waves * slots, 1, slots)
-    read_bytes, write_bytes, cold = _dram_traffic(hw, c, x, blocks)
+    full_waves = np.floor((x.blocks - 1) / slots)
+    tail_blocks = np.clip(x.blocks - full_waves * slots, 1, slots)
     dram_rate = hw.dram.bandwidth * c["dram_efficiency"] / hw.clock
-    read = read_bytes / (blocks * x.steps * dram_rate)
-    write = write_bytes / (blocks * dram_rate * c["write_efficiency"])
-    full = _wave(hw, c, x, slots, read, write, last=False)
-    cut = x.cut_m * x.cut_n
-    tail = _wave(hw, c, _pieces(x), tail_blocks * cut, read / cut, write / cut, last=True)
-    partial_sums = x.split * x.m * x.n * 4 / hw.l2.bytes_per_clock
-    split_s = np.where(x.split > 1, c["split_cycles"] + partial_sums, 0) / hw.clock
-    start_s = cold * c["first_miss_cycles"] / hw.clock
+    read = traffic.read_bytes / (x.blocks * x.steps * dram_rate)
+    write = traffic.write_bytes / (x.blocks * dram_rate * c["write_efficiency"])
+    full = _wave(hw, c, x, slots, read=read, write=write, last=False)
+    cut = x.pieces_after
+    tail = _wave(
+        hw, c, _pieces(x), tail_blocks * cut, read=read / cut, write=write / cut, last=True
+    )
+
+    summing = c["split_cycles"] + x.partial_sum_bytes / hw.l2.bytes_per_clock
+    split_s = np.where(x.partial_sum_bytes > 0, summing, 0) / hw.clock
+    start_s = traffic.cold_share * c["first_miss_cycles"] / hw.clock
     waves_s, tail_s = full_waves * full.total / hw.clock, tail.total / hw.clock
     busy_s = start_s + waves_s + tail_s + split_s
     # Constants above 1 (multicast, writes that linger in L2) cannot beat the fastest level.
-    once = (x.m + x.n) * x.k * x.in_bytes + x.m * x.n * x.out_bytes
-    short_s = np.maximum(0, once / max(hw.l2_bytes_per_s, hw.dram.bandwidth) - busy_s)
-    power_s, launch_s = _throttling(hw, c, x, blocks, busy_s + short_s), launch_time(c, x.graph)
+    short_s = np.maximum(0, x.least_bytes / max(hw.l2_bytes_per_s, hw.dram.bandwidth) - busy_s)
+    l2_bytes = x.blocks * x.steps * x.load_bytes
+    power_s = throttling_s(hw, c, x.energy_flops, l2_bytes, busy_s + short_s)
+    launch_s = launch_time(c, x.graph)
     return Timing(
-        blocks, full_waves, tail_blocks, read_bytes, read_bytes + write_bytes, full, tail,
-        launch_s, start_s + short_s, waves_s, tail_s, split_s, power_s,
-        launch_s + busy_s + short_s + power_s,
-    )  # fmt: skip
+        full_waves=full_waves,
+        tail_blocks=tail_blocks,
+        traffic=traffic,
+        full=full,
+        tail=tail,
+        launch_s=launch_s,
+        start_s=start_s + short_s,
+        waves_s=waves_s,
+        tail_s=tail_s,
+        split_s=split_s,
+        power_s=power_s,
+        time_s=launch_s + busy_s + short_s + power_s,
+    )
+
+
+def main_wave(timing: Timing[float]) -> Wave[float]:
+    """The wave that takes most of the time."""
+    return timing.full if timing.full_waves else timing.tail
+
+
+def limiter_of(grid: Grid[float], timing: Timing[float]) -> Limiter:
+    wave, tiled_s = main_wave(timing), timing.waves_s + timing.tail_s
+    loop_share = grid.steps * wave.step / (grid.steps * wave.step + wave.epilogue)
+    pipe = largest(wave.pipes)
+    if pipe is Limiter.MATRIX and timing.power_s > 0.2 * tiled_s:
+        pipe = Limiter.POWER
+    costs = {
+        pipe: tiled_s * loop_share + timing.power_s,
+        Limiter.EPILOGUE: tiled_s * (1 - loop_share),
+        Limiter.LAUNCH: timing.launch_s + timing.start_s,
+        Limiter.SPLIT_K: timing.split_s,
+    }
+    return largest(costs)

@@ -78,13 +78,15 @@ class Page:
 class Report:
     """`rows` are for programs and `pages` for people. `draw` is called only for a plot.
 
-    JSON gives `details` beside the rows, under their own keys.
+    JSON gives `details` beside the rows, under their own keys. On a terminal, a `paged` report
+    comes a screen at a time.
     """
 
     rows: Sequence[Row]
     pages: Sequence[Page]
     draw: Draw | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    paged: bool = False
 
     @property
     def notes(self) -> list[str]:

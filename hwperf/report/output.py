@@ -1,7 +1,7 @@
 """Writing a report: to stdout in a format, to an exported file, and progress to stderr."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -52,9 +52,8 @@ def _on_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _print_pages(pages: Sequence[Page]) -> None:
-    """Several pages come a screen at a time on a terminal, and straight through elsewhere."""
-    paged = len(pages) > 1 and _on_terminal()
+def _print_pages(report: Report) -> None:
+    pages, paged = report.pages, report.paged and _on_terminal()
     for number, page in enumerate(pages, 1):
         if paged:
             Console().clear()
@@ -75,7 +74,7 @@ def _go_on(prompt: str) -> bool:
 
 def print_report(report: Report, form: Format) -> None:
     if form is Format.TABLE:
-        _print_pages(report.pages)
+        _print_pages(report)
         return
     from hwperf.report import formats
 

@@ -21,6 +21,7 @@ families:
       mean_abs_error: 0.0658
       low: 0.9338
       high: 1.0976
+    published: true
   library:
     constants:
       launch_graph_s: 6.913e-06
@@ -44,6 +45,7 @@ families:
       mean_abs_error: 0.0719
       low: 0.8802
       high: 1.1968
+    published: true
   collective:
     constants:
       launch_s: 4.884e-06
@@ -57,3 +59,4 @@ families:
       mean_abs_error: 0.1042
       low: 0.9027
       high: 1.2089
+    published: true

@@ -11,6 +11,7 @@ from hwperf.basics.words import Keyword, ShapeLike, parse_shape
 DEFAULT_BK = 64
 DEFAULT_STAGES = 3
 DEFAULT_GROUP_M = 8
+LECTURE_TILES = ("64x64", "128x128", "128x256", "256x256")
 
 
 class Layout(Keyword):

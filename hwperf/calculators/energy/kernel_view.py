@@ -1,0 +1,121 @@
+"""The report of `energy --op`: a whole kernel's energy."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hwperf.basics.messages import _
+from hwperf.basics.units import format_quantity
+from hwperf.calculators.energy.kernel import Consumer, KernelEnergy
+from hwperf.hardware.schema import Hardware
+from hwperf.model.timer import Timer
+from hwperf.report import canvas, trust, words
+from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.working import Working
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _names(hw: Hardware) -> dict[Consumer, str]:
+    return {
+        Consumer.MATRIX: _("math ({unit})", unit=hw.matrix.name),
+        Consumer.VECTOR: _("math ({unit})", unit=hw.vector.name),
+        Consumer.SHARED: hw.shared.name,
+        Consumer.L2: _("L2"),
+        Consumer.DRAM: hw.dram.name,
+        Consumer.STATIC: _("static power"),
+    }
+
+
+def _row(e: KernelEnergy) -> Row:
+    low, high = e.constants.interval(e.joules, Timer.SUSTAINED)
+    return {
+        "hardware": e.hardware.name,
+        "op": e.activity.name,
+        "joules": e.joules,
+        "joules_low": low,
+        "joules_high": high,
+        "watts": e.watts,
+        "time_s": e.time_s,
+        "j_per_flop": e.joules / e.activity.cost.flops,
+        "j_per_byte": e.joules / e.activity.cost.bytes,
+        **{f"{consumer}_j": joules for consumer, joules in e.parts_j.items()},
+        **trust.keys(e.constants, Timer.SUSTAINED),
+    }
+
+
+def _tables(e: KernelEnergy) -> list[Table]:
+    names, cost = _names(e.hardware), e.activity.cost
+    power = _(
+        "{power} for {time}", power=format_quantity(e.watts, "W"), time=words.seconds(e.time_s)
+    )
+    totals = [
+        (_("Energy"), _("{energy} a launch", energy=format_quantity(e.joules, "J"))),
+        (_("Power"), power),
+        (_("Per FLOP"), format_quantity(e.joules / cost.flops, "J")),
+        (_("Per byte"), format_quantity(e.joules / cost.bytes, "J")),
+    ]
+    parts = [
+        [names[consumer], format_quantity(joules, "J"), words.percent(joules / e.joules)]
+        for consumer, joules in e.parts_j.items()
+    ]
+    return [facts(totals), Table((Left(_("Part")), _("Energy"), _("Share")), parts)]
+
+
+def _verdict(e: KernelEnergy) -> list[str]:
+    consumer, joules = max(e.parts_j.items(), key=lambda part: part[1])
+    lines = [
+        _(
+            "The largest share, {share:.0%}, goes to {part}.",
+            share=joules / e.joules,
+            part=_names(e.hardware)[consumer],
+        )
+    ]
+    if (slowdown := e.time_s / e.activity.free_time_s) > 1:
+        lines.append(_("The power cap makes it {slowdown:.2f}x slower.", slowdown=slowdown))
+    return lines
+
+
+def _working(e: KernelEnergy) -> Working:
+    static_j = e.parts_j[Consumer.STATIC]
+    w = Working(e.activity.name, time=(e.time_s, "s"), static_w=(static_j / e.time_s, "W"))
+    for consumer, count in e.activity.counts.items():
+        amount, unit = ("flops", "FLOP") if consumer.computes else ("bytes", "B")
+        w.given(
+            **{amount: (count, unit), consumer.price: (e.constants.values[consumer.price], "J")}
+        )
+        w.step(consumer, f"{amount} * {consumer.price}", e.parts_j[consumer], "J")
+    w.step(Consumer.STATIC, "static_w * time", static_j, "J")
+    w.step("energy", " + ".join(e.parts_j), e.joules, "J")
+    w.step("power", "energy / time", e.watts, "W")
+    return w
+
+
+def _title(e: KernelEnergy) -> str:
+    return _("Energy of {kernel} on {chip}", kernel=e.activity.name, chip=e.hardware.name)
+
+
+def _draw(e: KernelEnergy, figure: "Figure") -> None:
+    axes, names = figure.subplots(), _names(e.hardware)
+    labels = [canvas.name(names[consumer]) for consumer in e.parts_j]
+    axes.barh(labels, [joules * 1e3 for joules in e.parts_j.values()], color=canvas.colour(0))
+    axes.set(xlabel=_("mJ a launch"))
+    axes.invert_yaxis()
+    axes.grid(False, axis="y")
+    canvas.title(figure, _title(e))
+
+
+def report(e: KernelEnergy) -> Report:
+    notes = [
+        _("For launches back to back; it is unrelated to the teaching estimate by instruction."),
+        _("Only totals were measured: the split among the parts is fitted, and less certain."),
+        trust.note(e.hardware, e.constants, Timer.SUSTAINED),
+    ]
+    page = Page(
+        title=_title(e),
+        tables=_tables(e),
+        verdict=_verdict(e),
+        notes=notes,
+        explain=lambda: [_working(e)],
+    )
+    return Report([_row(e)], [page], partial(_draw, e))

@@ -1,0 +1,1 @@
+"""`hwperf roofline`: ridge points, and the datasheet bound of some work."""

@@ -1,0 +1,92 @@
+"""The datasheet bound: the slower of computing and of moving each byte once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hwperf.basics.words import Keyword
+from hwperf.calculators.peak.model import peaks
+from hwperf.hardware.schema import Hardware
+from hwperf.model.cost import Cost
+from hwperf.model.limiter import Limiter
+from hwperf.model.rates import UnitRate
+from hwperf.report.document import Report
+from hwperf.report.result import Result
+
+LEVELS = (Limiter.DRAM, Limiter.L2, Limiter.SHARED)
+
+
+class Bound(Keyword):
+    COMPUTE = "compute"
+    MEMORY = "memory"
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """The intensity at which one memory level just feeds one unit."""
+
+    peak: UnitRate
+    level: Limiter
+
+    @property
+    def bytes_per_s(self) -> float:
+        hw = self.peak.hardware
+        if self.level is Limiter.SHARED:
+            return hw.shared.bytes_per_clock * hw.cores * self.peak.clock_hz
+        return hw.l2_bytes_per_s if self.level is Limiter.L2 else hw.dram.bandwidth
+
+    @property
+    def ridge_flops_per_byte(self) -> float:
+        return self.peak.flops_per_s / self.bytes_per_s
+
+
+def ridges(hw: Hardware, dtype: str | None = None) -> list[Ridge]:
+    return [Ridge(peak, level) for peak in peaks(hw, dtype) for level in LEVELS]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roofline(Result):
+    """One piece of work under one unit's roof, at DRAM."""
+
+    name: str
+    dtype: str
+    cost: Cost
+    peak: UnitRate
+    measured_time_s: float | None = None
+
+    @property
+    def ridge(self) -> Ridge:
+        return Ridge(self.peak, Limiter.DRAM)
+
+    @property
+    def ridge_flops_per_byte(self) -> float:
+        return self.ridge.ridge_flops_per_byte
+
+    @property
+    def flops_per_byte(self) -> float:
+        return self.cost.flops / self.cost.bytes
+
+    @property
+    def compute_time_s(self) -> float:
+        return self.cost.flops / self.peak.flops_per_s
+
+    @property
+    def memory_time_s(self) -> float:
+        return self.cost.bytes / self.peak.hardware.dram.bandwidth
+
+    @property
+    def time_s(self) -> float:
+        return max(self.compute_time_s, self.memory_time_s)
+
+    @property
+    def bound(self) -> Bound:
+        return Bound.COMPUTE if self.compute_time_s >= self.memory_time_s else Bound.MEMORY
+
+    @property
+    def achieved_fraction(self) -> float | None:
+        return self.measured_time_s and self.time_s / self.measured_time_s
+
+    @staticmethod
+    def view(results: Sequence["Roofline"]) -> Report:
+        from hwperf.calculators.roofline.view import report
+
+        return report(results)

@@ -1,0 +1,132 @@
+"""The report of `roofline` with work."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hwperf.basics.groups import distinct, grouped
+from hwperf.basics.messages import N_, _, all_of
+from hwperf.basics.units import format_quantity
+from hwperf.calculators.roofline.model import Bound, Roofline
+from hwperf.calculators.roofline.plot import Cloud, draw_roofline
+from hwperf.calculators.roofline.ridge_view import ridge_row, unconfirmed
+from hwperf.report import words
+from hwperf.report.document import Left, Page, Report, Row, Table
+from hwperf.report.working import Working
+
+_BOUNDS = {Bound.COMPUTE: N_("compute"), Bound.MEMORY: N_("memory")}
+_VERDICTS = {
+    Bound.COMPUTE: N_(
+        "On {chip}, {work} ({flops} over {bytes}) is compute-bound: {dram} is busy {busy:.0%} of "
+        "the time."
+    ),
+    Bound.MEMORY: N_(
+        "On {chip}, {work} ({flops} over {bytes}) is memory-bound: it reaches {percent}% of the "
+        "peak."
+    ),
+}
+
+
+def _row(r: Roofline) -> Row:
+    return ridge_row(r.ridge) | {
+        "op": r.name,
+        "dtype": r.dtype,
+        "flops": float(r.cost.flops),
+        "bytes": float(r.cost.bytes),
+        "flops_per_byte": r.flops_per_byte,
+        "bound": r.bound,
+        "time_s": r.time_s,
+        "compute_time_s": r.compute_time_s,
+        "memory_time_s": r.memory_time_s,
+        "measured_time_s": r.measured_time_s,
+        "achieved_fraction": r.achieved_fraction,
+    }
+
+
+def _table(results: Sequence[Roofline], caption: str) -> Table:
+    headers = [
+        Left(_("Work")),
+        Left(_("dtype")),
+        "FLOP/B",
+        _("Ridge"),
+        Left(_("Limit")),
+        _("Bound"),
+    ]
+    cells = [
+        [
+            r.name,
+            r.dtype,
+            words.number(r.flops_per_byte),
+            words.number(r.ridge_flops_per_byte),
+            _(_BOUNDS[r.bound]),
+            words.seconds(r.time_s),
+        ]
+        for r in results
+    ]
+    if any(r.measured_time_s for r in results):
+        headers += [_("Measured"), _("Of roof")]
+        for row, r in zip(cells, results, strict=True):
+            row += [words.seconds(r.measured_time_s), words.percent(r.achieved_fraction)]
+    return Table(headers, cells, caption)
+
+
+def _verdict(r: Roofline) -> str:
+    hw = r.peak.hardware
+    return _(
+        _VERDICTS[r.bound],
+        chip=hw.name,
+        work=r.name,
+        flops=format_quantity(r.cost.flops, "FLOP"),
+        bytes=words.size(r.cost.bytes),
+        dram=hw.dram.name,
+        busy=r.memory_time_s / r.time_s,
+        percent=words.number(100 * r.compute_time_s / r.time_s, digits=2),
+    )
+
+
+def warnings(results: Sequence[Roofline]) -> list[str]:
+    return [
+        _(
+            "Warning: {work} on {chip} is at {share:.0%} of the roof, above 100%. Check the time, "
+            "the counts and the dtype; data that stays in L2 can also beat it.",
+            work=r.name,
+            chip=r.peak.hardware.name,
+            share=r.achieved_fraction,
+        )
+        for r in results
+        if r.achieved_fraction and r.achieved_fraction > 1
+    ]
+
+
+def _working(r: Roofline) -> Working:
+    cost, hw = r.cost, r.peak.hardware
+    w = Working(_("{work} on {chip}", work=r.name, chip=hw.name))
+    w.given(peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(hw.dram.bandwidth, "B/s"))
+    w.given(flops=(cost.flops, "FLOP"), bytes=(cost.bytes, "B"))
+    if cost.formulas:
+        w.given(**cost.formulas.terms)
+        w.step("flops", cost.formulas.flops, float(cost.flops), "FLOP")
+        w.step("bytes", cost.formulas.bytes, float(cost.bytes), "B")
+    w.step("intensity", "flops / bytes", r.flops_per_byte, "FLOP/B")
+    w.step("ridge", "peak / bandwidth", r.ridge_flops_per_byte, "FLOP/B")
+    w.step("time", "max(flops / peak, bytes / bandwidth)", r.time_s, "s")
+    if r.measured_time_s and r.achieved_fraction:
+        w.given(measured=(r.measured_time_s, "s"))
+        w.step("achieved", "time / measured", r.achieved_fraction, "%")
+    return w
+
+
+def report(results: Sequence[Roofline], measured: Sequence[Cloud] = ()) -> Report:
+    ridges, chips = [r.ridge for r in results], grouped(results, lambda r: r.peak.hardware)
+    scope = _(
+        "A bound from the data sheet, with each byte crossing DRAM once. `hwperf matmul` and "
+        "`hwperf add` estimate real times."
+    )
+    page = Page(
+        title=_("Roofline of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
+        tables=[_table(own, hw.name if len(chips) > 1 else "") for hw, own in chips.items()],
+        verdict=[_verdict(r) for r in results],
+        notes=[*warnings(results), scope, *unconfirmed(ridges)],
+        explain=lambda: [_working(r) for r in results],
+    )
+    draw = partial(draw_roofline, ridges, results, measured)
+    return Report([_row(r) for r in results], [page], draw)

@@ -1,0 +1,57 @@
+"""Where a command's report goes: to the terminal, an exported table and a plot."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.files import check_writable
+from hwperf.basics.messages import _, one_of
+from hwperf.basics.words import parse_choice
+from hwperf.report import output
+from hwperf.report.document import Report
+
+INTERRUPTED = 130
+_SHORT_FORMATS = {"md": "markdown", "tex": "latex"}
+
+
+def complain(error: Exception) -> None:
+    output.warn(_("Error: {error}", error=error))
+
+
+def _check_target(path: str | None, suffixes: Sequence[str], flag: str) -> None:
+    if path is None:
+        return
+    if Path(path).suffix.lower() not in suffixes:
+        message = _("{path} must end in {suffixes}", path=quoted(path), suffixes=one_of(suffixes))
+        raise InputError(message).at(flag)
+    check_writable(path)
+
+
+class Answer:
+    """Made first, so that a bad format or path is refused before any long work."""
+
+    def __init__(
+        self, form: str, export: str | None, plot: str | None = None, *, explain: bool = False
+    ) -> None:
+        self.form = parse_choice(_SHORT_FORMATS.get(form, form), "format", output.Format)
+        _check_target(export, output.EXPORTS, "--export")
+        _check_target(plot, output.PLOTS, "--plot")
+        if export and plot and Path(export).resolve() == Path(plot).resolve():
+            raise InputError(_("--export and --plot name the same file"))
+        self.export, self.plot, self.explain = export, plot, explain
+
+    def give(self, report: Report, *, instead_of_table: str | None = None) -> None:
+        if self.explain:
+            report = report.with_working()
+        if self.plot:
+            from hwperf.report import image
+
+            if report.draw is None:
+                raise InputError(_("this answer has nothing to draw")).at("--plot")
+            report = report.with_notes(image.save(report.draw, self.plot))
+        if self.export:
+            output.export_report(report, self.export)
+        if instead_of_table is not None and self.form is output.Format.TABLE:
+            print(instead_of_table)
+        else:
+            output.print_report(report, self.form)

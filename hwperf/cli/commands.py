@@ -1,0 +1,71 @@
+"""The typer application: every command, under its heading in the help."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from hwperf.basics.messages import _
+from hwperf.basics.version import __version__
+from hwperf.cli import (
+    bounds,
+    calibrating,
+    chips,
+    estimates,
+    measuring,
+    network,
+    recordings,
+    teaching,
+)
+
+app = typer.Typer(
+    help=_("Predict what a GPU or NPU can do, show the arithmetic, and prove it on real hardware."),
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"hwperf {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help=_("Show the version.")
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+_SPECS, _BOUNDS, _ESTIMATES = _("Chips"), _("From the data sheet"), _("Calibrated estimates")
+_MEASUREMENTS, _TEACHING = _("Measurements"), _("Teaching")
+COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
+    "list": (chips.list_chips, _SPECS, _("List the shipped chips.")),
+    "show": (chips.show, _SPECS, _("Show every figure of a chip, with its sources.")),
+    "peak": (bounds.peak, _BOUNDS, _("Peak FLOP/s from a chip's parts, beside the published one.")),
+    "roofline": (bounds.roofline, _BOUNDS, _("Ridge points, or the datasheet bound of some work.")),
+    "energy": (bounds.energy, _BOUNDS, _("Energy of a multiply-add, or of a whole kernel.")),
+    "tile": (bounds.tile, _BOUNDS, _("What a matmul tile reuses, and whether it fits.")),
+    "launch": (bounds.launch, _BOUNDS, _("Check a grid and block, and find their occupancy.")),
+    "estimate": (estimates.estimate, _ESTIMATES, _("Any mix of operations, and their total.")),
+    "matmul": (estimates.matmul, _ESTIMATES, _("A matmul: the library's, or a Triton tile's.")),
+    "add": (estimates.add, _ESTIMATES, _("A vector add: torch's, or a Triton block's.")),
+    "tune": (estimates.tune, _ESTIMATES, _("The fastest Triton matmul configurations that fit.")),
+    "comm": (network.comm, _ESTIMATES, _("A collective, within a node or across nodes.")),
+    "overlap": (network.overlap, _ESTIMATES, _("What fusing a collective with a matmul gains.")),
+    "measure": (measuring.measure, _MEASUREMENTS, _("Run Triton beside torch and the model.")),
+    "replay": (recordings.replay, _MEASUREMENTS, _("Show a recording beside the model.")),
+    "validate": (recordings.validate, _MEASUREMENTS, _("Score the model on measurements.")),
+    "calibrate": (calibrating.calibrate, _MEASUREMENTS, _("Fit the constants, and score the fit.")),
+    "lecture": (teaching.lecture, _TEACHING, _("The tensor-core story, a screen at a time.")),
+}
+for _name, (_function, _heading, _summary) in COMMANDS.items():
+    app.command(_name, help=_summary, rich_help_panel=_heading)(_function)

@@ -1,0 +1,136 @@
+"""Taking measurements on a device. torch and Triton are imported only once one is opened."""
+
+import random
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from hwperf.basics.errors import HwperfError, RunError, missing_extra
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _
+from hwperf.basics.version import __version__
+from hwperf.evaluate.recording import Recording
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Lookup
+from hwperf.ops.bench import Bench, Job, Request
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.operation import Operation
+from hwperf.ops.registry import operation, operations
+from hwperf.report.output import progress
+
+if TYPE_CHECKING:
+    from hwperf.measure.device import Device
+
+
+def _failure(error: Exception) -> HwperfError:
+    if isinstance(error, HwperfError):
+        return error
+    if isinstance(error, ImportError):
+        return missing_extra("measure", _("torch and Triton ({reason})", reason=error))
+    if "0-dimensional arrays" in str(error):
+        return RunError(
+            _("Triton's interpreter before 3.7 needs numpy below 2.4: pip install 'numpy<2.4'")
+        )
+    return RunError(
+        _(
+            "The run failed ({kind}): {reason}",
+            kind=type(error).__name__,
+            reason=str(error).strip()[-600:],
+        )
+    )
+
+
+@contextmanager
+def on_device(name: str | None) -> Iterator["Device"]:
+    """An open device. Whatever its libraries print goes to stderr, so that stdout stays clean."""
+    with redirect_stdout(sys.stderr):
+        try:
+            from hwperf.measure.device import open_device
+
+            yield open_device(name)
+        except Exception as error:  # the compiler's and the driver's errors share no class
+            raise _failure(error) from None
+
+
+@dataclass
+class Run:
+    """Rows and notes as they come in. Finished rows outlast Ctrl-C and a later failure."""
+
+    device: "Device"
+    hw: Hardware
+    notes: list[str] = field(default_factory=list)
+    rows: list[Measurement] = field(default_factory=list)
+    interrupted: bool = False
+    failure: HwperfError | None = None
+    reports: bool = True  # of a collective's ranks, only one does
+
+    def do(self, job: Job) -> None:
+        for item in job():
+            if isinstance(item, Measurement):
+                self.rows.append(item)
+            else:
+                self.notes.append(item)
+
+    @contextmanager
+    def keeping_rows(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.notes.append(_("Interrupted: these are the rows that had finished."))
+            self.interrupted = True
+        except Exception as error:
+            if not self.rows:
+                raise
+            self.notes.append(_("Stopped by an error: these are the rows that had finished."))
+            self.failure = _failure(error)
+
+    @property
+    def recording(self) -> Recording:
+        """The rows, labelled with where and when they were taken."""
+        return Recording(
+            device=self.device.name,
+            hardware=self.hw.name,
+            date=date.today().isoformat(),
+            timer=", ".join(distinct(row.sample.timer for row in self.rows)) or None,
+            versions={"hwperf": __version__} | self.device.versions(),
+            notes=tuple(distinct(self.notes)),
+            rows=tuple(self.rows),
+        )
+
+
+def benches(run: Run, lookup: Lookup, wanted: Iterable[Operation]) -> dict[Operation, Bench]:
+    from hwperf.measure.stopwatch import Stopwatch
+
+    stopwatch = Stopwatch(run.device)
+    return {each: each.bench()(stopwatch, run.hw, lookup) for each in wanted if each.bench}
+
+
+def measure(run: Run, lookup: Lookup, requests: Sequence[Request]) -> None:
+    used = benches(run, lookup, distinct(operation(request.op) for request in requests))
+    jobs = [job for request in requests for job in used[operation(request.op)].jobs(request)]
+    run.reports = all(bench.reports for bench in used.values())
+    with ExitStack() as stack:
+        for bench in used.values():
+            stack.enter_context(bench.opened())
+        with progress(_("Measuring"), len(jobs), shown=run.reports) as advance, run.keeping_rows():
+            for done, job in enumerate(jobs, 1):
+                run.do(job)
+                advance(done)
+
+
+def survey(run: Run, lookup: Lookup, seconds: float, seed: int = 0) -> None:
+    """Seeded random cases of every family, until time is up."""
+    draw, start = random.Random(seed), time.monotonic()
+    surveys = [bench.survey(draw) for bench in benches(run, lookup, operations()).values()]
+    jobs = (job for turn in zip_longest(*surveys, fillvalue=()) for own in turn for job in own)
+    with progress(_("Measuring"), seconds) as advance, run.keeping_rows():
+        for job in jobs:
+            if time.monotonic() - start >= seconds:
+                break
+            run.do(job)
+            advance(time.monotonic() - start)

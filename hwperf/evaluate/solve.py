@@ -1,0 +1,53 @@
+"""The constants under which a model comes closest to some measurements."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hwperf.basics.errors import missing_extra
+from hwperf.model.arrays import Array
+from hwperf.model.constants import Family, Values
+
+_NOISE = 0.025  # errors above this count in proportion, not squared: the fit minimises mean error
+_FEW_ROWS = 30  # too few to tell an outlier from a regime, so squares are minimised instead
+_PULL = 0.03  # weight that holds a constant at its start when the rows say little about it
+_STEP = 1e-4
+
+Predict = Callable[[Values], Array]
+# Picks each row's best kernel under some values, and returns a function that keeps that choice.
+Model = Callable[[Values], Predict]
+
+
+def solve(model: Model, measured: Array, start: Values, family: Family) -> dict[str, float]:
+    """Least squares on the constants' logarithms. Those that no row depends on are left out."""
+    try:
+        from scipy.optimize import least_squares
+    except ImportError:
+        raise missing_extra("fit", "scipy") from None
+    names = family.fitted
+    bounds = np.log([(family.constants[name].low, family.constants[name].high) for name in names]).T
+    first = np.clip(np.log([start[name] for name in names]), bounds[0] + 1e-3, bounds[1] - 1e-3)
+    units = np.eye(len(names))
+    predict = model(start)
+
+    def values(x: Array) -> Values:
+        return {**start, **dict(zip(names, np.exp(x).tolist(), strict=True))}
+
+    def residuals(x: Array) -> Array:
+        nonlocal predict
+        predict = model(values(x))
+        return np.concatenate([predict(values(x)) / measured - 1, _PULL * (x - first)])
+
+    def slopes(x: Array) -> Array:
+        base = predict(values(x))
+        moved = np.array([predict(values(x + _STEP * unit)) - base for unit in units])
+        return np.vstack([(moved / measured / _STEP).T, _PULL * units])
+
+    loss = "soft_l1" if len(measured) > _FEW_ROWS else "linear"
+    result = least_squares(
+        residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=60
+    )
+    residuals(result.x)
+    matters = np.abs(slopes(result.x)[: len(measured)]).max(axis=0) > 1e-9
+    found = values(result.x)
+    return {n: float(f"{found[n]:.4g}") for n, used in zip(names, matters, strict=True) if used}

@@ -1,0 +1,1 @@
+"""Reports and plots of measurements beside the model, for any operation."""

@@ -1,0 +1,110 @@
+"""What a recording shows, in a few sentences, and the names of its rows."""
+
+import statistics
+from collections.abc import Sequence
+
+from hwperf.basics.messages import N_, _
+from hwperf.basics.units import format_quantity
+from hwperf.evaluate.compare import Comparison
+from hwperf.model.cost import Rate
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.problem import TORCH, TRITON, TUNED_TRITON
+from hwperf.ops.registry import operation
+from hwperf.report import words
+
+Speeds = list[tuple[Measurement, float]]
+_KERNELS = {TRITON: N_("The Triton {op}"), TUNED_TRITON: N_("The tuned {op}")}
+# By whether the sizes start at a threshold, and whether there are several.
+_SPEEDS = {
+    (False, False): N_("{kernel} runs at {mean:.3f}x torch's speed."),
+    (True, False): N_("{kernel} runs at {mean:.3f}x torch's speed from {start} up."),
+    (False, True): N_(
+        "{kernel} runs at {mean:.3f}x torch's speed (geometric mean; least {least:.3f}x, at "
+        "{size})."
+    ),
+    (True, True): N_(
+        "{kernel} runs at {mean:.3f}x torch's speed from {start} up (geometric mean; least "
+        "{least:.3f}x, at {size})."
+    ),
+}
+
+
+def provider_of(row: Measurement) -> str:
+    provider = row.implementation.provider
+    return _("tuned") if provider == TUNED_TRITON else provider
+
+
+def _fastest(rows: Sequence[Comparison], provider: str) -> dict[str, Measurement]:
+    """The provider's best timed row at each size."""
+    best: dict[str, Measurement] = {}
+    for c in rows:
+        if c.row.implementation.provider == provider and c.sample.time_s:
+            rival = best.get(c.problem.label, c.row)
+            best[c.problem.label] = min(rival, c.row, key=lambda row: row.sample.time_s or 0)
+    return best
+
+
+def speeds_over_torch(rows: Sequence[Comparison], provider: str) -> Speeds:
+    own = _fastest(rows, provider)
+    return [
+        (own[size], (torch.sample.time_s or 0) / (own[size].sample.time_s or 1))
+        for size, torch in _fastest(rows, TORCH).items()
+        if size in own
+    ]
+
+
+def _against_torch(rows: Sequence[Comparison], provider: str) -> list[str]:
+    speeds, op = speeds_over_torch(rows, provider), rows[0].problem.op
+    start = operation(op).steady_from
+    steady = [pair for pair in speeds if start and pair[0].problem.volume >= start]
+    if not (speeds := steady or speeds):
+        return []
+    slowest, least = min(speeds, key=lambda pair: pair[1])
+    sentence = _(
+        _SPEEDS[bool(steady), len(speeds) > 1],
+        kernel=_(_KERNELS[provider], op=op),
+        mean=statistics.geometric_mean(pair[1] for pair in speeds),
+        start=words.elements(start or 1),
+        least=least,
+        size=slowest.problem.shown_size,
+    )
+    return [sentence]
+
+
+def _energy_verdict(rows: Sequence[Comparison]) -> list[str]:
+    """What the matrix units save, by the library's own kernels."""
+    costs = {
+        c.problem.dtype: c.per_work(c.sample.joules)
+        for c in reversed(rows)
+        if c.problem.RATE is Rate.FLOPS and not c.row.implementation.configuration
+    }
+    narrow = next((dtype for dtype in ("bf16", "fp16") if costs.get(dtype)), None)
+    if not ((vector := costs.get("fp32")) and (matrix := costs.get(narrow))):
+        return []
+    sentence = _(
+        "A FLOP takes {vector} in fp32 on CUDA cores and {matrix} in {dtype} on tensor cores: "
+        "{saving:.1f}x less.",
+        vector=format_quantity(vector, "J"),
+        matrix=format_quantity(matrix, "J"),
+        dtype=narrow,
+        saving=vector / matrix,
+    )
+    return [sentence]
+
+
+def verdict(groups: Sequence[Sequence[Comparison]]) -> list[str]:
+    lines = []
+    for rows in groups:
+        if rows[0].sample.watts:
+            lines += _energy_verdict(rows)
+        else:
+            lines += _against_torch(rows, TRITON) + _against_torch(rows, TUNED_TRITON)
+    if errors := [abs(c.error) for rows in groups for c in rows if c.error is not None]:
+        return [
+            *lines,
+            _(
+                "The model's mean error on these rows is {error:.1%}.",
+                error=statistics.mean(errors),
+            ),
+        ]
+    return [_("Nothing was timed: the times above are the model's predictions alone.")]

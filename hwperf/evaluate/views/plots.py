@@ -1,0 +1,163 @@
+"""Plots of measurements beside the model."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hwperf.basics.groups import grouped, map_by_group
+from hwperf.basics.messages import N_, _
+from hwperf.evaluate.compare import Comparison
+from hwperf.evaluate.views.findings import provider_of
+from hwperf.model.cost import Rate
+from hwperf.ops.panel import Panel
+from hwperf.ops.registry import operation
+from hwperf.report import canvas, words
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+SCALES = {Rate.FLOPS: 1e12, Rate.BYTES: 1e9, Rate.BUS_BYTES: 1e9}
+_RATE_LABELS = {Rate.FLOPS: N_("TFLOP/s"), Rate.BYTES: N_("GB/s"), Rate.BUS_BYTES: N_("Bus GB/s")}
+_MOST_SERIES = 12
+_MOST_VECTOR_POINTS = 1200  # more are drawn as pixels, to keep SVG and PDF files small
+
+Point = tuple[Comparison, Panel]
+
+
+def energy_unit(rate: Rate) -> str:
+    return "pJ/FLOP" if rate is Rate.FLOPS else "pJ/B"
+
+
+def _series(points: Sequence[Point]) -> dict[str, list[Point]]:
+    """Rows by provider, and by whatever else differs among them."""
+
+    def traits(point: Point) -> tuple[object, ...]:
+        c, panel = point
+        return c.problem.op, c.problem.dtype, c.sample.timer, panel.series
+
+    varies = [len(set(values)) > 1 for values in zip(*map(traits, points), strict=True)]
+
+    def name(point: Point) -> str:
+        own = (str(t) for t, shown in zip(traits(point), varies, strict=True) if shown and t)
+        return " ".join((provider_of(point[0].row), *own))
+
+    return dict(islice(grouped(points, name).items(), _MOST_SERIES))
+
+
+def _rates_of(c: Comparison) -> list[float]:
+    """The model's rate, and the measured median, high and low. NaN where there is none."""
+    s = c.sample
+    return [c.rate(t) or np.nan for t in (c.predicted_time_s, s.time_s, s.time_p20_s, s.time_p80_s)]
+
+
+def _draw_rates(axes: "Axes", points: Sequence[Point], names: list[str]) -> None:
+    """`names` gathers the series of all panels, so that each keeps one colour throughout."""
+    first, panel = points[0]
+    rate = first.problem.RATE
+    for name, members in _series(points).items():
+        if name not in names:
+            names.append(name)
+        members.sort(key=lambda point: point[1].x)
+        x, index = [point[1].x for point in members], names.index(name)
+        model, middle, high, low = np.array([_rates_of(p[0]) for p in members]).T / SCALES[rate]
+        axes.plot(
+            x, model, "-" if panel.is_curve else "_", color=canvas.colour(index), lw=1.3, ms=12
+        )
+        spread = np.clip(np.nan_to_num([middle - low, high - middle]), 0, None)
+        axes.errorbar(
+            x, middle, spread, fmt=canvas.marker(index), color=canvas.colour(index), ms=5, lw=1
+        )
+    peak = max(point[0].peak_rate for point in points)
+    axes.axhline(peak / SCALES[rate], ls="--", lw=1.3, color="0.4")
+    if panel.log_base:
+        canvas.log_x(axes, panel.tick, panel.log_base)
+    axes.set(xlabel=panel.x_label, ylabel=_(_RATE_LABELS[rate]), ylim=(0, None))
+
+
+def _draw_energies(axes: "Axes", rows: Sequence[Comparison]) -> None:
+    places = np.arange(len(rows))
+    measured = [(c.per_work(c.measured) or np.nan) * 1e12 for c in rows]
+    predicted = [(c.per_work(c.predicted) or np.nan) * 1e12 for c in rows]
+    axes.barh(places, measured, 0.6, color=canvas.colour(5))
+    axes.plot(predicted, places, "k|", ms=16, mew=2)
+    kernels = (c.row.implementation.configuration or provider_of(c.row) for c in rows)
+    names = [
+        f"{c.problem.shown_size} {c.problem.dtype} {k}" for c, k in zip(rows, kernels, strict=True)
+    ]
+    axes.set_yticks(places, list(map(canvas.name, names)), fontsize=9)
+    axes.set(xlabel=energy_unit(rows[0].problem.RATE), ylim=(len(rows) - 0.4, -0.6))
+
+
+def _panel_title(point: Point) -> str:
+    c, panel = point
+    return _("Energy of {op}", op=c.problem.op) if c.sample.watts else words.capital(panel.title)
+
+
+def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
+    """Markers with their 20-80% spread are measured; lines are the model."""
+    places = map_by_group(
+        [c.row for c in rows],
+        lambda row: operation(row.problem.op),
+        lambda each, own: each.panels(own),
+    )
+    panels = grouped(zip(rows, places, strict=True), _panel_title)
+    names: list[str] = []
+    figure.set_figheight(2 + 3.2 * max(1, len(panels)))
+    for index, (title, points) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(len(panels), 1, index)
+        axes.set_title(canvas.name(title), loc="left")
+        if points[0][0].sample.watts:
+            _draw_energies(axes, [point[0] for point in points])
+        else:
+            _draw_rates(axes, points, names)
+    timed = any(c.sample.time_s for c in rows)
+    keys = [
+        canvas.line_key(
+            name,
+            color=canvas.colour(i),
+            marker=canvas.marker(i) if timed else "",
+            ls="" if timed else "-",
+        )
+        for i, name in enumerate(names)
+    ]
+    keys.append(canvas.line_key(_("model (lines)"), color="black", lw=1.3))
+    if names:
+        keys.append(canvas.line_key(_("datasheet peak"), color="0.4", lw=1.3, ls="--"))
+    figure.legend(handles=keys, loc="outside lower center", ncols=5)
+    heading = (
+        N_("{recording}: measured and predicted")
+        if timed
+        else N_("{recording}: predicted, not timed")
+    )
+    canvas.title(figure, _(heading, recording=label))
+
+
+def parity(title: str, rows: Sequence[Comparison], figure: "Figure") -> None:
+    """Predicted against measured time. A perfect model lies on the diagonal."""
+    axes, timed = figure.subplots(), [c for c in rows if c.predicted_time_s and c.sample.time_s]
+    for index, (family, own) in enumerate(grouped(timed, lambda c: c.constants.family).items()):
+        x, y = np.array([(c.sample.time_s, c.predicted_time_s) for c in own]).T * 1e6
+        axes.plot(
+            x,
+            y,
+            canvas.marker(index),
+            color=canvas.colour(index),
+            ms=4,
+            mfc="none",
+            mew=0.8,
+            label=_(family.title),
+            rasterized=len(x) > _MOST_VECTOR_POINTS,
+        )
+    times = [(c.sample.time_s or 0) * 1e6 for c in timed]
+    ends = np.array([min(times) / 1.5, max(times) * 1.5])
+    axes.plot(ends, ends, color="0.3", lw=1)
+    axes.fill_between(ends, ends * 0.9, ends * 1.1, color="0.8", lw=0, label=_("within 10%"))
+    canvas.log_x(axes)
+    canvas.log_y(axes)
+    axes.set(xlabel=_("Measured, µs"), ylabel=_("Predicted, µs"))
+    figure.set_size_inches(8, 7.5)
+    canvas.title(figure, title)
+    canvas.legend(figure, axes, 4)

@@ -1,0 +1,150 @@
+"""The reports of `validate` and `calibrate`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _, ngettext
+from hwperf.basics.units import format_quantity
+from hwperf.evaluate.calibration import families
+from hwperf.evaluate.compare import Comparison
+from hwperf.evaluate.score import Score, by_family, picks, score
+from hwperf.evaluate.views import plots
+from hwperf.evaluate.views.findings import provider_of
+from hwperf.hardware.schema import Hardware
+from hwperf.report import trust, words
+from hwperf.report.document import Left, Page, Report, Row, Table
+
+_WORST = 5
+
+
+def _score_cells(name: str, timer: str, s: Score) -> list[str]:
+    errors = (words.percent(e, 1) for e in (s.mean_abs_error, s.median_abs_error, s.p95_abs_error))
+    return [
+        name,
+        timer,
+        f"{s.rows_scored:,}",
+        *errors,
+        f"{s.bias:+.1%}",
+        words.percent(s.datasheet_mean_abs_error),
+    ]
+
+
+def _scores_table(groups: Sequence[Score], overall: Score) -> Table:
+    cells = [_score_cells(_(families()[s.group].title), s.timer, s) for s in groups]
+    if len(groups) > 1:
+        cells.append(_score_cells(_("all"), "", overall))
+    headers = (
+        Left(_("Kernels")),
+        Left(_("Timer")),
+        _("Rows"),
+        _("Mean\nerror"),
+        _("Median"),
+        _("95th\npct."),
+        _("Bias"),
+        _("Datasheet\nroofline"),
+    )
+    return Table(headers, cells)
+
+
+def _worst_table(rows: Sequence[Comparison]) -> Table:
+    cells = [
+        [
+            f"{c.problem.op} {c.problem.shown_size}",
+            c.problem.dtype or "",
+            c.row.implementation.configuration or provider_of(c.row),
+            *(
+                format_quantity(v or 0, "J" if c.sample.watts else "s")
+                for v in (c.measured, c.predicted)
+            ),
+            words.signed_percent(c.error),
+        ]
+        for c in rows
+    ]
+    headers = (
+        Left(_("Row")),
+        Left(_("dtype")),
+        Left(_("Kernel")),
+        _("Measured"),
+        _("Model"),
+        _("Error"),
+    )
+    return Table(headers, cells, _("Worst rows"))
+
+
+def _worst_row(c: Comparison) -> Row:
+    return {
+        "kernel": c.problem.op,
+        "provider": c.row.implementation.provider,
+        "dtype": c.problem.dtype,
+        "size": str(c.problem),
+        "timer": c.sample.timer,
+        "measured": c.measured,
+        "predicted": c.predicted,
+        "error": c.error,
+    }
+
+
+def _picks(rows: Sequence[Comparison]) -> tuple[list[str], Row]:
+    lines, keys = [], {}
+    for family in families().values():
+        if family.ranked and (found := picks(rows, family)):
+            sentence = ngettext(
+                "Among the measured {family} tiles of {count:,} shape, the first pick has "
+                "{first:.1%} of the best one's speed, and the best of five {five:.1%}.",
+                "Among the measured {family} tiles of {count:,} shapes, the first pick has "
+                "{first:.1%} of the best one's speed, and the best of five {five:.1%}.",
+                found.shapes,
+                family=_(family.title),
+                first=found.first,
+                five=found.best_of_five,
+            )
+            lines.append(sentence)
+            keys[f"{family.name}_first_pick"] = found.first
+            keys[f"{family.name}_best_of_five"] = found.best_of_five
+    return lines, keys
+
+
+def _verdict(s: Score) -> str:
+    if s.datasheet_mean_abs_error is None:
+        return ngettext(
+            "Mean error {error:.1%} on {count:,} row.",
+            "Mean error {error:.1%} on {count:,} rows.",
+            s.rows_scored,
+            error=s.mean_abs_error,
+        )
+    return ngettext(
+        "Mean error {error:.1%} on {count:,} row; the datasheet roofline misses by {miss:.0%}.",
+        "Mean error {error:.1%} on {count:,} rows; the datasheet roofline misses by {miss:.0%}.",
+        s.rows_scored,
+        error=s.mean_abs_error,
+        miss=s.datasheet_mean_abs_error,
+    )
+
+
+def report(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence[str]) -> Report:
+    """The report's one row is the overall score; `groups` holds the score by kernel family."""
+    groups = by_family(rows)
+    overall = score(rows, "all", " ".join(distinct(s.timer for s in groups)))
+    worst = sorted(rows, key=lambda c: -abs(c.error or 0))[:_WORST]
+    lines, keys = _picks(rows)
+    page = Page(
+        title=title,
+        tables=[_scores_table(groups, overall), _worst_table(worst)],
+        verdict=[_verdict(overall), *lines],
+        notes=notes,
+    )
+    details = {
+        "groups": [{"hardware": hw.name} | asdict(s) for s in groups],
+        "worst": [_worst_row(c) for c in worst],
+    }
+    draw = partial(plots.parity, title, rows)
+    return Report([{"hardware": hw.name} | asdict(overall) | keys], [page], draw, details)
+
+
+def trust_notes(hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
+    flattered = _(
+        "Rows that the constants were fitted to flatter the model; held-out errors follow."
+    )
+    return [flattered, *trust.notes(hw, ((c.constants, c.sample.timer) for c in rows))]

@@ -1,0 +1,1 @@
+"""Lessons: the ordinary commands' reports, each under a few words of introduction."""

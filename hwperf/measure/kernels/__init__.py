@@ -1,1 +1,0 @@
-"""Triton kernels. Import them after `open_device`, which decides whether they are interpreted."""

@@ -1,0 +1,70 @@
+"""The time of a kernel that streams its operands through once. Arrays have one entry a case."""
+
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array, N, soft_max
+from hwperf.model.constants import Values
+from hwperf.model.limiter import Limiter
+from hwperf.model.memory import cold_share, flush_bytes, launch_time
+
+
+@dataclass(frozen=True, slots=True)
+class Stream(Generic[N]):
+    moved_bytes: N  # in all its passes
+    read_bytes: N  # of those
+    footprint_bytes: N  # each operand once
+    blocks: N
+    resident: N  # blocks on one core
+    launches: N
+    graph: N  # whether it is timed back to back
+
+
+@dataclass(frozen=True, slots=True)
+class StreamTiming(Generic[N]):
+    dram_bytes: N
+    launch_s: N
+    dram_s: N
+    l2_s: N
+    dispatch_s: N
+    cores_s: N
+    time_s: N
+
+    @property
+    def pipes_s(self) -> dict[Limiter, N]:
+        """These run at the same time."""
+        return {
+            Limiter.DRAM: self.dram_s,
+            Limiter.L2: self.l2_s,
+            Limiter.DISPATCH: self.dispatch_s,
+            Limiter.CORES: self.cores_s,
+        }
+
+
+def time_streams(hw: Hardware, c: Values, x: Stream[Array]) -> StreamTiming[Array]:
+    """Launch, plus the soft maximum of DRAM, L2, block dispatch and the cores' own pace."""
+    cold = cold_share(hw, c, x.graph, x.footprint_bytes)
+    dram_bytes = x.moved_bytes * cold + flush_bytes(hw, c, x.graph, x.read_bytes)
+    dram_s = dram_bytes / (hw.dram.bandwidth * c["dram_efficiency"])
+    l2_s = x.moved_bytes / (hw.l2_bytes_per_s * min(1, c["l2_efficiency"]))
+    dispatch_s = x.blocks * c["dispatch_cycles"] / hw.clock
+
+    per_core = np.ceil(x.blocks / hw.vector_units)
+    streaming = per_core * x.moved_bytes / x.blocks / c["block_bytes_per_clock"]
+    cores_s = (streaming + (np.ceil(per_core / x.resident) - 1) * c["block_cycles"]) / hw.clock
+
+    first_s = launch_time(c, x.graph)
+    timer_s = np.maximum(0, first_s - c["launch_graph_s"])  # which further launches do not pay
+    launch_s = x.launches * (first_s + c["block_cycles"] / hw.clock) - (x.launches - 1) * timer_s
+    return StreamTiming(
+        dram_bytes=dram_bytes,
+        launch_s=launch_s,
+        dram_s=dram_s,
+        l2_s=l2_s,
+        dispatch_s=dispatch_s,
+        cores_s=cores_s,
+        time_s=launch_s + soft_max(c["pipe_overlap"], dram_s, l2_s, dispatch_s, cores_s),
+    )

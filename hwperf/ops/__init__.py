@@ -1,0 +1,1 @@
+"""Operations: a folder for each, and beside the folders what they all have in common."""

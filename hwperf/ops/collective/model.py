@@ -1,0 +1,99 @@
+"""The calibrated estimate of a collective: the fastest of its routes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hwperf.basics.messages import N_
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array, vector
+from hwperf.model.constants import Constant, Constants, Family, Values
+from hwperf.model.limiter import Limiter, largest
+from hwperf.model.timer import Timer
+from hwperf.ops.collective.problem import Collective, CollectiveLibrary
+from hwperf.ops.collective.routes import Route, link_rate, routes
+from hwperf.ops.estimate import CaseEstimate
+from hwperf.ops.operation import Predictor
+from hwperf.ops.problem import Case
+from hwperf.report.document import Report
+
+_CONSTANTS = {
+    "launch_s": Constant(5e-6, 1e-7, 1e-3),  # cost of starting a collective
+    "hop_s": Constant(0.8e-6, 5e-8, 1e-4),  # latency of one step between two ranks of a node
+    "link_efficiency": Constant(0.75, 0.1, 1),  # share of the link's rate that carries payload
+    "copy_efficiency": Constant(0.3, 0.01, 1),  # share of a link's time that a local copy takes
+    "ll_share": Constant(0.25, 0.02, 0.5),  # bandwidth of the LL protocol, relative to Simple
+    "ll128_share": Constant(0.75, 0.2, 0.94),  # the same for LL128
+    "ll128_setup_s": Constant(8e-6, 1e-7, 1e-3),  # extra latency of LL128
+    "simple_setup_s": Constant(2e-5, 1e-7, 1e-3),  # extra latency of Simple
+    "direct_setup_s": Constant(8e-6, 1e-7, 1e-3),  # the same between two peers
+    "switch_efficiency": Constant(0.64, 0.1, 1),  # share of the link's rate when the switch adds
+}
+COLLECTIVE = Family(
+    name="collective", title=N_("collective"), constants=_CONSTANTS, fitted=tuple(_CONSTANTS)
+)
+CollectiveCase = Case[Collective, CollectiveLibrary]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommEstimate(CaseEstimate[Collective, CollectiveLibrary]):
+    routes: Sequence[Route] = field(repr=False)  # fastest first
+
+    @property
+    def route(self) -> Route:
+        return self.routes[0]
+
+    @property
+    def time_s(self) -> float:
+        return self.route.time_s
+
+    @property
+    def peak_rate(self) -> float:
+        return link_rate(self.hardware, self.problem)
+
+    @property
+    def bound_time_s(self) -> float:
+        return self.problem.bus_bytes / self.peak_rate
+
+    @property
+    def bus_bytes_per_s(self) -> float:
+        return self.problem.bus_bytes / self.time_s
+
+    @property
+    def parts_s(self) -> dict[str, float]:
+        return {"latency": self.route.latency_s, "bandwidth": self.route.bandwidth_s}
+
+    @property
+    def limiter(self) -> Limiter:
+        return largest(
+            {Limiter.LATENCY: self.route.latency_s, Limiter.LINK: self.route.bandwidth_s}
+        )
+
+    @staticmethod
+    def view(results: Sequence["CommEstimate"]) -> Report:
+        from hwperf.ops.collective.view import report
+
+        return report(results)
+
+
+class CollectivePredictor(Predictor[Collective, CollectiveLibrary]):
+    def __init__(self, hw: Hardware, cases: Sequence[CollectiveCase]) -> None:
+        placed = [Case(c.problem.placed_on(hw), c.implementation, Timer.STREAM) for c in cases]
+        super().__init__(hw, placed)
+
+    @staticmethod
+    def family_of(hw: Hardware, case: CollectiveCase) -> Family:
+        return COLLECTIVE
+
+    def times_s(self, values: Values) -> Array:
+        return vector(routes(self.hw, values, case.problem)[0].time_s for case in self.cases)
+
+    def estimates(self, constants: Constants) -> list[CommEstimate]:
+        return [
+            CommEstimate(
+                hardware=self.hw,
+                case=case,
+                constants=constants,
+                routes=routes(self.hw, constants.values, case.problem),
+            )
+            for case in self.cases
+        ]

@@ -1,0 +1,112 @@
+"""A buffer that some ranks exchange."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+from hwperf.basics.arithmetic import ceil_div
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.limits import MAX_ELEMENTS, MAX_RANKS
+from hwperf.basics.messages import _
+from hwperf.basics.numerals import parse_count
+from hwperf.basics.schema import Text, count, parsed
+from hwperf.basics.units import parse_quantity
+from hwperf.hardware.schema import Hardware
+from hwperf.model.cost import Cost, Rate
+from hwperf.ops.problem import Implementation, Problem
+from hwperf.report import words
+
+
+def _bytes(value: object) -> float:
+    """Whole in a file. A caller may have worked out any positive amount."""
+    return value if isinstance(value, float) and value > 0 else parse_count(value, "", MAX_ELEMENTS)
+
+
+class Collective(Problem):
+    """`bytes` is the whole buffer, as nccl-tests counts it; `ranks` is the total over all nodes."""
+
+    SIZES: ClassVar[dict[str, str]] = {"bytes": "BYTES", "ranks": "RANKS"}
+    RATE = Rate.BUS_BYTES
+
+    bytes: Annotated[float, parsed(_bytes)]
+    ranks: Annotated[int, count(MAX_RANKS, least=2)]
+    nodes: Annotated[int, count(MAX_RANKS)] | None = None
+
+    @classmethod
+    def dtype_on(cls, hw: Hardware, dtype: object) -> None:
+        """Its time does not depend on what the bytes mean."""
+
+    @classmethod
+    def read_sizes(cls, op: str, text: str, dtype: str | None) -> Sequence[float]:
+        size, times, ranks = text.rpartition("x")
+        if not times:
+            raise InputError(
+                _("{value} is not the sizes of {form}", value=quoted(text), form=cls.form(op))
+            )
+        return parse_quantity(size, "B", "bytes"), parse_count(ranks, "ranks", MAX_RANKS, least=2)
+
+    @property
+    def node_count(self) -> int:
+        return self.nodes or 1
+
+    @property
+    def local_ranks(self) -> int:
+        return self.ranks // self.node_count
+
+    @property
+    def passes(self) -> int:
+        """An all-reduce is a reduce-scatter and then an all-gather."""
+        return 2 if self.op == "all-reduce" else 1
+
+    @property
+    def sends_whole_buffer(self) -> bool:
+        return self.op in ("broadcast", "p2p")
+
+    @property
+    def bus_factor(self) -> float:
+        """Bytes through each rank's link for each byte of the buffer."""
+        return 1.0 if self.sends_whole_buffer else self.passes * (self.ranks - 1) / self.ranks
+
+    @property
+    def bus_bytes(self) -> float:
+        return self.bytes * self.bus_factor
+
+    def cost(self) -> Cost:
+        return Cost(0, self.bus_bytes)
+
+    def __str__(self) -> str:
+        return f"{self.bytes:.0f} B x {self.ranks}"
+
+    @property
+    def shown_size(self) -> str:
+        return f"{words.size(self.bytes)} × {self.ranks}"
+
+    def placed_on(self, hw: Hardware) -> "Collective":
+        """With its nodes, if the chip's links can carry it. By default they are filled in turn."""
+        if hw.link is None:
+            raise InputError(_("{chip} has no `link` in its spec", chip=hw.name))
+        nodes = self.nodes or ceil_div(self.ranks, hw.link.ranks)
+        if self.ranks % nodes:
+            raise InputError(
+                _(
+                    "{ranks} ranks in all do not divide evenly over {nodes} nodes",
+                    ranks=self.ranks,
+                    nodes=nodes,
+                )
+            )
+        if self.ranks // nodes > hw.link.ranks:
+            message = _(
+                "A node of {chip} holds {most} ranks, not {ranks}",
+                chip=hw.name,
+                most=hw.link.ranks,
+                ranks=self.ranks // nodes,
+            )
+            raise InputError(message)
+        if nodes > 1 and hw.network is None:
+            raise InputError(
+                _("{chip} has no `network` in its spec, which several nodes need", chip=hw.name)
+            )
+        return self.model_copy(update={"nodes": nodes})
+
+
+class CollectiveLibrary(Implementation):
+    provider: Text = "library"

@@ -1,0 +1,137 @@
+"""The report of `comm`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hwperf.basics.messages import N_, _, long_series, paragraph
+from hwperf.basics.units import format_quantity
+from hwperf.hardware.parts import Link, Topology
+from hwperf.model.limiter import Limiter
+from hwperf.ops.collective.model import CommEstimate
+from hwperf.ops.collective.plot import bus_bandwidth
+from hwperf.report import terms, trust, words
+from hwperf.report.document import Left, Page, Report, Row, Table
+from hwperf.report.working import Working
+
+_VERDICTS = {
+    Limiter.LATENCY: N_("At {size}, latency is {share:.0%} of the time."),
+    Limiter.LINK: N_("At {size}, bandwidth is {share:.0%} of the time."),
+}
+
+
+def _row(e: CommEstimate) -> Row:
+    x, route, (low, high) = e.problem, e.route, e.band_s
+    return {
+        "hardware": e.hardware.name,
+        "op": x.op,
+        "bytes": x.bytes,
+        "ranks": x.ranks,
+        "nodes": x.nodes,
+        "algorithm": route.name,
+        "time_s": e.time_s,
+        "time_low_s": low,
+        "time_high_s": high,
+        "latency_s": route.latency_s,
+        "bandwidth_s": route.bandwidth_s,
+        "algorithm_bytes_per_s": x.bytes / e.time_s,
+        "bus_bytes_per_s": e.bus_bytes_per_s,
+        **trust.keys(e.constants, e.timer),
+    }
+
+
+def title(subject: str, e: CommEstimate) -> str:
+    message = N_("{subject} on {ranks:,} × {chip}")
+    if e.problem.node_count > 1:
+        message = N_("{subject} on {ranks:,} × {chip} in {nodes:,} nodes")
+    return _(
+        message, subject=subject, ranks=e.problem.ranks, chip=e.hardware.name, nodes=e.problem.nodes
+    )
+
+
+def _link(link: Link) -> str:
+    message = N_("{link}, {rate} each way for each chip")
+    if link.topology is Topology.MESH:
+        message = N_("{link}, {rate} each way to each peer")
+    return _(message, link=link.name, rate=format_quantity(link.bandwidth, "B/s"))
+
+
+def notes(e: CommEstimate) -> list[str]:
+    hw, across_nodes = e.hardware, e.problem.node_count > 1
+    links = (hw.link if e.problem.local_ranks > 1 else None, hw.network if across_nodes else None)
+    lines = [
+        _("Links: {links}.", links=long_series(_link(link) for link in links if link)),
+        paragraph(
+            trust.note(hw, e.constants, e.timer), _("hwperf has not itself run on several devices.")
+        ),
+    ]
+    if across_nodes:
+        lines.append(_("Times across nodes have never been validated."))
+        return lines + terms.unconfirmed(hw, "link", "network")
+    return lines + terms.unconfirmed(hw, "link")
+
+
+def _working(e: CommEstimate) -> Working:
+    x, route = e.problem, e.route
+    w = Working(
+        _("{op} of {size} by {algorithm}", op=x.op, size=words.size(x.bytes), algorithm=route.name)
+    )
+    w.given(setup=(route.setup_s, "s"), hops=route.hops, hop=(route.hops_s / route.hops, "s"))
+    w.step("latency", "setup + hops * hop", route.latency_s, "s")
+    w.given(wire_bytes=(route.wire_bytes, "B"), rate=(route.bytes_per_s, "B/s"))
+    w.step("transfer", "wire_bytes / rate", route.bandwidth_s, "s")
+    w.step("time", "latency + transfer", e.time_s, "s")
+    w.given(bytes=(x.bytes, "B"), P=x.ranks)
+    bus = "bytes / time * 2 * (P - 1) / P" if x.passes == 2 else "bytes / time * (P - 1) / P"
+    w.step("bus", "bytes / time" if x.sends_whole_buffer else bus, e.bus_bytes_per_s, "B/s")
+    return w
+
+
+def _verdict(e: CommEstimate) -> str:
+    share = max(e.parts_s.values()) / e.time_s
+    first = _(_VERDICTS[e.limiter], size=words.size(e.problem.bytes), share=share)
+    if len(e.routes) == 1:
+        return first
+    second = e.routes[1]
+    return paragraph(
+        first,
+        _(
+            "The next best, {algorithm}, would take {time}.",
+            algorithm=second.name,
+            time=words.seconds(second.time_s),
+        ),
+    )
+
+
+def report(estimates: Sequence[CommEstimate]) -> Report:
+    headers = (
+        _("Buffer"),
+        Left(_("Algorithm")),
+        _("Latency"),
+        _("Transfer"),
+        _("Time"),
+        _("90% range"),
+        _("Bus\nGB/s"),
+    )
+    cells = [
+        [
+            words.size(e.problem.bytes),
+            e.route.name,
+            words.seconds(e.route.latency_s),
+            words.seconds(e.route.bandwidth_s),
+            words.seconds(e.time_s),
+            words.span(*e.band_s),
+            words.number(e.bus_bytes_per_s, 1e9),
+        ]
+        for e in estimates
+    ]
+    first = estimates[0]
+    page = Page(
+        title=title(words.capital(first.problem.op), first),
+        tables=[Table(headers, cells)],
+        verdict=[_verdict(estimates[-1])],
+        notes=notes(first),
+        explain=lambda: [_working(e) for e in estimates],
+    )
+    return Report(
+        [_row(e) for e in estimates], [page], partial(bus_bandwidth, estimates, page.title)
+    )

@@ -1,0 +1,145 @@
+"""The calibrated estimate of an elementwise kernel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from hwperf.basics.arithmetic import ceil_div
+from hwperf.basics.messages import N_
+from hwperf.calculators.energy.kernel import Activity, Consumer
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array, each_case, vector
+from hwperf.model.constants import KERNEL_CONSTANTS, Constants, Family, Values
+from hwperf.model.limiter import Limiter, largest
+from hwperf.model.streams import Stream, StreamTiming, time_streams
+from hwperf.ops.elementwise.blocks import WARPS, Obstacle, buffer_bytes, default_block, obstacles
+from hwperf.ops.elementwise.problem import (
+    FUNCTIONS,
+    TENSORS,
+    Elementwise,
+    ElementwiseCase,
+    ElementwiseKernel,
+)
+from hwperf.ops.estimate import CaseEstimate
+from hwperf.ops.operation import Predictor
+from hwperf.report.document import Report
+
+ELEMENTWISE = Family(
+    name="elementwise",
+    title=N_("elementwise"),
+    constants=KERNEL_CONSTANTS,
+    fitted=tuple(KERNEL_CONSTANTS),
+)
+
+
+def _block(hw: Hardware, case: ElementwiseCase) -> int:
+    return case.implementation.block or default_block(hw, case.problem, case.implementation)
+
+
+def _moved_bytes(case: ElementwiseCase) -> float:
+    kernel = case.implementation
+    usual = TENSORS if kernel.block else FUNCTIONS[case.problem.op].torch_arrays
+    return case.problem.bytes * (kernel.arrays or usual) / TENSORS
+
+
+def _launches(case: ElementwiseCase) -> int:
+    kernel = case.implementation
+    return kernel.launches or (1 if kernel.block else FUNCTIONS[case.problem.op].torch_launches)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ElementwiseEstimate(CaseEstimate[Elementwise, ElementwiseKernel]):
+    stream: Stream[float] = field(repr=False)
+    timing: StreamTiming[float] = field(repr=False)
+
+    @cached_property
+    def obstacles(self) -> list[Obstacle]:
+        return obstacles(self.hardware, self.problem, self.case.implementation)
+
+    @property
+    def time_s(self) -> float | None:
+        return None if self.obstacles else self.timing.time_s
+
+    @property
+    def launched_time_s(self) -> float:
+        """A kernel that loops over its blocks gets past the grid's limit."""
+        return self.timing.time_s
+
+    @property
+    def bytes_per_s(self) -> float | None:
+        return self.time_s and self.problem.bytes / self.time_s
+
+    @property
+    def block(self) -> int:
+        return _block(self.hardware, self.case)
+
+    @property
+    def blocks(self) -> int:
+        return ceil_div(self.problem.n, self.block)
+
+    @property
+    def buffer_bytes(self) -> int | None:
+        """What a block takes of a vector core's buffer, on a chip that has one."""
+        if self.hardware.vector_buffer is None:
+            return None
+        return buffer_bytes(self.hardware, self.problem, self.case.implementation, self.block)
+
+    @property
+    def limiter(self) -> Limiter:
+        if self.obstacles:
+            return Limiter.DOES_NOT_FIT
+        return largest(self.timing.pipes_s | {Limiter.LAUNCH: self.timing.launch_s})
+
+    @property
+    def parts_s(self) -> dict[str, float]:
+        t = self.timing
+        return {"launch": t.launch_s, "streaming": t.time_s - t.launch_s} if self.fits else {}
+
+    def activity(self) -> Activity:
+        p, moved = self.problem, self.stream.moved_bytes
+        return Activity(
+            name=f"{p.label} {p.dtype}",
+            cost=p.cost(),
+            free_time_s=self.timing.time_s,
+            counts={Consumer.VECTOR: p.n, Consumer.L2: moved, Consumer.DRAM: moved},
+        )
+
+    @staticmethod
+    def view(results: Sequence["ElementwiseEstimate"]) -> Report:
+        from hwperf.ops.elementwise.view import report
+
+        return report(results)
+
+
+class ElementwisePredictor(Predictor[Elementwise, ElementwiseKernel]):
+    @staticmethod
+    def family_of(hw: Hardware, case: ElementwiseCase) -> Family:
+        return ELEMENTWISE
+
+    @cached_property
+    def _streams(self) -> Stream[Array]:
+        hw, cases, limits = self.hw, self.cases, self.hw.threads
+        moved, launches = vector(map(_moved_bytes, cases)), vector(map(_launches, cases))
+        resident = min(limits.blocks_per_core, limits.warps_per_core / WARPS) if limits else 1
+        return Stream(
+            moved_bytes=moved,
+            read_bytes=moved * 2 / 3,
+            footprint_bytes=vector(case.problem.bytes for case in cases),
+            blocks=launches * vector(ceil_div(case.problem.n, _block(hw, case)) for case in cases),
+            resident=vector([resident]),
+            launches=launches,
+            graph=vector(case.timer.back_to_back for case in cases),
+        )
+
+    def times_s(self, values: Values) -> Array:
+        return time_streams(self.hw, values, self._streams).time_s
+
+    def estimates(self, constants: Constants) -> list[ElementwiseEstimate]:
+        streams = each_case(self._streams, len(self.cases))
+        timings = each_case(time_streams(self.hw, constants.values, self._streams), len(self.cases))
+        return [
+            ElementwiseEstimate(
+                hardware=self.hw, case=case, constants=constants, stream=stream, timing=timing
+            )
+            for case, stream, timing in zip(self.cases, streams, timings, strict=True)
+        ]

@@ -1,0 +1,61 @@
+"""out[i] = f(a[i], b[i]), for n elements."""
+
+from typing import ClassVar, NamedTuple
+
+from hwperf.basics.schema import Count, Elements, Flag
+from hwperf.model.cost import Cost, Formulas
+from hwperf.ops.problem import Case, Implementation, KernelProblem
+from hwperf.report import words
+
+TENSORS = 3  # two inputs and an output
+
+
+class Function(NamedTuple):
+    flops: int  # for each element
+    torch_arrays: int  # passes over an array, where torch runs it a piece at a time
+    torch_launches: int
+
+
+FUNCTIONS = {
+    "add": Function(flops=1, torch_arrays=3, torch_launches=1),  # a + b
+    "gate": Function(flops=5, torch_arrays=5, torch_launches=2),  # a * sigmoid(b)
+}
+
+
+class Elementwise(KernelProblem):
+    SIZES: ClassVar[dict[str, str]] = {"n": "N"}
+
+    n: Elements
+
+    @property
+    def bytes(self) -> float:
+        return TENSORS * self.n * self.element_bytes
+
+    def cost(self) -> Cost:
+        each = FUNCTIONS[self.op].flops
+        formulas = Formulas("N" if each == 1 else f"{each} * N", "3 * N * e", self.terms)
+        return Cost(each * self.n, self.bytes, formulas)
+
+    @property
+    def shown_size(self) -> str:
+        return words.elements(self.n)
+
+
+class ElementwiseKernel(Implementation):
+    """Without a block torch runs it, perhaps in several `launches` and over more `arrays`."""
+
+    block: Count | None = None
+    arrays: Count | None = None
+    launches: Count | None = None
+    multibuffer: Flag | None = None  # whether a vector core holds two copies; by default it does
+
+    @property
+    def configuration(self) -> str | None:
+        return None if self.block is None else str(self.block)
+
+    @property
+    def buffer_copies(self) -> int:
+        return 1 if self.multibuffer is False else 2
+
+
+ElementwiseCase = Case[Elementwise, ElementwiseKernel]

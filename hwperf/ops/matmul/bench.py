@@ -1,0 +1,130 @@
+"""Running matmuls: torch's, our plain kernel, and on Hopper the tuned ones."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count
+from random import Random
+
+import torch
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.groups import distinct
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.resources import resources
+from hwperf.calculators.tile.verdict import does_not_fit
+from hwperf.measure.device import Run
+from hwperf.measure.operands import Operands, exact, spread
+from hwperf.model.timer import ESTIMATE_TIMERS, Timer
+from hwperf.ops.bench import Job, Request, random_size
+from hwperf.ops.kernel_bench import KernelBench
+from hwperf.ops.matmul import launchers, tune
+from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
+from hwperf.ops.sizes import Size
+
+_LLAMA_PROJECTIONS = ((6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336))  # N x K, of 8B
+_SQUARES = [(side, side, side) for side in range(1024, 8193, 512)]
+_LAYERS = [(m, n, k) for m in (16, 256, 4096) for n, k in _LLAMA_PROJECTIONS]
+SUITE: list[Size] = distinct([*_SQUARES, *_LAYERS])
+_CHECKED_SIDE = 512
+_LONGEST_SURVEYED_S = 1.5e-3
+_SURVEYED_PLAIN_TILES = 14  # in all: each costs a compilation
+_SURVEYED_TUNED_TILES = 6  # for each shape
+
+
+class MatmulBench(KernelBench[Matmul, MatmulKernel]):
+    problem_type = Matmul
+    INTERPRETED_VOLUME = 1 << 27
+
+    def default_sizes(self, timer: Timer) -> list[Size]:
+        if timer is Timer.SUSTAINED:
+            return [(8192, 8192, 8192)]
+        return SUITE if self.device.timed else [(64, 64, 64), (128, 128, 128), (200, 136, 264)]
+
+    def library(self, problem: Matmul) -> MatmulKernel:
+        return MatmulKernel()
+
+    def companions(self, problem: Matmul, timer: Timer) -> list[Matmul]:
+        """An energy run shows what the same product takes without the matrix units."""
+        if timer is Timer.SUSTAINED and problem.dtype != "fp32":
+            return [problem.model_copy(update={"dtype": "fp32"})]
+        return []
+
+    def _tuned_space(self, problem: Matmul) -> list[TileConfig]:
+        runs_here = self.device.has_descriptors() and tune.has_tuned_path(self.hw, problem)
+        return tune.tuned_space(self.hw, problem) if runs_here else []
+
+    def contenders(self, problem: Matmul, request: Request) -> list[list[MatmulKernel]]:
+        hw = self.hw
+        if request.tile:
+            if obstacle := resources(hw, request.tile, problem.dtype, problem.layout).obstacle:
+                raise InputError(does_not_fit(hw, request.tile, obstacle))
+            return [[kernel_with(request.tile)]]
+        spaces = (tune.plain_space(hw, problem.dtype, problem.layout), self._tuned_space(problem))
+        tries = request.tries if self.device.timed else 1
+        ranked = (tune.rank(hw, problem, space, request.timer, self.lookup) for space in spaces)
+        return [[e.case.implementation for e in best[:tries]] for best in ranked if best]
+
+    def ragged(self, problem: Matmul, kernel: MatmulKernel) -> Matmul:
+        tile = kernel.tile
+        assert tile is not None
+        sizes = {"m": 2 * tile.bm + 3, "n": tile.bn + 5, "k": 2 * tile.bk + 7}
+        if tile.tuned:  # a full wave and one more tile, with rows that a descriptor can address
+            rows = self.device.cores() + 1 if tile.persistent or tile.tail_cut > 1 else 3
+            sizes = {"m": rows * tile.bm - 3, "n": tile.bn - 8, "k": 9 * tile.bk + 8}
+        return problem.model_copy(update=sizes)
+
+    def operands(self, problem: Matmul) -> Operands:
+        (m, n, k), random = problem.sizes, partial(self.device.random, dtype=problem.dtype)
+        b = random((n, k)).T if problem.layout is Layout.NT else random((k, n))
+        return Operands((random((m, k)), b), random((m, n)))
+
+    def launcher(self, problem: Matmul, kernel: MatmulKernel, x: Operands) -> Run:
+        if kernel.tile:
+            return launchers.launcher(self.device, problem, kernel.tile, x)
+        self.device.dot_precision(problem.dtype)
+        return partial(torch.mm, *x.inputs, out=x.out)
+
+    def reference(self, problem: Matmul, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
+        a, b = x.inputs
+        rows, columns = (spread(side, _CHECKED_SIDE, self.device.where) for side in x.out.shape)
+        return exact(x.out[rows][:, columns]), exact(a[rows]) @ exact(b[:, columns])
+
+    def _random(self, draw: Random, dtype: str, timer: Timer, multiple: int = 16) -> Matmul:
+        """Like a linear layer under `graph`. Otherwise of any shape, and at times a skinny one."""
+        layout = Layout.NT if timer is Timer.GRAPH else Layout.NN
+        while True:
+            m, n, k = (random_size(draw, 128, 12288, multiple) for _side in range(3))
+            if timer is Timer.GRAPH or (multiple > 1 and draw.random() < 0.25):
+                m = (
+                    random_size(draw, 1, 8192, 1)
+                    if timer is Timer.GRAPH
+                    else random_size(draw, 16, 4096)
+                )
+                n, k = (random_size(draw, 256, 32768, 256) for _side in range(2))
+            problem = Matmul.of("matmul", (m, n, k), dtype, layout=layout)
+            if problem.roofline(self.hw).time_s < _LONGEST_SURVEYED_S:
+                return problem
+
+    def _library_job(self, draw: Random, dtype: str, timer: Timer, multiple: int = 16) -> Job:
+        return self.survey_job(self._random(draw, dtype, timer, multiple), [MatmulKernel()], timer)
+
+    def _tiles_job(self, draw: Random, plain: Sequence[TileConfig]) -> Job:
+        problem = self._random(draw, self.hw.matmul_dtype(), Timer.COLD)
+        space = self._tuned_space(problem)
+        tuned = draw.sample(space, min(len(space), _SURVEYED_TUNED_TILES))
+        kernels = [kernel_with(tile) for tile in (None, *plain, *tuned)]
+        return self.survey_job(problem, kernels, Timer.COLD)
+
+    def survey(self, draw: Random) -> Iterator[list[Job]]:
+        usual = self.hw.matmul_dtype()
+        wide = [dtype for dtype in ("tf32", "fp32") if dtype in self.hw.dtypes]
+        space = tune.plain_space(self.hw, usual, Layout.NN)
+        plain = draw.sample(space, min(len(space), _SURVEYED_PLAIN_TILES))
+        for turn in count():
+            yield [
+                # Tiles join a few at a time, so that a short survey is not spent on compiling.
+                self._tiles_job(draw, plain[: 4 + 2 * turn]),
+                *(self._library_job(draw, usual, timer) for timer in ESTIMATE_TIMERS * 5),
+                self._library_job(draw, usual, Timer.COLD, multiple=1),
+                *(self._library_job(draw, dtype, Timer.COLD) for dtype in wide),
+            ]

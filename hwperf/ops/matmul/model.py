@@ -1,0 +1,157 @@
+"""The calibrated estimate of a matmul's time."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from hwperf.calculators.energy.kernel import Activity, Consumer
+from hwperf.calculators.tile.config import TileConfig
+from hwperf.calculators.tile.resources import Resources, resources
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array, each_case, take
+from hwperf.model.constants import Constants, Values
+from hwperf.model.limiter import Limiter
+from hwperf.model.waves import Grid, Timing, limiter_of, time_waves
+from hwperf.ops.estimate import CaseEstimate
+from hwperf.ops.matmul.candidates import Candidates, given_kernels, library_kernels
+from hwperf.ops.matmul.families import family_of
+from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
+from hwperf.ops.matmul.tiling import Tiling, dram_traffic
+from hwperf.ops.operation import Predictor
+from hwperf.report.document import Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
+    """The tiling is the one given, or the one that the library is taken to use."""
+
+    tiling: Tiling[float] = field(repr=False)
+    grid: Grid[float] = field(repr=False)
+    timing: Timing[float] = field(repr=False)
+
+    @property
+    def tile(self) -> TileConfig | None:
+        return self.case.implementation.tile
+
+    @cached_property
+    def resources(self) -> Resources | None:
+        """What the given tile occupies."""
+        p = self.problem
+        return resources(self.hardware, self.tile, p.dtype, p.layout) if self.tile else None
+
+    @property
+    def time_s(self) -> float | None:
+        return None if self.resources and not self.resources.fits else self.timing.time_s
+
+    @property
+    def flops_per_s(self) -> float | None:
+        return self.time_s and self.problem.flops / self.time_s
+
+    @property
+    def limiter(self) -> Limiter:
+        return limiter_of(self.grid, self.timing) if self.fits else Limiter.DOES_NOT_FIT
+
+    @property
+    def parts_s(self) -> dict[str, float]:
+        if not self.fits:
+            return {}
+        t = self.timing
+        return {
+            "launch": t.launch_s,
+            "start": t.start_s,
+            "waves": t.waves_s,
+            "tail": t.tail_s,
+            "split": t.split_s,
+            "power": t.power_s,
+        }
+
+    @property
+    def blocks(self) -> int:
+        return int(self.grid.blocks)
+
+    @property
+    def slots(self) -> int:
+        """Blocks that run at once."""
+        return int(self.grid.resident) * self.hardware.cores
+
+    @property
+    def waves(self) -> int:
+        return int(self.timing.full_waves) + 1
+
+    @property
+    def dram_bytes(self) -> float:
+        return self.timing.traffic.read_bytes + self.timing.traffic.write_bytes
+
+    @property
+    def tail_waste(self) -> float | None:
+        """The share of all waves' block slots that the last wave leaves empty."""
+        return max(0.0, 1 - self.blocks / (self.waves * self.slots)) if self.fits else None
+
+    def activity(self) -> Activity | None:
+        if not self.fits:
+            return None
+        p, grid, size = self.problem, self.grid, self.problem.element_bytes
+        steps = grid.blocks * grid.steps
+        padded_flops = steps * grid.step_flops
+        # A FLOP costs in proportion to its width: the prices are for 16 and for 32 bits.
+        if p.dtype in self.hardware.matrix.fma_per_clock:
+            counts = {Consumer.MATRIX: padded_flops * size / 2}
+        else:
+            counts = {Consumer.VECTOR: padded_flops * size / 4}
+        counts[Consumer.SHARED] = steps * grid.shared_bytes
+        counts[Consumer.L2] = steps * grid.load_bytes + p.m * p.n * size
+        counts[Consumer.DRAM] = self.dram_bytes
+        name = f"{p.label} {p.dtype} tile {self.tile}" if self.tile else f"{p.label} {p.dtype}"
+        free_time_s = self.timing.time_s - self.timing.power_s
+        return Activity(name=name, cost=p.cost(), free_time_s=free_time_s, counts=counts)
+
+    @staticmethod
+    def view(results: Sequence["MatmulEstimate"]) -> Report:
+        from hwperf.ops.matmul.view import report
+
+        return report(results)
+
+
+class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
+    family_of = staticmethod(family_of)
+
+    def __init__(self, hw: Hardware, cases: Sequence[MatmulCase]) -> None:
+        super().__init__(hw, cases)
+        if cases[0].implementation.tile:
+            self._candidates = given_kernels(hw, cases)
+        else:
+            self._candidates = library_kernels(hw, cases, family_of(hw, cases[0]))
+
+    def _timing(self, values: Values) -> Timing[Array]:
+        tiling, grid = self._candidates
+        return time_waves(self.hw, values, grid, dram_traffic(self.hw, values, tiling, grid))
+
+    def settled(self, values: Values) -> "MatmulPredictor":
+        """With each case's fastest candidate alone."""
+        tiling, grid = self._candidates
+        if tiling.bm.shape[1] == 1:
+            return self
+        fastest, chosen = self._timing(values).time_s.argmin(axis=1), copy(self)
+        chosen._candidates = Candidates(take(tiling, fastest), take(grid, fastest))
+        return chosen
+
+    def times_s(self, values: Values) -> Array:
+        times: Array = self._timing(values).time_s.min(axis=1)
+        return times
+
+    def estimates(self, constants: Constants) -> list[MatmulEstimate]:
+        best = self.settled(constants.values)
+        terms = (*best._candidates, best._timing(constants.values))
+        tilings, grids, timings = (each_case(each, len(self.cases)) for each in terms)
+        return [
+            MatmulEstimate(
+                hardware=self.hw,
+                case=case,
+                constants=constants,
+                tiling=tiling,
+                grid=grid,
+                timing=timing,
+            )
+            for case, tiling, grid, timing in zip(self.cases, tilings, grids, timings, strict=True)
+        ]

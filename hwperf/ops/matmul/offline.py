@@ -1,0 +1,36 @@
+"""Compiling the matmul kernel for a GPU that is not there, to see what Triton allocates."""
+
+import triton
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
+
+from hwperf.calculators.tile.config import TileConfig
+from hwperf.ops.matmul.kernels import matmul_kernel
+
+_TRITON_TYPES = {"tf32": "fp32", "fp8": "fp8e4nv"}
+
+
+def compiled_shared_bytes(capability: int, tile: TileConfig, dtype: str, layout: str = "nn") -> int:
+    """Shared memory of the plain kernel on sm_<capability>, for sizes that 16 divides."""
+    pointer = "*" + _TRITON_TYPES.get(dtype, dtype)
+    constants = {
+        "b_k_stride" if layout == "nt" else "b_n_stride": 1,
+        "BM": tile.bm,
+        "BN": tile.bn,
+        "BK": tile.bk,
+        "GROUP_M": tile.group_m,
+        "PRECISION": "tf32" if dtype == "tf32" else "ieee",
+        "WIDE": False,
+        "LOOP": False,
+    }
+    pointers = {"a": pointer, "b": pointer, "c": "*bf16" if dtype == "fp8" else pointer}
+    names = matmul_kernel.arg_names
+    signature = {n: "constexpr" if n in constants else pointers.get(n, "i32") for n in names}
+    # Without these attributes nothing is vectorised, and so nothing is pipelined.
+    aligned = {(i,): [["tt.divisibility", 16]] for i, n in enumerate(names) if n not in constants}
+    kernel = triton.compile(
+        ASTSource(matmul_kernel, signature, constants, aligned),
+        target=GPUTarget("cuda", capability, 32),
+        options={"num_warps": tile.warps, "num_stages": tile.stages},
+    )
+    return int(kernel.metadata.shared)

@@ -1,0 +1,75 @@
+"""Matmuls in plots: estimates around the ones asked for, and measurements."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hwperf.basics.arithmetic import round_up
+from hwperf.basics.messages import _
+from hwperf.ops.matmul.model import MatmulEstimate, MatmulPredictor
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.panel import Panel
+from hwperf.report import canvas
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _tflops(estimates: Sequence[MatmulEstimate]) -> list[float]:
+    return [(e.flops_per_s or math.nan) / 1e12 for e in estimates]
+
+
+def sawtooth(e: MatmulEstimate, figure: "Figure") -> None:
+    """TFLOP/s against M. Each drop is a new wave with few tiles in it."""
+    hw, p, axes = e.hardware, e.problem, figure.subplots()
+    end = max(2 * p.m, 4096)
+    step = round_up(end // canvas.CURVE_POINTS, 16)
+    sizes = sorted({*range(step, end + 1, step), p.m})
+    # M has no part in choosing a family, so one set of constants serves the whole sweep.
+    cases = [replace(e.case, problem=p.model_copy(update={"m": m})) for m in sizes]
+    sweep = MatmulPredictor(hw, cases).estimates(e.constants)
+    label = _("estimate, tile {tile}", tile=e.tile) if e.tile else _("estimate, library")
+    axes.plot(sizes, _tflops(sweep), color=canvas.colour(0), label=label)
+    bounds = [x.problem.flops / x.bound_time_s / 1e12 for x in sweep]
+    axes.plot(sizes, bounds, "--", color="0.4", label=_("datasheet bound"))
+    canvas.mark_asked(axes, [(p.m, e.flops_per_s / 1e12)] if e.flops_per_s else [])
+    axes.set(xlabel="M", ylabel="TFLOP/s", xlim=(0, end), ylim=(0, None))
+    title = _(
+        "Wave quantisation on {chip}: M x {n} x {k}, {dtype}",
+        chip=hw.name,
+        n=p.n,
+        k=p.k,
+        dtype=p.dtype,
+    )
+    canvas.title(figure, title)
+    canvas.legend(figure, axes)
+
+
+def rates_over_work(estimates: Sequence[MatmulEstimate], figure: "Figure") -> None:
+    axes, gflop = figure.subplots(), [e.problem.flops / 1e9 for e in estimates]
+    axes.plot(gflop, _tflops(estimates), "o", ms=4, color=canvas.colour(0))
+    axes.set_xlim(min(gflop) / 2, max(gflop) * 2)
+    canvas.log_x(axes)
+    axes.set(xlabel=_("GFLOP in the product"), ylabel=_("Estimated TFLOP/s"), ylim=(0, None))
+    canvas.title(figure, _("Matmuls on {chip}", chip=estimates[0].hardware.name))
+
+
+def panels(rows: Sequence[Measurement]) -> list[Panel]:
+    """Squares get a panel of their own, where there are enough of them for a curve."""
+    squares = {row.problem.sizes for row in rows if len(set(row.problem.sizes)) == 1}
+    if len(squares) <= 2:
+        squares = set()
+
+    def panel(row: Measurement) -> Panel:
+        if row.problem.sizes in squares:
+            return Panel(title=_("square matmuls"), x_label="M = N = K", x=row.problem.sizes[0])
+        return Panel(
+            title=_("other matmuls") if squares else row.problem.op,
+            x_label=_("GFLOP in the product"),
+            x=row.problem.cost().flops / 1e9,
+            log_base=10,
+            is_curve=False,
+        )
+
+    return [panel(row) for row in rows]

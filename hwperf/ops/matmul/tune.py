@@ -1,0 +1,107 @@
+"""Choosing a matmul configuration with the model."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+from hwperf.basics.arithmetic import ceil_div
+from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
+from hwperf.calculators.tile.resources import resources
+from hwperf.hardware.parts import Pipeline
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Lookup
+from hwperf.model.timer import Timer
+from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.matmul.families import has_aligned_rows
+from hwperf.ops.matmul.model import MatmulEstimate
+from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.problem import Case
+
+# The space that the model was validated on: these tiles at these (BK, stages).
+_TILES = (
+    (16, 64), (16, 128), (32, 32), (32, 64), (32, 128), (64, 32), (64, 64), (64, 128), (64, 256),
+    (128, 32), (128, 64), (128, 128), (128, 256), (256, 64), (256, 128),
+)  # fmt: skip
+_DEPTHS = ((32, 4), (64, 3), (64, 4), (64, 6), (128, 3), (128, 4))
+_SHALLOW_DEPTHS = ((32, 3), (32, 2), (16, 3))  # for a tile that fits at none of the above
+_CUBE_SIDES = (16, 32, 64, 128, 256)
+_CUBE_DEPTHS = (64, 128, 256, 512)
+
+
+def _fitting(
+    hw: Hardware, tiles: Iterable[TileConfig], dtype: str, layout: Layout
+) -> list[TileConfig]:
+    return [tile for tile in tiles if resources(hw, tile, dtype, layout).fits]
+
+
+@cache
+def plain_space(hw: Hardware, dtype: str, layout: Layout) -> tuple[TileConfig, ...]:
+    """The configurations of the plain kernel that fit."""
+    if not hw.has_warps:
+        sides = product(_CUBE_SIDES, _CUBE_SIDES, _CUBE_DEPTHS)
+        return tuple(_fitting(hw, (tile_config(*side) for side in sides), dtype, layout))
+    space = []
+    for bm, bn in _TILES:
+        warps = (4, 8) if bm * bn == 128 * 128 else (None,)
+        for depths in (_DEPTHS, _SHALLOW_DEPTHS):
+            tiles = (
+                tile_config(bm, bn, bk, warps=w, stages=s) for (bk, s), w in product(depths, warps)
+            )
+            if fitting := _fitting(hw, tiles, dtype, layout):
+                space += fitting
+                break
+    return tuple(space)
+
+
+def has_tuned_path(hw: Hardware, problem: Matmul) -> bool:
+    """The tuned kernel needs Hopper, a 16-bit dtype, and rows of a multiple of 16 bytes."""
+    suits = problem.element_bytes == 2 and has_aligned_rows(problem) and max(problem.sizes) < 2**31
+    return hw.pipeline is Pipeline.WARPGROUP and suits
+
+
+# (bm, bn, bk, warps, stages), by the kind of launch.
+_PERSISTENT = ((128, 256, 64, 8, 4), (128, 128, 64, 4, 6), (64, 256, 64, 4, 5))
+_ONE_WAVE = (
+    (128, 256, 64, 8, 4), (128, 128, 64, 4, 7), (128, 128, 64, 4, 3), (128, 64, 64, 4, 8),
+    (64, 128, 64, 4, 8), (64, 128, 128, 4, 4), (64, 128, 64, 4, 4), (64, 64, 128, 4, 6),
+    (64, 32, 128, 4, 8),
+)  # fmt: skip
+_SKINNY = ((16, 32, 256, 4, 6), (16, 64, 256, 4, 4), (16, 64, 128, 4, 7), (16, 128, 64, 4, 4))
+_SIDE_BY_SIDE = (128, 128, 32, 4, 6)  # two fit on an SM
+_SMALLEST_PIECE = 64 * 64
+
+
+def _tuned_trials(hw: Hardware, problem: Matmul) -> Iterator[TileConfig]:
+    def tiles(sides: tuple[int, ...]) -> int:
+        return ceil_div(problem.m, sides[0]) * ceil_div(problem.n, sides[1])
+
+    for sides in _PERSISTENT:
+        waves, left = divmod(tiles(sides), hw.cores)
+        tile = TileConfig(*sides, tuned=True, persistent=True)
+        yield tile
+        for cut in (2, 4, 8):
+            if waves and 0 < left * cut <= hw.cores and tile.bm * tile.bn >= cut * _SMALLEST_PIECE:
+                yield replace(tile, tail_cut=cut)
+    for cut in (2, 4):
+        if 0 < (tiles(_SIDE_BY_SIDE) - hw.cores) * cut <= hw.cores:
+            yield TileConfig(*_SIDE_BY_SIDE, tuned=True, tail_cut=cut)
+    for sides in _ONE_WAVE + (_SKINNY if problem.m <= 32 else ()):
+        for split in (1, 2, 4):
+            idle_cores = tiles(sides) * split <= 2 * hw.cores
+            if split == 1 or (idle_cores and problem.k >= 4 * split * sides[2]):
+                yield TileConfig(*sides, tuned=True, split_k=split)
+
+
+def tuned_space(hw: Hardware, problem: Matmul) -> list[TileConfig]:
+    """The configurations of the tuned kernels that suit one problem, and fit."""
+    return _fitting(hw, _tuned_trials(hw, problem), problem.dtype, problem.layout)
+
+
+def rank(
+    hw: Hardware, problem: Matmul, tiles: Iterable[TileConfig], timer: Timer, lookup: Lookup
+) -> list[MatmulEstimate]:
+    """The tiles that fit, fastest first."""
+    cases = [Case(problem, kernel_with(tile), timer) for tile in tiles]
+    estimates = estimate_cases(hw, cases, lookup)
+    return sorted((e for e in estimates if e.fits), key=lambda e: e.time_s or 0)

@@ -1,0 +1,104 @@
+"""The report of `tune`, and the table of configurations that `measure` chose."""
+
+import json
+from collections.abc import Sequence
+
+from hwperf.basics.messages import _, paragraph, series
+from hwperf.calculators.tile.config import TileConfig
+from hwperf.calculators.tile.verdict import with_settings
+from hwperf.hardware.schema import Hardware
+from hwperf.ops import common_view
+from hwperf.ops.matmul import view
+from hwperf.ops.matmul.model import MatmulEstimate
+from hwperf.ops.matmul.working import working
+from hwperf.ops.measurement import Measurement
+from hwperf.report import words
+from hwperf.report.document import Left, Page, Report, Table
+
+
+def _launch_kind(tile: TileConfig) -> str:
+    kinds = []
+    if tile.persistent:
+        kinds.append(_("persistent"))
+    if tile.split_k > 1:
+        kinds.append(_("split-K {parts}", parts=tile.split_k))
+    if tile.tail_cut > 1:
+        kinds.append(_("tail in {pieces}", pieces=tile.tail_cut))
+    return series(kinds) or _("one a tile")
+
+
+def _triton_config(hw: Hardware, tile: TileConfig) -> str:
+    sizes = {"BLOCK_M": tile.bm, "BLOCK_N": tile.bn, "BLOCK_K": tile.bk, "GROUP_M": tile.group_m}
+    options = f", num_warps={tile.warps}, num_stages={tile.stages}" if hw.has_warps else ""
+    return f"triton.Config({json.dumps(sizes)}{options})"
+
+
+def _columns(e: MatmulEstimate, tile: TileConfig) -> list[tuple[str, str]]:
+    """Each header with its cell."""
+    hw = e.hardware
+    columns: list[tuple[str, str]] = [(Left(_("Tile")), str(tile))]
+    if hw.has_warps:
+        columns += [(_("Warps"), str(tile.warps)), (_("Stages"), str(tile.stages))]
+    estimate = (_("Estimate"), words.seconds(e.time_s))
+    if tile.tuned:
+        columns += [(Left(_("Launch")), _launch_kind(tile)), estimate]
+    elif e.resources:
+        columns += [
+            (hw.shared.name.split()[0].capitalize(), words.size(e.resources.shared_bytes)),
+            (_("Waves"), str(e.waves)),
+            estimate,
+            ("TFLOP/s", words.number(e.flops_per_s, 1e12)),
+        ]
+    return [*columns, (Left(_("Limiter")), common_view.limiter_name(e))]
+
+
+def report(estimates: Sequence[MatmulEstimate]) -> Report:
+    ranked = [(e, e.tile) for e in estimates if e.tile]
+    (best, best_tile), hw = ranked[0], estimates[0].hardware
+    rows = [
+        view.row(e)
+        | {
+            "config": _triton_config(hw, tile),
+            "persistent": tile.persistent,
+            "tail_cut": tile.tail_cut,
+        }
+        for e, tile in ranked
+    ]
+    lines = [_columns(e, tile) for e, tile in ranked]
+    table = Table([pair[0] for pair in lines[0]], [[pair[1] for pair in line] for line in lines])
+    subject = _("Best tiles for {shape} {dtype}", shape=best.problem, dtype=best.problem.dtype)
+    advice = _("Start with {tile}.", tile=with_settings(hw, best_tile))
+    page = Page(
+        title=common_view.title(subject, estimates),
+        tables=[table],
+        verdict=[paragraph(advice, view.verdict(best))],
+        notes=view.notes(estimates),
+        explain=lambda: [working(best)],
+    )
+    return Report(rows, [page])
+
+
+def chosen_table(speeds: Sequence[tuple[Measurement, float]]) -> Table:
+    """The fastest configuration at each size, with its speed over torch's."""
+    cells = []
+    for row, speed in speeds:
+        tile = row.case.implementation.tile
+        cells.append(
+            [
+                str(row.problem),
+                str(tile),
+                str(tile.warps),
+                str(tile.stages),
+                _launch_kind(tile),
+                f"{speed:.2f}x",
+            ]
+        )
+    headers = (
+        Left(_("Size")),
+        Left(_("Tile")),
+        _("Warps"),
+        _("Stages"),
+        Left(_("Launch")),
+        _("Speed over\ntorch"),
+    )
+    return Table(headers, cells, _("Chosen configurations"))

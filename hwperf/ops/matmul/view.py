@@ -1,0 +1,211 @@
+"""The report of `matmul`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from hwperf.basics.messages import N_, _, ngettext, series
+from hwperf.calculators.tile.verdict import does_not_fit, with_settings
+from hwperf.model.limiter import Limiter
+from hwperf.model.waves import main_wave
+from hwperf.ops import common_view
+from hwperf.ops.matmul.model import MatmulEstimate
+from hwperf.ops.matmul.plot import rates_over_work, sawtooth
+from hwperf.ops.matmul.working import working
+from hwperf.report import terms, trust, words
+from hwperf.report.document import Cells, Left, Page, Report, Row, Table, facts
+
+_PARTS = {
+    "launch": N_("launch"),
+    "start": N_("first bytes"),
+    "waves": N_("full waves"),
+    "tail": N_("last wave"),
+    "split": N_("split-K sum"),
+    "power": N_("power cap"),
+}
+_VERDICTS = {
+    Limiter.MATRIX: N_(
+        "It reaches {share:.0%} of the bound, limited by the rate of the {limiter}."
+    ),
+    Limiter.LAUNCH: N_(
+        "It reaches {share:.0%} of the bound, limited by the launch itself: the problem is too "
+        "small to fill the time."
+    ),
+    Limiter.LATENCY: N_(
+        "It reaches {share:.0%} of the bound, limited by load latency: the pipeline is too "
+        "shallow to hide it."
+    ),
+    Limiter.EPILOGUE: N_(
+        "It reaches {share:.0%} of the bound, limited by starting and storing tiles: k is too "
+        "short to pay for them."
+    ),
+    Limiter.SPLIT_K: N_(
+        "It reaches {share:.0%} of the bound, limited by adding up split-K partial sums."
+    ),
+    Limiter.POWER: N_(
+        "It reaches {share:.0%} of the bound, limited by the power cap, which pulls the clock down."
+    ),
+}
+_MOST_REASONS = 5
+
+
+def row(e: MatmulEstimate) -> Row:
+    p, tile, t, parts_s = e.problem, e.tile, e.tiling, e.parts_s
+    schedule = {"split_k": int(t.split), "tiles": e.blocks, "waves": e.waves}
+    return {
+        "hardware": e.hardware.name,
+        "m": p.m,
+        "n": p.n,
+        "k": p.k,
+        "dtype": p.dtype,
+        "layout": p.layout,
+        "timer": e.timer,
+        "provider": "triton" if tile else "library",
+        **common_view.time_keys(e),
+        "flops_per_s": e.flops_per_s,
+        "limiter": e.limiter,
+        "bm": int(t.bm),
+        "bn": int(t.bn),
+        "bk": int(t.bk),
+        "warps": tile and tile.warps,
+        "stages": tile and tile.stages,
+        "group_m": tile.group_m if tile and e.hardware.has_warps else None,
+        **(schedule if e.fits else dict.fromkeys(schedule)),
+        "tail_waste": e.tail_waste,
+        **{f"{part}_s": parts_s.get(part) for part in _PARTS},
+        **trust.keys(e.constants, e.timer),
+    }
+
+
+def _tile(e: MatmulEstimate) -> str:
+    if e.tile:
+        return str(e.tile)
+    t = e.tiling
+    return f"{t.bm:.0f}x{t.bn:.0f}/{t.split:.0f}" if t.split > 1 else f"{t.bm:.0f}x{t.bn:.0f}"
+
+
+def _kernel(e: MatmulEstimate) -> str:
+    if e.tile:
+        return _("Triton, {tile}", tile=with_settings(e.hardware, e.tile))
+    guess = N_("the library, taken to use {bm:.0f}x{bn:.0f} tiles")
+    if e.tiling.split > 1:
+        guess = N_("the library, taken to use {bm:.0f}x{bn:.0f} tiles and split-K {split:.0f}")
+    return _(guess, bm=e.tiling.bm, bn=e.tiling.bn, split=e.tiling.split)
+
+
+def _facts(e: MatmulEstimate) -> Table:
+    waves = ngettext(
+        "{tiles:,}, in {count:,} wave of {slots:,} ({resident:.0f} per {core})",
+        "{tiles:,}, in {count:,} waves of {slots:,} ({resident:.0f} per {core})",
+        e.waves,
+        tiles=e.blocks,
+        slots=e.slots,
+        resident=e.grid.resident,
+        core=e.hardware.core_name,
+    )
+    waste = _(
+        "{share:.0%} (the last wave holds {tiles:,.0f})",
+        share=e.tail_waste,
+        tiles=e.timing.tail_blocks,
+    )
+    pairs = [
+        *common_view.time_facts(e, f"{words.number(e.flops_per_s, 1e12)} TFLOP/s"),
+        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
+        (_("Kernel"), _kernel(e)),
+        (_("Tiles"), waves),
+        (_("Tail waste"), waste),
+    ]
+    return facts(pairs)
+
+
+def _details(e: MatmulEstimate) -> list[Table]:
+    whole_s, wave = e.timing.time_s, main_wave(e.timing)
+    parts = [
+        [_(_PARTS[part]), words.seconds(time_s), words.percent(time_s / whole_s)]
+        for part, time_s in e.parts_s.items()
+        if time_s > 5e-4 * whole_s
+    ]
+    pipes = [
+        [
+            terms.limiter(e.hardware, pipe, e.problem.dtype),
+            f"{cycles:,.0f}",
+            words.percent(cycles / wave.step),
+        ]
+        for pipe, cycles in wave.pipes.items()
+    ]
+    return [
+        _facts(e),
+        Table((Left(_("Part")), _("Time"), _("Share")), parts),
+        Table(
+            (Left(_("In one k step")), _("Cycles"), _("Of {cycles:,.0f}", cycles=wave.step)), pipes
+        ),
+    ]
+
+
+def _cells(e: MatmulEstimate) -> list[str]:
+    return [
+        e.problem.shown_size,
+        e.problem.dtype,
+        _tile(e),
+        str(e.waves) if e.fits else words.BLANK,
+        words.seconds(e.time_s),
+        words.seconds(e.bound_time_s),
+        words.number(e.flops_per_s, 1e12),
+        common_view.limiter_name(e),
+    ]
+
+
+def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
+    headers = (
+        Left("MxNxK"),
+        Left(_("dtype")),
+        Left(_("Tile")),
+        _("Waves"),
+        _("Estimate"),
+        _("Bound"),
+        "TFLOP/s",
+        Left(_("Limiter")),
+    )
+    return Table(headers, Cells(estimates, _cells))
+
+
+def verdict(e: MatmulEstimate) -> str:
+    if e.tile and e.resources and e.resources.obstacle:
+        return does_not_fit(e.hardware, e.tile, e.resources.obstacle)
+    return common_view.verdict(e, _VERDICTS)
+
+
+def _tally(estimates: Sequence[MatmulEstimate]) -> list[str]:
+    limiters = Counter(map(common_view.limiter_name, estimates))
+    counts = series(f"{name} {count:,}" for name, count in limiters.items())
+    misfits = {e.tile: e for e in estimates if not e.fits}
+    reasons = [verdict(e) for e in list(misfits.values())[:_MOST_REASONS]]
+    return [_("Rows by limiter: {counts}.", counts=counts), *reasons]
+
+
+def notes(estimates: Sequence[MatmulEstimate]) -> list[str]:
+    hw, fitting = estimates[0].hardware, [e for e in estimates if e.fits]
+    rates = {f"matrix.fma_per_clock.{e.problem.dtype}" for e in estimates}
+    figures = ("cores", "clock", "matrix.clock", "dram.bandwidth", "l2", "shared", *rates)
+    return (common_view.trust_notes(fitting) if fitting else []) + terms.unconfirmed(hw, *figures)
+
+
+def report(estimates: Sequence[MatmulEstimate]) -> Report:
+    first, p = estimates[0], estimates[0].problem
+    if len(estimates) > 1:
+        subject, tables, lines = _("Matmuls"), [_summary(estimates)], _tally(estimates)
+        draw = partial(rates_over_work, estimates)
+    else:
+        subject = _(
+            "Matmul {shape} {dtype} {layout}", shape=p.shown_size, dtype=p.dtype, layout=p.layout
+        )
+        tables = _details(first) if first.fits else [_summary(estimates)]
+        lines, draw = [verdict(first)], partial(sawtooth, first)
+    page = Page(
+        title=common_view.title(subject, estimates),
+        tables=tables,
+        verdict=lines,
+        notes=notes(estimates),
+        explain=lambda: [working(e) for e in estimates],
+    )
+    return Report([row(e) for e in estimates], [page], draw)

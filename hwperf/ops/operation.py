@@ -1,0 +1,68 @@
+"""What a folder offers the rest of hwperf. docs/architecture.md walks through an example."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic
+
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array
+from hwperf.model.constants import Constants, Family, Values
+from hwperf.ops.estimate import CaseEstimate
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.panel import Panel, by_bytes
+from hwperf.ops.problem import Case, Implementation, K, P, Problem
+from hwperf.report.document import Table
+
+if TYPE_CHECKING:
+    from hwperf.ops.bench import Bench
+
+
+class Predictor(ABC, Generic[P, K]):
+    """Cases of one family on one chip: prepared once, and priced under any constants.
+
+    Fitting calls `times_s`, and estimating `estimates`. Both run the same formulas.
+    """
+
+    def __init__(self, hw: Hardware, cases: Sequence[Case[P, K]]) -> None:
+        self.hw, self.cases = hw, cases
+
+    @staticmethod
+    @abstractmethod
+    def family_of(hw: Hardware, case: Case[P, K]) -> Family:
+        """The family whose constants price this case."""
+
+    @abstractmethod
+    def times_s(self, values: Values) -> Array: ...
+
+    @abstractmethod
+    def estimates(self, constants: Constants) -> Sequence[CaseEstimate[P, K]]: ...
+
+    def settled(self, values: Values) -> "Predictor[P, K]":
+        """Itself, with any choice among kernels made under these constants, and kept from then on.
+
+        A fit takes its slopes from this, so that they do not jump from one kernel to another.
+        """
+        return self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Operation:
+    """Without a predictor it has only the roofline's bound, and without a bench it is not run."""
+
+    problem: type[Problem]
+    implementation: type[Implementation] = Implementation
+    families: tuple[Family, ...] = ()  # a parent before its children
+    predictor: type[Predictor[Any, Any]] | None = None
+    bench: Callable[[], "type[Bench]"] | None = None  # a function, since it imports torch
+    # The name of a CSV row that has this operation's sizes and no `op` column.
+    implied_name: str | None = None
+    # How its measurements are shown.
+    panels: Callable[[Sequence[Measurement]], Sequence[Panel]] = by_bytes
+    chosen_table: Callable[[Sequence[tuple[Measurement, float]]], Table] | None = None
+    steady_from: int | None = None  # the volume from which its speed is set beside torch's
+
+    @property
+    def columns(self) -> list[str]:
+        fields = (*self.problem.model_fields, *self.implementation.model_fields)
+        return [name for name in fields if name != "op"]

@@ -1,0 +1,136 @@
+"""The report of `overlap`."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from hwperf.basics.messages import N_, _, ngettext
+from hwperf.ops.collective import view as comm_view
+from hwperf.ops.overlap import timeline
+from hwperf.ops.overlap.model import Overlap
+from hwperf.ops.overlap.pipeline import ON_LINK, Doing
+from hwperf.report import terms, trust, words
+from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.working import Working
+
+
+def _row(x: Overlap) -> Row:
+    p, c, plan = x.matmul.problem, x.comm.problem, x.plan
+    return {
+        "hardware": x.hardware.name,
+        "pattern": x.pattern,
+        "m": p.m,
+        "n": p.n,
+        "k": p.k,
+        "dtype": p.dtype,
+        "ranks": c.ranks,
+        "nodes": c.nodes,
+        "bytes": c.bytes,
+        "compute_time_s": x.compute_time_s,
+        "comm_time_s": x.comm_time_s,
+        "serial_time_s": x.serial_time_s,
+        "time_s": x.time_s,
+        "exposed_time_s": x.exposed_time_s,
+        "speedup": x.speedup,
+        "chunks": plan.chunks,
+        "comm_cores": plan.comm_cores,
+        "scope": x.scope,
+    }
+
+
+def _spent_s(x: Overlap, kinds: Iterable[Doing]) -> float:
+    return sum(span.end_s - span.start_s for span in x.plan.spans if span.kind in kinds)
+
+
+def _verdict(x: Overlap) -> str:
+    if x.speedup <= 1:
+        return _(
+            "Overlap loses: it takes {time} longer than running the two in turn. Its barrier, its "
+            "signals and the cores that it takes cost more than it hides.",
+            time=words.seconds(x.time_s - x.serial_time_s),
+        )
+    message = N_(
+        "Overlap gains {speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; the matmul sets "
+        "the pace."
+    )
+    if _spent_s(x, ON_LINK) > x.plan.pace.compute_s:
+        message = N_(
+            "Overlap gains {speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; the link "
+            "sets the pace."
+        )
+    hidden = min(1.0, (x.serial_time_s - x.time_s) / min(x.comm_time_s, x.compute_time_s))
+    return _(message, speedup=x.speedup, hidden=hidden)
+
+
+def _working(x: Overlap) -> Working:
+    pace = x.plan.pace
+    w = Working(x.pattern, compute=(x.compute_time_s, "s"), comm=(x.comm_time_s, "s"))
+    w.step("serial", "compute + comm", x.serial_time_s, "s")
+    w.given(chunks=x.plan.chunks, transfer=(pace.transfer_s, "s"), notify=(pace.notify_s, "s"))
+    w.step("link_busy", "chunks * (transfer + notify)", _spent_s(x, ON_LINK), "s")
+    w.given(barrier=(pace.start_s, "s"), tiles=(pace.compute_s, "s"))
+    w.given(waits=(_spent_s(x, [Doing.WAIT]), "s"))
+    w.step("overlapped", "barrier + tiles + waits", x.time_s, "s")
+    w.step("exposed", "overlapped - compute", x.exposed_time_s, "s")
+    w.step("speedup", "serial / overlapped", x.speedup)
+    return w
+
+
+def _facts(x: Overlap) -> Table:
+    hw, c, plan = x.hardware, x.comm.problem, x.plan
+    comm = _(
+        "{time} ({op} of {size}, {source})",
+        time=words.seconds(x.comm_time_s),
+        op=c.op,
+        size=words.size(c.bytes),
+        source=_("measured") if x.measured_comm_time_s else x.comm.route.name,
+    )
+    copiers = terms.cores(plan.comm_cores, hw.core_name)
+    if hw.has_vector_cores and not plan.comm_cores:
+        copiers = _("{core}s", core=hw.vector.name)
+    overlapped = ngettext(
+        "{time} ({count:,} chunk; {cores} copy)",
+        "{time} ({count:,} chunks; {cores} copy)",
+        plan.chunks,
+        time=words.seconds(x.time_s),
+        cores=copiers,
+    )
+    pairs = [
+        (_("Compute alone"), words.seconds(x.compute_time_s)),
+        (_("Communication alone"), comm),
+        (_("Serial"), words.seconds(x.serial_time_s)),
+        (_("Overlapped"), overlapped),
+        (_("Exposed communication"), words.seconds(x.exposed_time_s)),
+    ]
+    return facts(pairs)
+
+
+def _other_chunk_counts(x: Overlap) -> list[Table]:
+    """The counts nearest to the best one, and both extremes."""
+    plans, best = x.alternatives, x.plan.chunks
+    if len(plans) == 1:
+        return []
+    nearest = sorted(plans, key=lambda plan: abs(plan.chunks / best - best / plan.chunks))[:4]
+    shown = sorted({plan.chunks: plan.time_s for plan in (plans[0], *nearest, plans[-1])}.items())
+    counts, times_s = zip(*shown, strict=True)
+    return [
+        Table([Left(_("Chunks")), *map(str, counts)], [[_("Time"), *map(words.seconds, times_s)]])
+    ]
+
+
+def report(x: Overlap) -> Report:
+    p = x.matmul.problem
+    notes = [
+        _("The pipeline has no fitted constant, and was compared only with published runs."),
+        trust.note(x.hardware, x.matmul.constants, x.matmul.timer),
+        *comm_view.notes(x.comm),
+    ]
+    page = Page(
+        title=comm_view.title(f"{x.pattern} {p} {p.dtype}", x.comm),
+        tables=[_facts(x), *_other_chunk_counts(x)],
+        verdict=[_verdict(x)],
+        notes=notes,
+        listing=timeline.listing(x),
+        explain=lambda: [_working(x)],
+    )
+    draw = partial(timeline.draw, x, page.title)
+    return Report([_row(x)], [page], draw, {"timeline": timeline.rows(x)})

@@ -1,0 +1,149 @@
+"""What is to be computed, and what computes it. Each operation has subclasses of its own.
+
+Their fields are the columns of CSV files and the keys of a recording's rows.
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.messages import N_
+from hwperf.basics.schema import Dtype, Schema, Text, validate
+from hwperf.basics.units import parse_elements
+from hwperf.basics.words import parse_shape
+from hwperf.calculators.roofline.model import Roofline
+from hwperf.hardware.parts import UnitKind
+from hwperf.hardware.schema import Hardware
+from hwperf.model.cost import Cost, Rate
+from hwperf.model.rates import matrix_rate, vector_rate
+from hwperf.model.timer import Timer
+
+TORCH = "torch"
+TRITON = "triton"
+TUNED_TRITON = "triton-tuned"
+P = TypeVar("P", bound="Problem")
+K = TypeVar("K", bound="Implementation")
+
+
+class Problem(Schema):
+    """`op` is its name in the registry. It is written like `matmul:4096x4096x1024`."""
+
+    SIZES: ClassVar[dict[str, str]]  # the fields after the colon, with the letter for each
+    RATE: ClassVar[Rate] = Rate.BYTES
+
+    op: str
+    dtype: Dtype | None = None
+
+    @abstractmethod
+    def cost(self) -> Cost: ...
+
+    @classmethod
+    @abstractmethod
+    def dtype_on(cls, hw: Hardware, dtype: object) -> str | None:
+        """The dtype given, if the chip has it, or else the usual one for this operation."""
+
+    @classmethod
+    def form(cls, op: str) -> str:
+        return f"{op}:{'x'.join(cls.SIZES.values())}"
+
+    @classmethod
+    def read_sizes(cls, op: str, text: str, dtype: str | None) -> Sequence[float]:
+        """What follows the colon. A single size may also be one array's bytes."""
+        if len(cls.SIZES) == 1 and dtype:
+            return (parse_elements(text, DTYPE_BYTES[dtype], op),)
+        complaint = N_("{value} is not the sizes of {form}")
+        return parse_shape(text, complaint, (len(cls.SIZES),), form=cls.form(op))
+
+    @classmethod
+    def of(
+        cls: type[P], op: str, sizes: Sequence[float], dtype: str | None, **settings: object
+    ) -> P:
+        """Those of `settings` that mean nothing to this operation are passed over."""
+        fields = {name: value for name, value in settings.items() if name in cls.model_fields}
+        fields |= dict(zip(cls.SIZES, sizes, strict=True))
+        return validate(cls, {"op": op, "dtype": dtype} | fields)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(getattr(self, name) for name in self.SIZES)
+
+    @property
+    def volume(self) -> int:
+        return math.prod(self.sizes)
+
+    def __str__(self) -> str:
+        return "x".join(map(str, self.sizes))
+
+    @property
+    def label(self) -> str:
+        return f"{self.op}:{self}"
+
+    @property
+    def shown_size(self) -> str:
+        """The size as a table shows it."""
+        return str(self)
+
+    @property
+    def variant(self) -> tuple[str, ...]:
+        """What tells it from other problems of the same operation and size."""
+        return (self.dtype,) if self.dtype else ()
+
+
+class KernelProblem(Problem):
+    """Work for one chip, on one kind of unit."""
+
+    UNIT: ClassVar[UnitKind] = UnitKind.VECTOR
+
+    dtype: Dtype
+
+    @classmethod
+    def dtype_on(cls, hw: Hardware, dtype: object) -> str:
+        on_matrix_unit = cls.UNIT is UnitKind.MATRIX
+        return hw.matmul_dtype(dtype) if on_matrix_unit else hw.elementwise_dtype(dtype)
+
+    @property
+    def element_bytes(self) -> float:
+        return DTYPE_BYTES[self.dtype]
+
+    @property
+    def terms(self) -> dict[str, float]:
+        """The sizes by their letters, and `e` for an element's bytes, as formulas name them."""
+        return {"e": self.element_bytes, **dict(zip(self.SIZES.values(), self.sizes, strict=True))}
+
+    def roofline(self, hw: Hardware, measured_time_s: float | None = None) -> Roofline:
+        rate = matrix_rate if self.UNIT is UnitKind.MATRIX else vector_rate
+        return Roofline(
+            name=self.label,
+            dtype=self.dtype,
+            cost=self.cost(),
+            peak=rate(hw, self.dtype),
+            measured_time_s=measured_time_s,
+        )
+
+
+class Implementation(Schema):
+    """Who provides the kernel. A subclass adds the settings of the Triton one."""
+
+    provider: Text = TORCH
+
+    @property
+    def configuration(self) -> str | None:
+        """The settings in short, or None for a library that makes its own choice."""
+        return None
+
+    @property
+    def short_configuration(self) -> str | None:
+        """What a narrow column shows of it."""
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Case(Generic[P, K]):
+    """One thing to estimate, or to time."""
+
+    problem: P
+    implementation: K
+    timer: Timer

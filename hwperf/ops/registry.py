@@ -1,0 +1,49 @@
+"""Every operation's name and folder. A folder is imported only when it is needed."""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hwperf.basics.groups import distinct
+from hwperf.basics.words import parse_choice
+
+if TYPE_CHECKING:
+    from hwperf.ops.operation import Operation
+
+FOLDERS = {
+    "add": "elementwise",
+    "gate": "elementwise",
+    "matmul": "matmul",
+    "softmax": "rowwise",
+    "rmsnorm": "rowwise",
+    "attention": "attention",
+    "causal-attention": "attention",
+    "all-reduce": "collective",
+    "all-gather": "collective",
+    "reduce-scatter": "collective",
+    "all-to-all": "collective",
+    "broadcast": "collective",
+    "p2p": "collective",
+}
+_OTHER_NAMES = {"point-to-point": "p2p", "send-recv": "p2p"}
+
+
+def parse_op(written: object, key: str = "operation", among: str | None = None) -> str:
+    """An operation's name, however it was spelt. `among` restricts it to one folder's."""
+    names = {name: name for name in FOLDERS} | _OTHER_NAMES
+    allowed = [name for name, op in names.items() if among in (None, FOLDERS[op])]
+    return names[parse_choice(written, key, allowed)]
+
+
+def names_in(folder: str) -> list[str]:
+    return [name for name, home in FOLDERS.items() if home == folder]
+
+
+@cache
+def operation(op: str) -> "Operation":
+    found: Operation = import_module(f"hwperf.ops.{FOLDERS[op]}").OPERATION
+    return found
+
+
+def operations() -> list["Operation"]:
+    return distinct(map(operation, FOLDERS))

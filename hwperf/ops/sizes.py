@@ -1,0 +1,48 @@
+"""The sizes of `hwperf measure --sizes`, as people write them."""
+
+import re
+from collections.abc import Sequence
+
+from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _
+from hwperf.basics.numerals import tidy
+from hwperf.basics.units import parse_elements
+from hwperf.basics.words import join_spaced_shapes
+from hwperf.ops.problem import KernelProblem
+from hwperf.ops.registry import operation
+
+Size = tuple[int, ...]
+_GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
+
+
+def _words(text: str) -> list[str]:
+    """`1e3,64 MiB` is two sizes, while `1,048,576` and `1 x 2 x 3` are one each."""
+    with_units = re.sub(r"(?<=\d) +(?=[A-WYZa-wyz])", "", tidy(text))
+    joined = " ".join(join_spaced_shapes(with_units.split()))
+    return re.split(r"[ ;]+" if _GROUPED.fullmatch(joined) else r"[ ,;]+", joined)
+
+
+def _doubling(word: str, element_bytes: float) -> list[int]:
+    """One size, or the powers-of-two multiples in a range like 2^12..2^27."""
+    first, dots, last = word.partition("..")
+    low, high = (parse_elements(end, element_bytes) for end in (first, last if dots else first))
+    if low > high:
+        raise InputError(_("the range {range} runs backwards", range=quoted(word))).at("size")
+    return [low << doublings for doublings in range((high // low).bit_length())]
+
+
+def read_sizes(texts: Sequence[str], op: str, dtype: object) -> list[Size]:
+    """A kernel's shapes, where one number stands for all its sides. For several chips, bytes."""
+    problem, element = operation(op).problem, parse_dtype(dtype or "fp32")
+    sizes: list[Size] = []
+    for word in (word for text in texts for word in _words(text)):
+        if not issubclass(problem, KernelProblem):
+            sizes += [(n,) for n in _doubling(word, 1)]
+            continue
+        sides, shapes = len(problem.SIZES), [word]
+        if sides == 1 or not re.search("[xX×*]", word.replace("**", "^")):
+            shapes = ["x".join([str(n)] * sides) for n in _doubling(word, DTYPE_BYTES[element])]
+        sizes += [tuple(map(int, problem.read_sizes(op, shape, element))) for shape in shapes]
+    return distinct(sizes)

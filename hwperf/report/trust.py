@@ -1,0 +1,71 @@
+"""Where an estimate's constants come from, and how they did on rows that they had not seen."""
+
+from collections.abc import Iterable
+
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import N_, _, all_of, ngettext, paragraph
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Basis, Constants, Origin
+from hwperf.report.document import Row
+
+_BASES = {
+    Basis.FILE: N_("the calibration file, fitted on {chips}"),
+    Basis.OWN: N_("fitted on {chips}"),
+    Basis.BORROWED: N_("borrowed from {chips}"),
+    Basis.GENERIC: N_("generic, from {chips}"),
+    Basis.UNCALIBRATED: N_("uncalibrated starting values"),
+}
+
+
+def _origin(origin: Origin) -> str:
+    basis = _(_BASES[origin.basis], chips=all_of(origin.chips) if origin.chips else "")
+    if origin.stand_in:
+        return _("{origin} for {family} kernels", origin=basis, family=_(origin.stand_in.title))
+    return basis
+
+
+def _record(hw: Hardware, constants: Constants, timer: str) -> str:
+    band = constants.band(timer)
+    if band and timer in constants.validated:
+        if constants.origin.published:
+            return ngettext(
+                "Mean error {error:.1%} on {count:,} held-out row of published figures.",
+                "Mean error {error:.1%} on {count:,} held-out rows of published figures.",
+                band.rows,
+                error=band.mean_abs_error,
+            )
+        return ngettext(
+            "Mean error {error:.1%} on {count:,} held-out row.",
+            "Mean error {error:.1%} on {count:,} held-out rows.",
+            band.rows,
+            error=band.mean_abs_error,
+        )
+    if constants.validated:
+        return _(
+            "Not validated under the {timer} timer; the range is another timer's.", timer=timer
+        )
+    if band:
+        return _(
+            "They have never been validated on {chip}; the range is from other rows and may be "
+            "too narrow.",
+            chip=hw.name,
+        )
+    return _("They have never been validated on {chip}.", chip=hw.name)
+
+
+def note(hw: Hardware, constants: Constants, timer: str) -> str:
+    source = _(
+        "Constants for {family} kernels: {origin}.",
+        family=_(constants.family.title),
+        origin=_origin(constants.origin),
+    )
+    return paragraph(source, _record(hw, constants, timer))
+
+
+def notes(hw: Hardware, uses: Iterable[tuple[Constants, str]]) -> list[str]:
+    """One note for each set of constants and timer, among those of many rows."""
+    return [note(hw, constants, timer) for constants, timer in distinct(uses)]
+
+
+def keys(constants: Constants, timer: str) -> Row:
+    return {"calibration": _origin(constants.origin), "validated": timer in constants.validated}

@@ -1,1 +1,0 @@
-"""One module a command: its rows, tables, verdict and working."""
