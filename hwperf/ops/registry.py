@@ -14,7 +14,7 @@ FOLDERS = {
     "add": "elementwise",
     "gate": "elementwise",
     "matmul": "matmul",
-    "softmax": "rowwise",
+    "softmax": "softmax",
     "rmsnorm": "rowwise",
     "attention": "attention",
     "causal-attention": "attention",
