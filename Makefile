@@ -32,7 +32,7 @@ messages: $(VENV)/.installed
 # Refits the shipped constants. PUBLIC is a folder of aiconfigurator's tables: see docs/accuracy.md.
 CREDIT := "The CSV files are samples of github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)"
 H100_ROWS := h100-add-blocks h100-add-graph h100-matmul-library h100-matmul-tf32 \
-	h100-matmul-tiles h100-matmul-tuned-space h100-sustained
+	h100-matmul-tiles h100-matmul-tuned-space h100-softmax-sweep h100-sustained
 
 calibration: $(VENV)/.installed
 	@test -d "$(PUBLIC)" || { echo "Usage: make calibration PUBLIC=FOLDER"; exit 2; }

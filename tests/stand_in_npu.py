@@ -45,6 +45,7 @@ torch.npu = SimpleNamespace(
     device_count=lambda: 1,
     set_device=lambda device: print("chatter"),  # CANN prints to stdout
     get_device_name=lambda device_name=None: "Ascend910B4-1",
+    get_device_properties=lambda device_name=None: SimpleNamespace(L2_cache_size=168 << 20),
     memory_reserved=lambda device=None: 0,
     memory_allocated=lambda device=None: 0,
     mem_get_info=lambda device=None: (60 << 30, 64 << 30),

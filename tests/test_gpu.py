@@ -34,6 +34,12 @@ def test_matmul_dtypes(dtype):
     assert {row["dtype"] for row in rows} == {dtype}
 
 
+@pytest.mark.parametrize("dtype", ["bf16", "fp32"])
+def test_softmax_on_short_and_long_rows(dtype):
+    rows = measured(f"--kernel softmax --sizes 1x1,333x781,7x50257 --dtype {dtype} --timer graph")
+    assert len(rows) == 6
+
+
 def test_offsets_past_32_bits():
     assert measured("--kernel add --sizes 2200000001 --dtype fp16")[1]["provider"] == "triton"
     assert len(measured("--kernel matmul --sizes 70000x32768x64 --tries 1")) >= 2

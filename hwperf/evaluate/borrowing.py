@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from hwperf.evaluate.calibration import (
     Calibration,
@@ -52,7 +52,7 @@ def _values(hw: Hardware, family: Family, given: Calibration | None) -> dict[str
     for tier in reversed(_tiers(hw, family, given)):
         fitted |= _blend(family, tier)
     if family.parent:
-        return _values(hw, family.parent, given) | fitted
+        return {**constants_for(hw, family.parent, given).values, **fitted}
     return family.start_values() | fitted | _other_launch(fitted)
 
 
@@ -68,14 +68,17 @@ def _basis(hw: Hardware, sources: Sequence[Calibration], given: Calibration | No
     return Basis.GENERIC
 
 
+def _lookup(hw: Hardware, given: Calibration | None) -> Lookup:
+    return partial(constants_for, hw, given=given)
+
+
 @lru_cache(maxsize=1024)
 def constants_for(hw: Hardware, family: Family, given: Calibration | None = None) -> Constants:
     sources = next((tier for tier in _tiers(hw, family, given) if tier), [])
     if not sources and (stand_in := family.parent or family.stand_in):
         other = constants_for(hw, stand_in, given)
-        return Constants(
-            family, other.values, replace(other.origin, stand_in=stand_in), other.bands
-        )
+        origin = replace(other.origin, stand_in=stand_in)
+        return replace(other, family=family, origin=origin, validated=frozenset())
     values = _values(hw, family, given)
     own = [c for c in sources if c.hardware == hw.name]
     if hw.flop_energy and not own:
@@ -93,9 +96,9 @@ def constants_for(hw: Hardware, family: Family, given: Calibration | None = None
     bands = {c.timer: Band(c.rows, c.mean_abs_error, c.low, c.high) for c in ordered}
     chips = tuple(source.hardware for source in sources)
     origin = Origin(_basis(hw, sources, given), chips, published=any(fit.published for fit in fits))
-    return Constants(family, values, origin, bands, frozenset(check.timer for check in here))
+    validated = frozenset(check.timer for check in here)
+    return Constants(family, values, origin, bands, validated, others=_lookup(hw, given))
 
 
 def lookup_for(hw: Hardware, given: CalibrationLike = None) -> Lookup:
-    calibration = open_calibration(given)
-    return lambda family: constants_for(hw, family, calibration)
+    return _lookup(hw, open_calibration(given))

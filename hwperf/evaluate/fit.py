@@ -58,14 +58,19 @@ def _folds(rows: Sequence[Measurement]) -> list[int]:
     return [fold[key(row)] for row in rows]
 
 
+def _start(hw: Hardware, family: Family, so_far: Calibration) -> Values:
+    if family.parent:
+        return constants_for(hw, family.parent, so_far).values
+    # From below the power cap, a fit has no slope that would lead it there.
+    known = hw.flop_energy and "flop_energy_j" in family.fitted
+    return family.start_values() | ({"flop_energy_j": hw.flop_energy or 0} if known else {})
+
+
 def _fit_family(
     hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration
 ) -> tuple[dict[str, float], list[Comparison]]:
     """Constants from all the rows, and each row's error under a fit that left its shape out."""
-    start = (
-        constants_for(hw, family.parent, so_far).values if family.parent else family.start_values()
-    )
-    lookup = lookup_for(hw, so_far)
+    start, lookup = _start(hw, family, so_far), lookup_for(hw, so_far)
 
     def fit_to(train: Sequence[Measurement]) -> dict[str, float]:
         train = _sample(train)

@@ -10,12 +10,13 @@ from datetime import date
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from hwperf.basics.errors import HwperfError, RunError, missing_extra
+from hwperf.basics.errors import HwperfError, RunError
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
 from hwperf.basics.version import __version__
 from hwperf.evaluate.recording import Recording
 from hwperf.hardware.schema import Hardware
+from hwperf.measure import installs
 from hwperf.model.constants import Lookup
 from hwperf.ops.bench import Bench, Job, Request
 from hwperf.ops.measurement import Measurement
@@ -31,7 +32,9 @@ def _failure(error: Exception) -> HwperfError:
     if isinstance(error, HwperfError):
         return error
     if isinstance(error, ImportError):
-        return missing_extra("measure", _("torch and Triton ({reason})", reason=error))
+        return installs.missing_library(error)
+    if "backend extension: torch_npu" in str(error):  # importing torch imports it too
+        return installs.torch_npu_failed(error.__cause__ or error)
     if "0-dimensional arrays" in str(error):
         return RunError(
             _("Triton's interpreter before 3.7 needs numpy below 2.4: pip install 'numpy<2.4'")

@@ -19,7 +19,7 @@ Model = Callable[[Values], Predict]
 
 
 def solve(model: Model, measured: Array, start: Values, family: Family) -> dict[str, float]:
-    """Least squares on the constants' logarithms. Those that no row depends on are left out."""
+    """Least squares on the constants' logarithms. Those that no row can depend on are left out."""
     try:
         from scipy.optimize import least_squares
     except ImportError:
@@ -47,7 +47,16 @@ def solve(model: Model, measured: Array, start: Values, family: Family) -> dict[
     result = least_squares(
         residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=60
     )
-    residuals(result.x)
-    matters = np.abs(slopes(result.x)[: len(measured)]).max(axis=0) > 1e-9
     found = values(result.x)
-    return {n: float(f"{found[n]:.4g}") for n, used in zip(names, matters, strict=True) if used}
+    return {n: float(f"{found[n]:.4g}") for n in names if _matters(model, found, family, n)}
+
+
+def _matters(model: Model, values: Values, family: Family, name: str) -> bool:
+    """Whether any value that it may take changes a row.
+
+    Its slope alone does not tell: a power cap that is not reached has none, but a value that is
+    borrowed in its place could reach it.
+    """
+    fitted, limits = model(values)(values), family.constants[name]
+    trials = ({**values, name: extreme} for extreme in (limits.low, limits.high))
+    return any(not np.allclose(model(t)(t), fitted, rtol=1e-9, atol=0) for t in trials)

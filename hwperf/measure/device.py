@@ -1,10 +1,9 @@
-"""The one interface to an accelerator, and its CUDA, Ascend and interpreter forms."""
+"""The one interface to an accelerator, and its CUDA, ROCm, Ascend and interpreter forms."""
 
 import os
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,28 +11,27 @@ from typing import Any
 
 import torch
 
-from hwperf.basics.errors import InputError, RunError, missing_extra, quoted
+from hwperf.basics.errors import InputError, RunError, quoted
 from hwperf.basics.messages import _
 from hwperf.hardware.parts import Kind, UnitKind
+from hwperf.measure import installs
 from hwperf.measure.operands import TORCH_DTYPES
 from hwperf.measure.power import Meter
 
 Run = Callable[[], object]
-_FLUSH_BYTES = 256 << 20  # as triton.testing.do_bench; more than any L2
-
-
-def _no_energy_counter(name: str) -> RunError:
-    return RunError(_("{device} has no energy counter, so energy cannot be measured", device=name))
+_USUAL_FLUSH_BYTES = 256 << 20  # as triton.testing.do_bench
+_LARGEST_INFINITY_CACHE_BYTES = 256 << 20  # an MI300X's
 
 
 class Device:
-    """A CUDA or ROCm GPU. `torch.npu` mirrors `torch.cuda`, so Ascend overrides little."""
+    """A CUDA GPU. ROCm's torch and `torch.npu` mirror `torch.cuda`, so they override little."""
 
     kind = "cuda"
     chip_kind = Kind.GPU
     timed = True
     loops = False  # whether kernels loop over their blocks, with one program a core
     backend = "nccl"
+    has_nvml = True
 
     def __init__(self, index: int = 0) -> None:
         self.api = getattr(torch, self.kind)
@@ -48,6 +46,11 @@ class Device:
         self.api.set_device(index)
         self.index, self.where = index, f"{self.kind}:{index}"
         self.name: str = self.api.get_device_name(index)
+        self._prepare()
+
+    def _prepare(self) -> None:
+        capability = (self.properties.major, self.properties.minor)
+        installs.check_architecture(self.name, capability, self.api.get_arch_list())
 
     @property
     def properties(self) -> Any:
@@ -61,7 +64,7 @@ class Device:
 
     def has_descriptors(self) -> bool:
         """Whether the tuned kernels can run: Hopper, under a Triton with host-side descriptors."""
-        hopper = torch.version.cuda is not None and self.properties.major == 9
+        hopper = self.has_nvml and self.properties.major == 9
         return hopper and find_spec("triton.tools.tensor_descriptor") is not None
 
     def random(self, shape: tuple[int, ...], dtype: str) -> torch.Tensor:
@@ -84,10 +87,22 @@ class Device:
         torch.backends.cuda.matmul.allow_tf32 = dtype == "tf32"
         return "tf32" if dtype == "tf32" else "ieee"
 
+    @property
+    def memory_bytes(self) -> int:
+        return int(self.api.mem_get_info(self.index)[1])
+
+    @property
+    def last_level_cache_bytes(self) -> int:
+        return int(self.properties.L2_cache_size)
+
+    @property
+    def flush_bytes(self) -> int:
+        return max(_USUAL_FLUSH_BYTES, 2 * self.last_level_cache_bytes)
+
     def free_bytes(self) -> int:
         """Free memory, counting what torch's allocator holds but does not use."""
         spare = self.api.memory_reserved(self.index) - self.api.memory_allocated(self.index)
-        return int(self.api.mem_get_info(self.index)[0] + spare) - _FLUSH_BYTES
+        return int(self.api.mem_get_info(self.index)[0] + spare) - self.flush_bytes
 
     def synchronize(self) -> None:
         self.api.synchronize()
@@ -100,7 +115,7 @@ class Device:
 
     @cached_property
     def _flush_buffer(self) -> torch.Tensor:
-        return torch.empty(_FLUSH_BYTES // 4, dtype=torch.int32, device=self.where)
+        return torch.empty(self.flush_bytes // 4, dtype=torch.int32, device=self.where)
 
     def flush(self) -> None:
         self._flush_buffer.zero_()
@@ -117,9 +132,25 @@ class Device:
         return replay
 
     def meter(self) -> Meter:
-        if torch.version.cuda is None:
-            raise _no_energy_counter(self.name)
+        if not self.has_nvml:
+            raise RunError(
+                _("{device} has no energy counter, so energy cannot be measured", device=self.name)
+            )
         return Meter(self.name, f"GPU-{self.properties.uuid}")
+
+
+class Rocm(Device):
+    """An AMD GPU."""
+
+    has_nvml = False
+
+    def _prepare(self) -> None:
+        os.environ.setdefault("HIPBLASLT_ALLOW_TF32", "1")  # older torch ignores allow_tf32 without
+
+    @property
+    def last_level_cache_bytes(self) -> int:
+        """The driver reports L2 alone, and not the larger cache behind it."""
+        return _LARGEST_INFINITY_CACHE_BYTES
 
 
 class Npu(Device):
@@ -132,6 +163,10 @@ class Npu(Device):
     chip_kind = Kind.NPU
     loops = True
     backend = "hccl"
+    has_nvml = False
+
+    def _prepare(self) -> None:
+        """torch_npu has checked CANN as it was imported."""
 
     def cores(self, unit: UnitKind = UnitKind.MATRIX) -> int:
         from triton.runtime import driver
@@ -141,9 +176,6 @@ class Npu(Device):
 
     def versions(self) -> dict[str, str]:
         return super().versions() | {"torch_npu": str(import_module("torch_npu").__version__)}
-
-    def has_descriptors(self) -> bool:
-        return False
 
     def launch_options(self, warps: int, stages: int | None = None) -> dict[str, int]:
         return {}  # both are ignored, with a warning on stdout
@@ -157,9 +189,6 @@ class Npu(Device):
             raise RunError(_("This torch_npu has no graph capture; use --timer cold"))
         return self.api.NPUGraph()
 
-    def meter(self) -> Meter:
-        raise _no_energy_counter(self.name)
-
 
 class Interpreter(Device):
     """Triton's interpreter on the CPU: it checks the kernels, and times nothing."""
@@ -167,6 +196,7 @@ class Interpreter(Device):
     kind = "cpu"
     timed = False
     backend = "gloo"
+    has_nvml = False
 
     def __init__(self, index: int = 0) -> None:
         # Triton reads this as it decorates kernels, its own among them, so before it is imported.
@@ -180,14 +210,15 @@ class Interpreter(Device):
     def cores(self, unit: UnitKind = UnitKind.MATRIX) -> int:
         return 4
 
-    def has_descriptors(self) -> bool:
-        return False
-
     def dot_precision(self, dtype: str) -> str:
         return "ieee"
 
-    def free_bytes(self) -> int:
+    @property
+    def memory_bytes(self) -> int:
         return 1 << 30
+
+    def free_bytes(self) -> int:
+        return self.memory_bytes
 
     def synchronize(self) -> None:
         """Work on the CPU is done when its call returns."""
@@ -198,11 +229,13 @@ class Interpreter(Device):
 
 def _available(kind: str) -> bool:
     if kind == "npu":
-        # Importing it fails without CANN, and beside a CUDA build of torch.
-        with suppress(ImportError, RuntimeError, OSError):
+        if "torch_npu" not in sys.modules and find_spec("torch_npu") is None:
+            return False
+        try:
             import_module("torch_npu")
-            return bool(torch.npu.is_available())
-        return False
+        except (ImportError, RuntimeError, OSError) as error:
+            raise installs.torch_npu_failed(error) from None
+        return bool(torch.npu.is_available())
     return kind == "cpu" or bool(torch.cuda.is_available())
 
 
@@ -215,11 +248,10 @@ def open_device(name: str | None = None) -> Device:
             "Unknown device {name}. Write cuda, cuda:1, npu, npu:1 or cpu.", name=quoted(name)
         )
         raise InputError(message)
+    rocm = torch.version.hip is not None
     if find_spec("triton") is None:
-        raise missing_extra(
-            "ascend" if find_spec("torch_npu") else "measure", _("Triton (Linux only)")
-        )
-    kinds = {"cuda": Device, "npu": Npu, "cpu": Interpreter}
+        raise installs.missing_triton(rocm=rocm)
+    kinds = {"cuda": Rocm if rocm else Device, "npu": Npu, "cpu": Interpreter}
     forced = "cpu" if os.environ.get("TRITON_INTERPRET") == "1" else None
     kind = match[1] or forced or next(kind for kind in kinds if _available(kind))
     if not _available(kind):

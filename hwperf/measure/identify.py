@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from hwperf.basics.errors import InputError, RunError, quoted
-from hwperf.basics.messages import _
+from hwperf.basics.messages import N_, _, paragraph
 from hwperf.basics.units import format_quantity
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
 from hwperf.hardware.schema import Hardware
@@ -14,54 +14,69 @@ _ARCHITECTURES = {
     (7, 0): "volta",
     (7, 5): "turing",
     (8, 0): "ampere",
-    (8, 6): "ada",
     (8, 9): "ada",
     (9, 0): "hopper",
     (10, 0): "blackwell",
     (12, 0): "blackwell-rtx",
 }
+_MEMORY_TOLERANCE = 0.12  # the driver keeps some for itself, and ECC on GDDR a sixteenth
 _L2_BYTES_PER_CLOCK_PER_SM = 24  # between an L40's 15 and an A100's 47
 
 
+def _has_its_memory(device: Device, hw: Hardware) -> bool:
+    return abs(device.memory_bytes / hw.dram.capacity - 1) <= _MEMORY_TOLERANCE
+
+
 def spec_of(device: Device) -> Hardware | None:
-    """The shipped spec of that exact name; the default chip for the interpreter."""
+    """The shipped spec of that exact name and memory; the default chip for the interpreter."""
+    if not device.timed:
+        return load(DEFAULT_HARDWARE)
     with suppress(InputError):
-        return load(device.name if device.timed else DEFAULT_HARDWARE)
+        named = load(device.name)
+        return named if _has_its_memory(device, named) else None
     return None
+
+
+def _no_spec(device: Device) -> InputError:
+    complaint = _(
+        "No spec matches the device {device} with {memory}. Pass --hw with a name or a file.",
+        device=quoted(device.name),
+        memory=format_quantity(device.memory_bytes, "B", 3),
+    )
+    advice = [_("`hwperf calibrate` drafts one.")] if device.has_nvml else []
+    return InputError(paragraph(complaint, *advice))
 
 
 def identify(device: Device, given: str | None) -> tuple[Hardware, list[str]]:
     """The spec to predict with, and notes on where it does not match the device."""
     hw = spec_of(device) if given is None else load(given)
     if hw is None:
-        message = _(
-            "No spec matches the device {device}. Pass --hw with a name or a file; for a CUDA "
-            "device, `hwperf calibrate` drafts one.",
-            device=quoted(device.name),
-        )
-        raise InputError(message)
+        raise _no_spec(device)
     if device.timed and hw.kind is not device.chip_kind:
         raise InputError(
             _("{chip} is not the same kind of chip as {device}", chip=hw.name, device=device.name)
         )
-    if device.timed and device.cores() != hw.cores:
-        note = _(
-            "{device} has {found} cores; the spec has {cores}.",
-            device=device.name,
-            found=device.cores(),
-            cores=hw.cores,
+    return hw, _mismatches(device, hw) if device.timed else []
+
+
+def _mismatches(device: Device, hw: Hardware) -> list[str]:
+    notes = []
+    if device.cores() != hw.cores:
+        message = N_("{device} has {found} cores; the spec has {cores}.")
+        notes.append(_(message, device=device.name, found=device.cores(), cores=hw.cores))
+    if not _has_its_memory(device, hw):
+        message = N_("{device} has {found} of memory; the spec has {memory}.")
+        found, memory = (
+            format_quantity(size, "B", 3) for size in (device.memory_bytes, hw.dram.capacity)
         )
-        return hw, [note]
-    return hw, []
+        notes.append(_(message, device=device.name, found=found, memory=memory))
+    return notes
 
 
 def draft_spec(device: Device) -> str:
     """A spec file for a CUDA device, from what the driver reports."""
-    if device.kind != "cuda":
-        message = _(
-            "No spec matches {device}. Pass --hw with a name or a file.", device=quoted(device.name)
-        )
-        raise InputError(message)
+    if not device.has_nvml:
+        raise _no_spec(device)
     p = device.properties
     known = [capability for capability in _ARCHITECTURES if capability <= (p.major, p.minor)]
     if not known:

@@ -99,6 +99,7 @@ class Constants:
     """One family's values for one chip, and how far they can be trusted.
 
     `bands` are by timer; `validated` names the timers whose band was found on this very chip.
+    `others` finds another family's constants in the same place.
     """
 
     family: Family
@@ -106,6 +107,7 @@ class Constants:
     origin: Origin
     bands: Mapping[str, Band] = field(default_factory=dict, repr=False)
     validated: frozenset[str] = frozenset()
+    others: "Lookup | None" = field(default=None, repr=False)
 
     def band(self, timer: str) -> Band | None:
         return self.bands.get(timer) or next(iter(self.bands.values()), None)

@@ -15,7 +15,7 @@ FOLDERS = {
     "gate": "elementwise",
     "matmul": "matmul",
     "softmax": "softmax",
-    "rmsnorm": "rowwise",
+    "rmsnorm": "rmsnorm",
     "attention": "attention",
     "causal-attention": "attention",
     "all-reduce": "collective",

@@ -35,81 +35,82 @@ def matmul_kernel(
     LOOP: tl.constexpr,
 ) -> None:
     """C = A @ B. With LOOP a few programs share the tiles (Ascend); WIDE is for 64-bit offsets."""
+    tiles_m, tiles_n = tl.cdiv(M, BM), tl.cdiv(N, BN)
+    if WIDE:
+        b_k_stride = tl.cast(b_k_stride, tl.int64)
     if LOOP:
-        for index in range(tl.program_id(0), tl.cdiv(M, BM) * tl.cdiv(N, BN), tl.num_programs(0)):
-            one_tile(
-                index,
-                a,
-                b,
-                c,
-                M,
-                N,
-                K,
-                b_k_stride,
-                b_n_stride,
-                BM,
-                BN,
-                BK,
-                GROUP_M,
-                PRECISION,
-                WIDE,
+        for index in range(tl.program_id(0), tiles_m * tiles_n, tl.num_programs(0)):
+            tile_m, tile_n = tile_position(index, tiles_m, tiles_n, GROUP_M)
+            rows, columns = span(tile_m, BM, WIDE), span(tile_n, BN, WIDE)
+            # Ascend copies a masked block at once, but wrapped offsets one element at a time.
+            total = product(
+                a_rows=a + rows[:, None] * K,
+                b_columns=b + columns[None, :] * b_n_stride,
+                rows_inside=rows[:, None] < M,
+                columns_inside=columns[None, :] < N,
+                K=K,
+                b_k_stride=b_k_stride,
+                BK=BK,
+                PRECISION=PRECISION,
             )
+            store_tile(total, c, rows, columns, M, N)
     else:
-        one_tile(
-            tl.program_id(0),
-            a,
-            b,
-            c,
-            M,
-            N,
-            K,
-            b_k_stride,
-            b_n_stride,
-            BM,
-            BN,
-            BK,
-            GROUP_M,
-            PRECISION,
-            WIDE,
+        tile_m, tile_n = tile_position(tl.program_id(0), tiles_m, tiles_n, GROUP_M)
+        rows, columns = span(tile_m, BM, WIDE), span(tile_n, BN, WIDE)
+        # On a GPU, rows and columns past the edge wrap around, which spares the loop two masks.
+        total = product(
+            a_rows=a + (rows % M)[:, None] * K,
+            b_columns=b + (columns % N)[None, :] * b_n_stride,
+            rows_inside=None,
+            columns_inside=None,
+            K=K,
+            b_k_stride=b_k_stride,
+            BK=BK,
+            PRECISION=PRECISION,
         )
+        store_tile(total, c, rows, columns, M, N)
 
 
 @triton.jit
-def one_tile(
-    index: tl.tensor,
-    a: tl.tensor,
-    b: tl.tensor,
-    c: tl.tensor,
-    M: tl.tensor,
-    N: tl.tensor,
+def span(tile: tl.tensor, SIDE: tl.constexpr, WIDE: tl.constexpr) -> tl.tensor:
+    """The rows, or the columns, of one tile."""
+    if WIDE:
+        tile = tl.cast(tile, tl.int64)
+    return tile * SIDE + tl.arange(0, SIDE)
+
+
+@triton.jit
+def product(
+    a_rows: tl.tensor,
+    b_columns: tl.tensor,
+    rows_inside: tl.tensor,
+    columns_inside: tl.tensor,
     K: tl.tensor,
     b_k_stride: tl.tensor,
-    b_n_stride: tl.tensor,
-    BM: tl.constexpr,
-    BN: tl.constexpr,
     BK: tl.constexpr,
-    GROUP_M: tl.constexpr,
     PRECISION: tl.constexpr,
-    WIDE: tl.constexpr,
-) -> None:
-    tile_m, tile_n = tile_position(index, tl.cdiv(M, BM), tl.cdiv(N, BN), GROUP_M)
+) -> tl.tensor:
+    """Walk along k, from pointers to where A's rows and B's columns start."""
     depth = tl.arange(0, BK)
-    if WIDE:
-        tile_m, tile_n = tl.cast(tile_m, tl.int64), tl.cast(tile_n, tl.int64)
-        b_k_stride = tl.cast(b_k_stride, tl.int64)
-    rows = tile_m * BM + tl.arange(0, BM)
-    columns = tile_n * BN + tl.arange(0, BN)
-    # Rows and columns past the edge wrap around: they are computed, then masked on the store.
-    a_tile = a + (rows % M)[:, None] * K + depth[None, :]
-    b_tile = b + depth[:, None] * b_k_stride + (columns % N)[None, :] * b_n_stride
-    total = tl.zeros((BM, BN), tl.float32)
+    a_tile, b_tile = a_rows + depth[None, :], b_columns + depth[:, None] * b_k_stride
+    total = tl.zeros((a_rows.shape[0], b_columns.shape[1]), tl.float32)
     for step in range(tl.cdiv(K, BK)):
         inside = depth < K - step * BK
-        left = tl.load(a_tile, mask=inside[None, :], other=0.0)
-        right = tl.load(b_tile, mask=inside[:, None], other=0.0)
+        a_inside, b_inside = inside[None, :], inside[:, None]
+        if rows_inside is not None:
+            a_inside, b_inside = a_inside & rows_inside, b_inside & columns_inside
+        left = tl.load(a_tile, mask=a_inside, other=0.0)
+        right = tl.load(b_tile, mask=b_inside, other=0.0)
         total = tl.dot(left, right, total, input_precision=PRECISION)
         a_tile += BK
         b_tile += BK * b_k_stride
+    return total
+
+
+@triton.jit
+def store_tile(
+    total: tl.tensor, c: tl.tensor, rows: tl.tensor, columns: tl.tensor, M: tl.tensor, N: tl.tensor
+) -> None:
     tl.store(
         c + rows[:, None] * N + columns[None, :],
         total.to(c.dtype.element_ty),

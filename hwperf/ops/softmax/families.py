@@ -20,12 +20,12 @@ FUSED = Family(
 )
 
 
-def _torch_family(name: str, title: str) -> Family:
-    fitted = (*_ROW_CONSTANTS, "dram_efficiency", "pipe_overlap")
+def _torch_family(name: str, title: str, *also_fitted: str) -> Family:
+    fitted = (*_ROW_CONSTANTS, "dram_efficiency", "pipe_overlap", *also_fitted)
     return Family(name=name, title=title, constants=_CONSTANTS, fitted=fitted, parent=FUSED)
 
 
-SHORT_ROWS = _torch_family("softmax-short", N_("torch softmax on short rows"))
-MEDIUM_ROWS = _torch_family("softmax-medium", N_("torch softmax on medium rows"))
-LONG_ROWS = _torch_family("softmax-long", N_("torch softmax on long rows"))
+SHORT_ROWS = _torch_family("softmax-short", N_("short-row softmax"))
+MEDIUM_ROWS = _torch_family("softmax-medium", N_("medium-row softmax"))
+LONG_ROWS = _torch_family("softmax-long", N_("long-row softmax"), "l2_usable_share")
 FAMILIES = (FUSED, SHORT_ROWS, MEDIUM_ROWS, LONG_ROWS)

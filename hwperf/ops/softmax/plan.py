@@ -73,11 +73,15 @@ def _triton_plan(hw: Hardware, problem: Softmax, block: int) -> RowPlan:
 def _torch_plan(hw: Hardware, problem: Softmax) -> RowPlan:
     cols, warp = problem.cols, _warp_size(hw)
     if cols <= 2048 and problem.row_bytes <= 8192:  # a warp takes a row, or two of the shortest
-        padded = next_power_of_two(cols)
-        rows = 128 // min(warp, padded) * (2 if padded <= 128 else 1)
-        held = padded * rows // 128
+        room = next_power_of_two(cols)
+        lanes = min(warp, room)
+        rows = 128 // lanes * (2 if room <= 128 else 1)
         return RowPlan(
-            family=SHORT_ROWS, threads=128, padded_cols=padded, rows_per_block=rows, held=held
+            family=SHORT_ROWS,
+            threads=128,
+            padded_cols=round_up(cols, lanes),  # it has registers for more, but skips them
+            rows_per_block=rows,
+            held=room * rows // 128,
         )
     held = ceil_div(cols, _TORCH_THREADS)
     padded = held * _TORCH_THREADS

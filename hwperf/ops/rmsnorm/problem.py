@@ -1,4 +1,4 @@
-"""Each of `rows` rows is read, reduced to a few numbers, scaled by them and written."""
+"""Each of `rows` rows is read, scaled by its root mean square and a weight, and written."""
 
 from typing import ClassVar
 
@@ -7,7 +7,7 @@ from hwperf.model.cost import Cost, Formulas
 from hwperf.ops.problem import KernelProblem
 
 
-class RowPass(KernelProblem):
+class RmsNorm(KernelProblem):
     SIZES: ClassVar[dict[str, str]] = {"rows": "R", "cols": "C"}
 
     rows: Count
@@ -15,8 +15,5 @@ class RowPass(KernelProblem):
 
     def cost(self) -> Cost:
         elements, e = self.rows * self.cols, self.element_bytes
-        if self.op == "softmax":
-            formulas = Formulas("5 * R * C", "2 * R * C * e", self.terms)
-            return Cost(5 * elements, 2 * elements * e, formulas)
         formulas = Formulas("4 * R * C", "2 * R * C * e + C * e", self.terms)
         return Cost(4 * elements, (2 * elements + self.cols) * e, formulas)
