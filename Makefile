@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint messages calibration
+.PHONY: demo test lint targets messages calibration
 
 demo: $(VENV)/.installed
 	$(BIN)/hwperf peak H100
@@ -21,8 +21,20 @@ lint: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[measure,fit,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+# Compiles the kernels for every shipped architecture, with the oldest and the newest supported
+# Triton, the first that dropped the V100's and T4's tensor cores, and Triton-Ascend. All own the
+# `triton` package, so each has a folder.
+TRITONS := $(addprefix $(VENV)/tritons/,triton-3.2.0 triton-3.3.1 triton-3.9.0 triton_ascend-3.2.0)
+
+targets: $(TRITONS)
+	for folder in $(TRITONS); do PYTHONPATH=$$folder $(BIN)/python -m targets || exit; done
+
+$(VENV)/tritons/%: | $(VENV)/.installed
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@.new $(subst -,==,$*) pybind11 setuptools
+	mv $@.new $@
 
 # Collects every message that a user reads. A test fails when the catalogue is out of date.
 messages: $(VENV)/.installed

@@ -36,7 +36,18 @@ def first_call(pruned: bool) -> None:
 
     def launch() -> None:
         kernel[lambda meta: (triton.cdiv(SIDE, meta["BM"]) * triton.cdiv(SIDE, meta["BN"]),)](
-            a, b, c, SIDE, SIDE, SIDE, SIDE, 1, PRECISION="ieee", WIDE=False, LOOP=False
+            a,
+            b,
+            c,
+            SIDE,
+            SIDE,
+            SIDE,
+            SIDE,
+            1,
+            IN_FP32=False,
+            PRECISION="ieee",
+            WIDE=False,
+            LOOP=False,
         )
 
     launch()

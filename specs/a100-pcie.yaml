@@ -5,6 +5,7 @@ extends: A100
 power: 300 W
 dram: {bandwidth: 1935 GB/s}
 link: {name: PCIe 4.0 x16, topology: pcie, bandwidth: 31 GB/s}
+bridge: {name: NVLink bridge, bandwidth: 300 GB/s, ranks: 2}
 network: null
 sources:
   product: second-hand, from gmasse/gpu-specs and stas00/ml-engineering

@@ -12,6 +12,7 @@ matrix:
     fp16: 312 TFLOP/s
     bf16: 312 TFLOP/s
     int8: 624 TOP/s
+    int4: 1248 TOP/s
 vector:
   published: {fp64: 9.7 TFLOP/s, fp32: 19.5 TFLOP/s}
 dram: {name: HBM2e, capacity: 80 GiB, bandwidth: 2039 GB/s}
@@ -19,5 +20,6 @@ link: {name: NVLink 3, bandwidth: 300 GB/s}
 network: {name: InfiniBand HDR, bandwidth: 200 Gb/s}
 sources:
   product: device table of openxla/xla; gmasse/gpu-specs
+  int4: second-hand, from hmc-tech.com
 unconfirmed:
   network: one adapter a GPU is assumed

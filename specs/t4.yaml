@@ -5,7 +5,7 @@ cores: 40
 clock: 1590 MHz
 power: 70 W
 matrix:
-  published: {fp16: 65 TFLOP/s, int8: 130 TOP/s}
+  published: {fp16: 65 TFLOP/s, int8: 130 TOP/s, int4: 260 TOP/s}
 vector:
   published: {fp64: 0.25 TFLOP/s, fp32: 8.1 TFLOP/s}
 dram: {name: GDDR6, capacity: 16 GiB, bandwidth: 320 GB/s}

@@ -147,6 +147,7 @@ def launch(
         hardware=load(hw),
         block=threads,
         grid=blocks,
+        grid_given=grid is not None or elements is not None,
         elements=covered,
         registers=parse_count(regs, "regs", MAX_DIMENSION),
         shared_bytes=parse_count(round(shared_bytes), "shared", MAX_ELEMENTS, least=0),

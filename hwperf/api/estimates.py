@@ -18,7 +18,8 @@ from hwperf.calculators.energy import kernel as energy
 from hwperf.calculators.tile.config import optional_tile
 from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.calibration import CalibrationLike
-from hwperf.evaluate.tables import Defaults, cases_from, read_cases
+from hwperf.evaluate.reading import cases_from, read_cases
+from hwperf.evaluate.tables import Defaults
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.model.timer import Timer
 from hwperf.ops.elementwise.model import ElementwiseEstimate
@@ -55,7 +56,7 @@ def estimate(
     problems = (parse_problem(chip, op, dtype, layout=given.layout) for op in ops)
     cases = [Case(p, operation(p.op).implementation(), given.timer) for p in problems]
     if shapes is not None:
-        cases += read_cases(shapes, None, given)
+        cases += read_cases(shapes, given)
     if not cases:
         raise InputError(_("Give an operation like matmul:4096x4096x4096, or --shapes FILE"))
     return total(map(Term, estimate_cases(chip, cases, lookup_for(chip, calibration))))
@@ -67,11 +68,12 @@ def _read_matmul(shape: ShapeLike, given: Defaults) -> Matmul:
 
 
 def _matmul_cases(shapes: Any, given: Defaults) -> list[Case[Matmul, MatmulKernel]]:
+    given = replace(given, op="matmul")
     if isinstance(shapes, str | os.PathLike):
-        return read_cases(shapes, "matmul", given)
+        return read_cases(shapes, given)
     rows, library = rows_of(shapes), kernel_with(None)
     if all(isinstance(row, Mapping) for row in rows):
-        return cases_from(rows, "matmul", given)
+        return cases_from(rows, given)
     return [Case(_read_matmul(shape, given), library, given.timer) for shape in rows]
 
 
@@ -144,12 +146,14 @@ def adds(
     def with_settings(case: ElementwiseCase) -> ElementwiseCase:
         size = case.implementation.block or given_block
         kernel = ElementwiseKernel(
-            provider=TRITON if size else TORCH, block=size, multibuffer=multibuffer
+            provider=TRITON if size else TORCH,
+            block=size,
+            multibuffer=multibuffer and case.implementation.multibuffer is not False,
         )
         return replace(case, implementation=kernel)
 
     if isinstance(sizes, str | os.PathLike):
-        cases = read_cases(sizes, "add", given)
+        cases = read_cases(sizes, replace(given, op="add"))
     else:
         counts = (parse_elements(size, DTYPE_BYTES[element]) for size in sizes)
         problems = (Elementwise(op="add", dtype=element, n=n) for n in counts)

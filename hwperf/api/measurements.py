@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from hwperf.api.arguments import read_layout
+from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, series
 from hwperf.basics.words import parse_choice
 from hwperf.calculators.roofline.plot import Cloud
-from hwperf.evaluate import sources
+from hwperf.evaluate import plausibility, sources
 from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.calibration import CalibrationLike
 from hwperf.evaluate.compare import compare
@@ -20,22 +21,37 @@ from hwperf.evaluate.views import measured, scores
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
 from hwperf.model.timer import Timer
-from hwperf.ops.problem import KernelProblem
+from hwperf.ops.problem import TRITON, KernelProblem
+from hwperf.ops.registry import parse_op
 from hwperf.report.document import Report
 
 
 def open_files(
-    names: Sequence[str], hw: Hardware | None, *, timer: str, layout: str
+    names: Sequence[str],
+    hw: Hardware | None,
+    *,
+    timer: str = "cold",
+    layout: str = "nn",
+    dtype: str | None = None,
+    op: str | None = None,
+    link: str | None = None,
 ) -> Measurements:
-    defaults = Defaults(hw or load(), parse_choice(timer, "timer", Timer), read_layout(layout))
-    return sources.open_measurements(names, defaults, chip_given=hw is not None)
+    """The keyword arguments hold for rows that do not say."""
+    defaults = Defaults(
+        hw or load(),
+        timer=parse_choice(timer, "timer", Timer),
+        layout=read_layout(layout),
+        dtype=None if dtype is None else parse_dtype(dtype),
+        op=None if op is None else parse_op(op),
+        link=link,
+        chip_given=hw is not None,
+    )
+    return sources.open_measurements(names, defaults)
 
 
 def cloud_of(name: str, fallback: Hardware) -> Cloud:
     """A recording's rows for the roofline plot, under its device and date."""
-    hw, (recording,) = sources.open_measurements(
-        [name], Defaults(fallback), chip_given=False, fallback=fallback
-    )
+    hw, (recording,) = sources.open_measurements([name], Defaults(fallback), fallback)
     timed = [(row.problem, row.sample.time_s) for row in recording.rows if row.sample.time_s]
     on_one_chip = [(p, time_s) for p, time_s in timed if isinstance(p, KernelProblem)]
     ops = series(distinct(pair[0].op for pair in on_one_chip))
@@ -48,21 +64,23 @@ def catalogue(hw: Hardware | None) -> Report:
 
 
 def replay(recording: Recording, hw: Hardware, calibration: CalibrationLike) -> Report:
+    hw = hw.under_triton(recording.versions.get(TRITON))
     return measured.report(recording, hw, compare(hw, recording.rows, lookup_for(hw, calibration)))
 
 
 def _scored(title: str, found: Measurements, calibration: CalibrationLike) -> Report:
     hw, every = found.hardware, found.rows
-    rows = scorable(compare(hw, every, lookup_for(hw, calibration)))
-    if not rows:
-        raise InputError(_("Nothing to score: no row has a time and a tile that fits"))
-    notes = scores.trust_notes(hw, rows)
-    if left_out := len(every) - len(rows):
-        notes.insert(
-            0,
-            _("Left out, as untimed or as tiles that do not fit: {count:,} rows.", count=left_out),
+    compared = compare(hw, every, lookup_for(hw, calibration))
+    if not (rows := scorable(compared)):
+        raise InputError(
+            _("Nothing to score: no row has a time, a right result and a tile that fits")
         )
-    return scores.report(title, hw, rows, notes)
+    notes = plausibility.notes(compared)
+    if left_out := sum(c.error is None and c.sample.correct is not False for c in compared):
+        notes.append(
+            _("Left out, as untimed or as tiles that do not fit: {count:,} rows.", count=left_out)
+        )
+    return scores.report(title, hw, rows, notes + scores.trust_notes(hw, rows))
 
 
 def validate(found: Measurements, names: Sequence[str], calibration: CalibrationLike) -> Report:

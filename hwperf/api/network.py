@@ -24,17 +24,18 @@ def comm(
     bytes: Quantity,
     ranks: Whole,
     nodes: Whole | None = None,
+    link: str | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     calibration: CalibrationLike = None,
 ) -> CommEstimate:
-    """The time of a collective. `bytes` is the whole buffer, and `ranks` the total on all nodes."""
-    chip = load(hw)
-    problem = Collective(
-        op=parse_op(op, "collective", among="collective"),
-        bytes=parse_quantity(bytes, "B", "bytes"),
-        ranks=parse_count(ranks, "ranks", MAX_RANKS, least=2),
-        nodes=optional_count(nodes, "nodes", MAX_RANKS),
-    )
+    """The time of a collective. `bytes` is the whole buffer, and `ranks` the total on all nodes.
+
+    `link` replaces the spec's link within a node: "bridge", or one direction's rate.
+    """
+    chip, name = load(hw), parse_op(op, "collective", among="collective")
+    sizes = parse_quantity(bytes, "B", "bytes"), parse_count(ranks, "ranks", MAX_RANKS, least=2)
+    node_count = optional_count(nodes, "nodes", MAX_RANKS)
+    problem = Collective.of(name, sizes, None, nodes=node_count, link=link)
     predictor = CollectivePredictor(chip, [Case(problem, CollectiveLibrary(), Timer.STREAM)])
     return predictor.estimates(lookup_for(chip, calibration)(COLLECTIVE))[0]
 
@@ -45,6 +46,7 @@ def overlap(
     *,
     ranks: Whole,
     nodes: Whole | None = None,
+    link: str | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     comm_time: Quantity | None = None,
@@ -68,6 +70,7 @@ def overlap(
         bytes=exchanged_bytes(fused, product.problem),
         ranks=ranks,
         nodes=nodes,
+        link=link,
         hw=chip,
         calibration=constants,
     )

@@ -16,6 +16,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_HEADER_LINES = 50
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
 def shipped_folder() -> Path:
@@ -42,7 +44,20 @@ def _encodings(data: bytes) -> tuple[str, ...]:
     return ("utf-8", "gb18030", "cp1252")
 
 
-def read_text(path: PathLike, most_bytes: int) -> str:
+def _rows_in(data: bytes) -> int:
+    """Counted without decoding: the objects of JSON, or else the lines."""
+    if data[:100].lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"{"):
+        return data.count(b"{")
+    return max(data.count(b"\n"), data.count(b"\r"))
+
+
+def too_many_rows(path: PathLike, most: int) -> InputError:
+    return InputError(
+        _("{path} has more than the limit of {most:,} rows; split it", path=path, most=most)
+    )
+
+
+def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> str:
     """A file's text with plain line ends, from UTF-8, UTF-16, UTF-32, GBK or Windows-1252."""
     try:
         with Path(path).open("rb") as file:
@@ -55,6 +70,10 @@ def read_text(path: PathLike, most_bytes: int) -> str:
         raise InputError(
             _("{path} is larger than the limit of {mib} MiB", path=path, mib=most_bytes >> 20)
         )
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError(_("{path} is a workbook or an archive; save the sheet as CSV", path=path))
+    if most_rows and _rows_in(data) > most_rows + _HEADER_LINES:
+        raise too_many_rows(path, most_rows)
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)

@@ -2,6 +2,8 @@
 
 MAX_YAML_BYTES = 1 << 20
 MAX_DATA_BYTES = 256 << 20
+MAX_ROWS = 250_000  # their estimates take under 2 GB
+MAX_PASTED_ROWS = 2000  # of a tutorial's table, where each costs a search for the best tile
 MAX_YAML_DEPTH = 32
 MAX_YAML_ALIASES = 100
 MAX_YAML_VALUES = 100_000

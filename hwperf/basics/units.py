@@ -18,8 +18,10 @@ def _spellings(prefixes: dict[str, float], *names: str) -> dict[str, float]:
     return {(p + name).casefold(): scale for p, scale in prefixes.items() for name in names}
 
 
+# 128M is 128 MiB, as nccl-tests and du read it.
+_SHORT_BYTES = {short.casefold(): scale for p, scale in _BINARY.items() if p for short in (p, p[0])}
 _UNITS = {
-    "B": _spellings(_UP | _BINARY, "B") | _spellings({"": 1}, "byte", "bytes"),
+    "B": _spellings(_UP | _BINARY, "B") | _spellings({"": 1}, "byte", "bytes") | _SHORT_BYTES,
     "B/s": _spellings(_UP | _BINARY, "B/s", "Bps"),
     "Hz": _spellings(_UP, "Hz"),
     "FLOP": _spellings(_UP, "FLOP", "FLOPs"),

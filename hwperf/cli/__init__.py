@@ -4,6 +4,7 @@ Commands import what is slow to load inside their own bodies, so that every othe
 """
 
 import atexit
+import codecs
 import gc
 import os
 import sys
@@ -11,6 +12,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from hwperf.basics.errors import HwperfError, InputError
+from hwperf.basics.remarks import keeping_remarks
+
+_PLAINER = {"µ": "u", "×": "x", "²": "2", "³": "3"}
+
+
+def _in_plainer_letters(error: UnicodeError) -> tuple[str, int]:
+    """For a character that the terminal's encoding lacks, as GBK lacks the µ of µs."""
+    assert isinstance(error, UnicodeEncodeError)
+    return _PLAINER.get(error.object[error.start], "?"), error.start + 1
 
 
 def _run(arguments: Sequence[str]) -> object:
@@ -20,7 +30,8 @@ def _run(arguments: Sequence[str]) -> object:
 
     try:
         try:
-            return app(list(arguments), prog_name="hwperf")
+            with keeping_remarks():
+                return app(list(arguments), prog_name="hwperf")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
@@ -47,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if sys.stdout is None:  # it was closed before the start
         sys.exit(1)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")
+    codecs.register_error("plainer", _in_plainer_letters)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="plainer")
     raise SystemExit(_run(sys.argv[1:] if arguments is None else arguments))

@@ -1,14 +1,16 @@
 """Where a command's report goes: to the terminal, an exported table and a plot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import check_writable
 from hwperf.basics.messages import _, one_of
+from hwperf.basics.remarks import kept_remarks
 from hwperf.basics.words import parse_choice
 from hwperf.report import output
 from hwperf.report.document import Report
+from hwperf.report.merging import merged
 
 INTERRUPTED = 130
 _SHORT_FORMATS = {"md": "markdown", "tex": "latex"}
@@ -40,7 +42,12 @@ class Answer:
             raise InputError(_("--export and --plot name the same file"))
         self.export, self.plot, self.explain = export, plot, explain
 
+    def give_each(self, reports: Iterable[Report]) -> None:
+        """One report for each chip."""
+        self.give(merged(list(reports)))
+
     def give(self, report: Report, *, instead_of_table: str | None = None) -> None:
+        report = report.with_notes(kept_remarks())
         if self.explain:
             report = report.with_working()
         if self.plot:
@@ -53,5 +60,7 @@ class Answer:
             output.export_report(report, self.export)
         if instead_of_table is not None and self.form is output.Format.TABLE:
             print(instead_of_table)
+            for note in kept_remarks():
+                output.warn(note)
         else:
             output.print_report(report, self.form)

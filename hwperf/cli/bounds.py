@@ -1,6 +1,7 @@
 """Commands that need a data sheet alone."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -26,11 +27,9 @@ from hwperf.cli.options import (
     Tile,
     Warps,
     Words,
-    chip_of,
     chips_of,
     constants_of,
 )
-from hwperf.cli.recordings import cloud_of
 from hwperf.report.output import warn
 from hwperf.report.result import Results
 
@@ -81,7 +80,11 @@ def roofline(
     from hwperf.calculators.roofline import model, ridge_view, view
 
     answer, chips = Answer(form, export, plot, explain=explain), chips_of(hw, names)
-    clouds = [cloud_of(name, chips[0]) for name in measured or ()]
+    clouds = []
+    if measured:
+        from hwperf.api.measurements import cloud_of
+
+        clouds = [cloud_of(name, chips[0]) for name in measured]
     works: list[dict[str, Text]] = [{"op": name} for name in op or ()]
     if flops is not None or bytes is not None:
         works.append({"flops": flops, "bytes": bytes})
@@ -118,20 +121,21 @@ def energy(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw, names)
+    answer, chips = Answer(form, export, plot, explain=explain), chips_of(hw, names)
     if op is not None:
         from hwperf.api.estimates import kernel_energy
 
         constants = constants_of(calibration)
-        answer.give(
+        answer.give_each(
             kernel_energy(op, hw=chip, dtype=dtype, tile=tile, calibration=constants).report()
+            for chip in chips
         )
     elif (dtype, tile, calibration) != (None, None, None):
         raise InputError(
             _("--dtype, --tile and --calibration describe a kernel; give it with --op")
         )
     else:
-        answer.give(hwperf.energy(chip, node=node).report())
+        answer.give_each(hwperf.energy(chip, node=node).report() for chip in chips)
 
 
 def tile(
@@ -148,12 +152,14 @@ def tile(
     form: Format = "table",
     export: Export = None,
 ) -> None:
-    answer, chip = Answer(form, export, explain=explain), chip_of(hw)
-    results = Results(
-        hwperf.tile(shape, hw=chip, dtype=dtype, stages=stages, warps=warps, layout=layout)
-        for shape in join_spaced_shapes(tiles or LECTURE_TILES)
+    answer, shapes = (
+        Answer(form, export, explain=explain),
+        join_spaced_shapes(tiles or LECTURE_TILES),
     )
-    answer.give(results.report())
+    analyse = partial(hwperf.tile, dtype=dtype, stages=stages, warps=warps, layout=layout)
+    answer.give_each(
+        Results(analyse(shape, hw=chip) for shape in shapes).report() for chip in chips_of(hw)
+    )
 
 
 def launch(
@@ -179,10 +185,10 @@ def launch(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
-    result = hwperf.launch(
+    answer = Answer(form, export, plot, explain=explain)
+    answer_on = partial(
+        hwperf.launch,
         block,
-        hw=chip,
         grid=grid,
         elements=elements,
         regs=regs,
@@ -190,4 +196,4 @@ def launch(
         block_index=block_index,
         thread_index=thread_index,
     )
-    answer.give(result.report())
+    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))

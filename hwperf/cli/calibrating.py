@@ -1,6 +1,7 @@
 """`calibrate`: a fit to files, or to a sweep of the local device."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,12 +9,25 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from hwperf.basics.errors import InputError, RunError, missing_extra
-from hwperf.basics.files import check_writable, is_file, write_atomically
+from hwperf.basics.files import is_file, write_atomically
 from hwperf.basics.messages import _
 from hwperf.basics.numerals import parse_count
 from hwperf.cli.answer import Answer, complain
-from hwperf.cli.options import DeviceName, Export, Format, FoundHw, Layout, Plot, Text, Timer, Words
-from hwperf.cli.recordings import opened
+from hwperf.cli.options import (
+    DeviceName,
+    Dtype,
+    Export,
+    FileOp,
+    Format,
+    FoundHw,
+    Layout,
+    Link,
+    Plot,
+    Text,
+    Timer,
+    Words,
+    chip_of,
+)
 from hwperf.hardware.schema import Hardware
 
 if TYPE_CHECKING:
@@ -52,12 +66,15 @@ def _sweep(name: Text, hw: Text, seconds: int, save: str) -> "Measurements":
         return sources.Measurements(run.hw, [run.recording])
 
 
-def _check_targets(targets: Sequence[Text], inputs: Sequence[Text]) -> None:
-    written = [Path(path) for path in targets if path is not None]
-    for target in written:
-        check_writable(target)
-    used = [Path(path).resolve() for path in (*targets, *inputs) if path]
-    if any(used.count(target.resolve()) > 1 for target in written):
+def _check_targets(save: str, record: Text, inputs: Sequence[Text]) -> None:
+    from hwperf.evaluate.replacing import Stored, check_replaceable
+
+    check_replaceable(save, Stored.CALIBRATION)
+    if record is not None:
+        check_replaceable(record, Stored.RECORDING)
+    written = [Path(path).resolve() for path in (save, record) if path]
+    used = written + [Path(path).resolve() for path in inputs if path]
+    if any(used.count(target) > 1 for target in written):
         raise InputError(_("--save and --record each need a file of their own, which is no input"))
 
 
@@ -68,8 +85,11 @@ def calibrate(
     *,
     save: Annotated[str, Option(metavar="FILE", help=_("Where to write the constants."))],
     hw: FoundHw = None,
+    op: FileOp = None,
+    dtype: Dtype = None,
     timer: Timer = "cold",
     layout: Layout = "nn",
+    link: Link = None,
     check: Annotated[
         Words, Option(metavar="FILE", help=_("A sibling chip's recording to score, not fit."))
     ] = None,
@@ -83,18 +103,25 @@ def calibrate(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    from hwperf.evaluate import fit
+    from hwperf.api.measurements import open_files
+    from hwperf.evaluate import fit, plausibility
     from hwperf.evaluate.calibration import save_calibration
     from hwperf.evaluate.recording import save_recording
     from hwperf.evaluate.views import scores
 
     answer, length = Answer(form, export, plot), parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
-    _check_targets([save, record], [*(files or ()), *(check or ()), hw])
+    if files and record is not None:
+        raise InputError(_("--record keeps the rows of a sweep, and with files there is no sweep"))
+    if not files and (op, dtype, link) != (None, None, None):
+        raise InputError(_("--op, --dtype and --link describe files, and none was given"))
+    _check_targets(save, record, [*(files or ()), *(check or ()), hw])
     if find_spec("scipy") is None:
         raise missing_extra("fit", "scipy")
-    siblings = opened(check, None, timer, layout) if check else None
+    opened = partial(open_files, op=op, dtype=dtype, timer=timer, layout=layout, link=link)
+    siblings = opened(check, None) if check else None
     if files:
-        found, data, notes = opened(files, hw, timer, layout), [Path(f).name for f in files], []
+        found = opened(files, None if hw is None else chip_of(hw))
+        data, notes = [Path(file).name for file in files], []
     else:
         found = _sweep(device, hw, length, save)
         (swept,) = found.recordings
@@ -110,6 +137,7 @@ def calibrate(
         calibration = fit.with_checks(calibration, siblings.hardware, siblings.rows)
     save_calibration(calibration, save)
     notes += [
+        *plausibility.notes(fitted.held_out),
         _(
             "Each row was scored by a fit that left its shape out (four folds). The saved "
             "constants come from all rows."

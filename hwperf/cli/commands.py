@@ -1,11 +1,15 @@
 """The typer application: every command, under its heading in the help."""
 
+from collections import Counter
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from hwperf.basics.errors import quoted
 from hwperf.basics.messages import _
+from hwperf.basics.remarks import remark
 from hwperf.basics.version import __version__
 from hwperf.cli import (
     bounds,
@@ -25,6 +29,23 @@ app = typer.Typer(
     rich_markup_mode="rich",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class _Command(TyperCommand):
+    """Notes an option that takes one value and was given several, of which typer keeps the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _others, in_order = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(in_order).items():
+            if times > 1 and isinstance(last := values.get(str(option.name)), str):
+                note = _(
+                    "{option} takes one value and was given {times}; the last, {value}, was used.",
+                    option=option.opts[0],
+                    times=times,
+                    value=quoted(last),
+                )
+                remark(note)
+        return super().parse_args(ctx, args)
 
 
 def _print_version(asked: bool) -> None:
@@ -68,4 +89,4 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "lecture": (teaching.lecture, _TEACHING, _("The tensor-core story, a screen at a time.")),
 }
 for _name, (_function, _heading, _summary) in COMMANDS.items():
-    app.command(_name, help=_summary, rich_help_panel=_heading)(_function)
+    app.command(_name, cls=_Command, help=_summary, rich_help_panel=_heading)(_function)

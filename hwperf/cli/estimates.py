@@ -1,5 +1,6 @@
 """Commands that estimate a kernel's time on one chip."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -26,9 +27,10 @@ from hwperf.cli.options import (
     Timer,
     Warps,
     Words,
-    chip_of,
+    chips_of,
     one_shape,
 )
+from hwperf.report.merging import merged
 
 
 def _cases(words: Words, file: Text, example: str) -> list[str] | str:
@@ -53,17 +55,17 @@ def estimate(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
-    result = hwperf.estimate(
+    answer = Answer(form, export, plot, explain=explain)
+    answer_on = partial(
+        hwperf.estimate,
         *join_spaced_shapes(ops or ()),
         shapes=shapes,
-        hw=chip,
         dtype=dtype,
         layout=layout,
         timer=timer,
         calibration=calibration,
     )
-    answer.give(result.report())
+    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
 
 
 def matmul(
@@ -83,11 +85,11 @@ def matmul(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    answer = Answer(form, export, plot, explain=explain)
     cases = _cases(sizes, shapes, "4096x4096x4096")
-    results = hwperf.matmuls(
+    answer_on = partial(
+        hwperf.matmuls,
         cases,
-        hw=chip,
         dtype=dtype,
         tile=tile,
         stages=stages,
@@ -96,7 +98,7 @@ def matmul(
         timer=timer,
         calibration=calibration,
     )
-    answer.give(results.report())
+    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
 
 
 def add(
@@ -120,18 +122,18 @@ def add(
 ) -> None:
     from hwperf.api.estimates import adds
 
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
+    answer = Answer(form, export, plot, explain=explain)
     cases = _cases(sizes, shapes, "2^24")
-    results = adds(
+    answer_on = partial(
+        adds,
         cases,
-        hw=chip,
         dtype=dtype,
         block=block,
         timer=timer,
         multibuffer=not no_multibuffer,
         calibration=calibration,
     )
-    answer.give(results.report())
+    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
 
 
 def tune(
@@ -151,12 +153,14 @@ def tune(
 ) -> None:
     from hwperf.ops.matmul import tune_view
 
-    answer, chip = Answer(form, export, explain=explain), chip_of(hw)
+    answer = Answer(form, export, explain=explain)
+    if triton and len(chips_of(hw)) > 1:
+        raise InputError(_("--triton lists the configurations of one chip"))
     if triton and tuned:
         raise InputError(_("--triton lists configurations of a plain kernel; leave out --tuned"))
-    results = hwperf.tune(
+    best_on = partial(
+        hwperf.tune,
         one_shape(size),
-        hw=chip,
         dtype=dtype,
         top=top,
         layout=layout,
@@ -164,6 +168,6 @@ def tune(
         tuned=tuned,
         calibration=calibration,
     )
-    report = tune_view.report(results)
+    report = merged([tune_view.report(best_on(hw=chip)) for chip in chips_of(hw)])
     lines = "\n".join(f"{row['config']}," for row in report.rows)
     answer.give(report, instead_of_table=lines if triton else None)

@@ -6,7 +6,6 @@ import typer
 from typer import Option
 
 from hwperf.basics.errors import InputError
-from hwperf.basics.files import check_writable
 from hwperf.basics.groups import distinct
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
@@ -93,6 +92,7 @@ def measure(
     from hwperf.api import arguments, measurements
     from hwperf.evaluate import borrowing, running
     from hwperf.evaluate.recording import save_recording
+    from hwperf.evaluate.replacing import Stored, check_replaceable
     from hwperf.ops.bench import Request
     from hwperf.ops.sizes import read_sizes
 
@@ -111,7 +111,7 @@ def measure(
         for op in _kernels(kernel, energy)
     ]
     if save is not None:
-        check_writable(save)
+        check_replaceable(save, Stored.RECORDING)
     with running.on_device(device) as opened:
         from hwperf.measure.identify import identify
 

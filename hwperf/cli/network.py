@@ -1,5 +1,6 @@
 """Commands about several chips."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -14,11 +15,12 @@ from hwperf.cli.options import (
     Export,
     Format,
     Hw,
+    Link,
     Nodes,
     Plot,
     Ranks,
     Text,
-    chip_of,
+    chips_of,
     constants_of,
     one_shape,
 )
@@ -35,6 +37,7 @@ def comm(
     ],
     ranks: Ranks,
     nodes: Nodes = None,
+    link: Link = None,
     hw: Hw = None,
     calibration: Calibration = None,
     explain: Explain = False,
@@ -42,13 +45,11 @@ def comm(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
-    constants = constants_of(calibration)
-    results = Results(
-        hwperf.comm(op, bytes=size, ranks=ranks, nodes=nodes, hw=chip, calibration=constants)
-        for size in bytes
+    answer, constants = Answer(form, export, plot, explain=explain), constants_of(calibration)
+    estimate = partial(hwperf.comm, op, ranks=ranks, nodes=nodes, link=link, calibration=constants)
+    answer.give_each(
+        Results(estimate(bytes=size, hw=chip) for size in bytes).report() for chip in chips_of(hw)
     )
-    answer.give(results.report())
 
 
 def overlap(
@@ -59,6 +60,7 @@ def overlap(
     *,
     ranks: Ranks,
     nodes: Nodes = None,
+    link: Link = None,
     comm_time: Annotated[
         Text, Option(metavar="SECONDS", help=_("The collective's measured time, like 437us."))
     ] = None,
@@ -74,17 +76,18 @@ def overlap(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    answer, chip = Answer(form, export, plot, explain=explain), chip_of(hw)
-    result = hwperf.overlap(
+    answer = Answer(form, export, plot, explain=explain)
+    answer_on = partial(
+        hwperf.overlap,
         pattern,
         one_shape(size),
         ranks=ranks,
         nodes=nodes,
-        hw=chip,
+        link=link,
         dtype=dtype,
         comm_time=comm_time,
         chunks=chunks,
         comm_cores=comm_cores,
         calibration=calibration,
     )
-    answer.give(result.report())
+    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))

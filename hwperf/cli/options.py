@@ -27,6 +27,14 @@ def _complete_chip(incomplete: str) -> list[str]:
 
 
 Hw = Annotated[
+    Words,
+    Option(
+        metavar="NAME|FILE",
+        help=_("The chip: by default, the H100. May be repeated."),
+        autocompletion=_complete_chip,
+    ),
+]
+OneHw = Annotated[
     Text,
     Option(
         metavar="NAME|FILE",
@@ -55,6 +63,12 @@ Timer = Annotated[str, Option(metavar="cold|graph", help=_("One flushed launch, 
 Calibration = Annotated[Text, Option(metavar="FILE", help=_("Constants from `hwperf calibrate`."))]
 Shapes = Annotated[Text, Option(metavar="FILE", help=_("A CSV file with one case a row."))]
 Ranks = Annotated[str, Option(metavar="P", help=_("Ranks on all nodes together."))]
+Link = Annotated[
+    Text, Option(metavar="bridge|RATE", help=_("The link within a node, like 300GB/s each way."))
+]
+FileOp = Annotated[
+    Text, Option("--op", metavar="OP", help=_("The operation, where a file does not name it."))
+]
 Nodes = Annotated[Text, Option(metavar="N", help=_("By default, as few as hold the ranks."))]
 
 _OUTPUT = _("Output")
@@ -72,7 +86,7 @@ Plot = Annotated[
 ]
 
 
-def chips_of(hw: Text, names: Words = None) -> list[Hardware]:
+def chips_of(hw: Words, names: Words = None) -> list[Hardware]:
     """The chips named by position and by --hw. `H100 PCIe` may come as two words."""
     words, chips = list(names or ()), []
     while words:
@@ -85,14 +99,13 @@ def chips_of(hw: Text, names: Words = None) -> list[Hardware]:
             else:
                 del words[:length]
                 break
-    if hw is not None:
-        chips.append(load(hw))
+    chips += map(load, hw or ())
     return distinct(chips) or [load(DEFAULT_HARDWARE)]
 
 
 def chip_of(hw: Text, names: Words = None) -> Hardware:
     """The one chip of a command."""
-    first, *others = chips_of(hw, names)
+    first, *others = chips_of(None if hw is None else [hw], names)
     if others:
         raise InputError(
             _(

@@ -1,7 +1,7 @@
 """Commands that read measurements. None needs a device."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
@@ -9,33 +9,25 @@ from hwperf.basics.messages import _
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
     Calibration,
+    Dtype,
     Export,
+    FileOp,
     Format,
     Hw,
     Layout,
+    Link,
     Plot,
     Text,
     Timer,
     Words,
-    chip_of,
+    chips_of,
 )
 from hwperf.hardware.schema import Hardware
 
-if TYPE_CHECKING:
-    from hwperf.calculators.roofline.plot import Cloud
-    from hwperf.evaluate.sources import Measurements
 
-
-def opened(names: Sequence[str], hw: Text, timer: str, layout: str) -> "Measurements":
-    from hwperf.api.measurements import open_files
-
-    return open_files(names, chip_of(hw) if hw else None, timer=timer, layout=layout)
-
-
-def cloud_of(name: str, chip: Hardware) -> "Cloud":
-    from hwperf.api import measurements
-
-    return measurements.cloud_of(name, chip)
+def _given_chips(hw: Words) -> Sequence[Hardware | None]:
+    """None leaves the choice to the files."""
+    return chips_of(hw) if hw else [None]
 
 
 def replay(
@@ -44,8 +36,11 @@ def replay(
     ] = None,
     *,
     hw: Hw = None,
+    op: FileOp = None,
+    dtype: Dtype = None,
     timer: Timer = "cold",
     layout: Layout = "nn",
+    link: Link = None,
     calibration: Calibration = None,
     form: Format = "table",
     export: Export = None,
@@ -55,10 +50,15 @@ def replay(
 
     answer = Answer(form, export, plot)
     if name is None:
-        answer.give(measurements.catalogue(chip_of(hw) if hw else None))
+        answer.give_each(map(measurements.catalogue, _given_chips(hw)))
         return
-    chip, (recording,) = opened([name], hw, timer, layout)
-    answer.give(measurements.replay(recording, chip, calibration))
+    opened = (
+        measurements.open_files(
+            [name], chip, op=op, dtype=dtype, timer=timer, layout=layout, link=link
+        )
+        for chip in _given_chips(hw)
+    )
+    answer.give_each(measurements.replay(own[0], chip, calibration) for chip, own in opened)
 
 
 def validate(
@@ -67,8 +67,11 @@ def validate(
     ] = None,
     *,
     hw: Hw = None,
+    op: FileOp = None,
+    dtype: Dtype = None,
     timer: Timer = "cold",
     layout: Layout = "nn",
+    link: Link = None,
     calibration: Calibration = None,
     form: Format = "table",
     export: Export = None,
@@ -78,7 +81,13 @@ def validate(
     from hwperf.evaluate.sources import is_measurement
 
     answer = Answer(form, export, plot)
-    if names and is_measurement(names[0]):
-        answer.give(measurements.validate(opened(names, hw, timer, layout), names, calibration))
-    else:
-        answer.give(measurements.validate_shipped(chip_of(hw, names), calibration))
+    if not (names and is_measurement(names[0])):
+        answer.give_each(measurements.validate_shipped(c, calibration) for c in chips_of(hw, names))
+        return
+    opened = (
+        measurements.open_files(
+            names, chip, op=op, dtype=dtype, timer=timer, layout=layout, link=link
+        )
+        for chip in _given_chips(hw)
+    )
+    answer.give_each(measurements.validate(found, names, calibration) for found in opened)

@@ -1,13 +1,13 @@
 """`lecture`."""
 
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Calibration, Chips, Explain, Export, Format, Hw, chip_of
+from hwperf.cli.options import Calibration, Chips, Explain, Export, Format, OneHw, chip_of
 
 
 def lecture(
     names: Chips = None,
     *,
-    hw: Hw = None,
+    hw: OneHw = None,
     calibration: Calibration = None,
     explain: Explain = False,
     form: Format = "table",

@@ -11,6 +11,7 @@ from hwperf.calculators.energy.kernel import ENERGY, price
 from hwperf.evaluate.borrowing import constants_for, lookup_for
 from hwperf.evaluate.calibration import Calibration, Fitted, HeldOut, families
 from hwperf.evaluate.compare import Comparison, compare, estimates_for
+from hwperf.evaluate.plausibility import check_units
 from hwperf.evaluate.score import by_family, scorable
 from hwperf.evaluate.solve import Model, solve
 from hwperf.hardware.schema import Hardware
@@ -113,6 +114,7 @@ class Fit:
 def calibrate(hw: Hardware, rows: Sequence[Measurement], data: Sequence[str]) -> Fit:
     """Fit every family that has rows. `data` names where they came from."""
     compared = scorable(compare(hw, rows, lookup_for(hw)))
+    check_units(compared)
     usable = [c for c in compared if c.constants.family is not ENERGY or c.sample.watts]
     groups = grouped(usable, lambda c: c.constants.family)
     calibration = Calibration(

@@ -35,15 +35,18 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def parse_recording(text: str, source: object) -> Recording:
+def parse_json(text: str, source: object) -> Any:
     try:
         # Numbers stay text for the schema to read, so that each gets its limits and its message.
-        data = json.loads(text, object_pairs_hook=_unique_keys, parse_int=str, parse_float=str)
+        return json.loads(text, object_pairs_hook=_unique_keys, parse_int=str, parse_float=str)
     except RecursionError:
         raise InputError(_("nested too deeply")).at(source) from None
     except ValueError as error:
         raise InputError(_("not valid JSON ({reason})", reason=error)).at(source) from None
-    return validate_file(Recording, data, source)
+
+
+def parse_recording(text: str, source: object) -> Recording:
+    return validate_file(Recording, parse_json(text, source), source)
 
 
 def _short(value: object) -> object:

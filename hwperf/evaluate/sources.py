@@ -6,21 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hwperf.basics.errors import InputError, quoted
-from hwperf.basics.files import PathLike, is_file, read_text
+from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
-from hwperf.basics.limits import MAX_DATA_BYTES
 from hwperf.basics.messages import _
-from hwperf.evaluate.recording import (
-    Recording,
-    locate_recording,
-    parse_recording,
-    shipped_recordings,
-)
-from hwperf.evaluate.tables import Defaults, parse_measurements
+from hwperf.basics.remarks import remark
+from hwperf.evaluate.reading import names_chip, read_measurements
+from hwperf.evaluate.recording import Recording, shipped_recordings
+from hwperf.evaluate.tables import Defaults
 from hwperf.hardware.catalogue import is_shipped, load
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.problem import TRITON
+
+_SUFFIXES = (".csv", ".json", ".txt", ".log", ".xlsx")
 
 
 class Measurements(NamedTuple):
@@ -37,17 +35,8 @@ class Measurements(NamedTuple):
 def is_measurement(name: str) -> bool:
     """Whether a word names measurements rather than a chip."""
     suffix = Path(name).suffix.lower()
-    known = is_file(name) or name.lower() in shipped_recordings() or suffix in (".csv", ".json")
+    known = is_file(name) or name.lower() in shipped_recordings() or suffix in _SUFFIXES
     return known and suffix not in (".yaml", ".yml")
-
-
-def read_measurements(name: PathLike, defaults: Defaults) -> Recording:
-    """One of our own files, a shipped recording's name, or a CSV."""
-    path = locate_recording(name)
-    text = read_text(path, MAX_DATA_BYTES)
-    if text.lstrip().startswith("{"):
-        return parse_recording(text, path)
-    return Recording(rows=tuple(parse_measurements(text, str(path), defaults)))
 
 
 def _recorded_chip(name: str, spec: str, fallback: Hardware | None) -> Hardware:
@@ -57,31 +46,56 @@ def _recorded_chip(name: str, spec: str, fallback: Hardware | None) -> Hardware:
         if fallback:
             return fallback
         message = _(
-            "{file} was recorded with the spec {spec}; give its file as --hw",
+            "{file} is from {spec}, which is no shipped chip; give --hw a name or a spec file",
             file=name,
             spec=quoted(spec),
         )
         raise InputError(message) from None
 
 
-def open_measurements(
-    names: Sequence[str], defaults: Defaults, *, chip_given: bool, fallback: Hardware | None = None
-) -> Measurements:
-    """The files' rows and their chip: the one given, else the one they name, else the default."""
-    recordings = [read_measurements(name, defaults) for name in names]
-    if chip_given:
-        return Measurements(defaults.hardware, recordings)
-    pairs = zip(names, recordings, strict=True)
-    named = distinct(_recorded_chip(name, r.hardware, fallback) for name, r in pairs if r.hardware)
-    if len(named) > 1:
-        raise InputError(
-            _(
-                "The files are from {first} and {second}; take one at a time",
-                first=named[0].name,
-                second=named[1].name,
-            )
+def _chip(named: dict[str, str], defaults: Defaults, fallback: Hardware | None) -> Hardware:
+    """The one given, else the one that the files name, else the default."""
+    hw = defaults.hardware
+    if defaults.chip_given:
+        for file, chip in named.items():
+            if not names_chip(chip, hw):
+                note = _(
+                    "{file} is from {recorded}, but is set beside {chip} as --hw asks.",
+                    file=file,
+                    recorded=quoted(chip),
+                    chip=hw.name,
+                )
+                remark(note)
+        return hw
+    if not named:
+        remark(_("The rows name no chip, so {chip} is assumed: --hw chooses.", chip=hw.name))
+        return hw
+    first, *others = distinct(_recorded_chip(file, chip, fallback) for file, chip in named.items())
+    if others:
+        message = _(
+            "The files are from {first} and {second}; take one at a time",
+            first=first.name,
+            second=others[0].name,
         )
-    return Measurements(named[0] if named else defaults.hardware, recordings)
+        raise InputError(message)
+    return first
+
+
+def open_measurements(
+    names: Sequence[str], defaults: Defaults, fallback: Hardware | None = None
+) -> Measurements:
+    """The files' rows and their chip. `fallback` stands in for a chip that has no spec."""
+    recordings = [read_measurements(name, defaults) for name in names]
+    named = {name: r.hardware for name, r in zip(names, recordings, strict=True) if r.hardware}
+    hw = _chip(named, defaults, fallback)
+    tritons = distinct(r.versions[TRITON] for r in recordings if TRITON in r.versions)
+    if len({hw.under_triton(version).triton_uses_matrix_unit for version in tritons}) > 1:
+        message = _(
+            "The files are from Tritons that treat {chip} differently; take one at a time",
+            chip=hw.name,
+        )
+        raise InputError(message)
+    return Measurements(hw.under_triton(tritons[0]) if tritons else hw, recordings)
 
 
 @cache

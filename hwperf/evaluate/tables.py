@@ -1,17 +1,18 @@
 """Tables of shapes and of measurements. Their columns are the fields of an operation's types."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from hwperf.basics.csvfile import Row, read_mappings, read_rows
 from hwperf.basics.errors import InputError
-from hwperf.basics.files import PathLike, read_text
 from hwperf.basics.groups import distinct
-from hwperf.basics.limits import MAX_DATA_BYTES, MAX_ELEMENTS
-from hwperf.basics.messages import _
+from hwperf.basics.limits import MAX_ELEMENTS
+from hwperf.basics.messages import _, series
+from hwperf.basics.remarks import remark
 from hwperf.basics.schema import Schema, core_type, validate
+from hwperf.basics.table import Columns, Row, Table, column_name, in_column
 from hwperf.basics.words import parse_choice
 from hwperf.calculators.tile.config import Layout
 from hwperf.hardware.schema import Hardware
@@ -19,10 +20,22 @@ from hwperf.measure.sample import Sample
 from hwperf.model.timer import Timer
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.operation import Operation
-from hwperf.ops.problem import TRITON, Case, Implementation, KernelProblem
+from hwperf.ops.problem import (
+    LIBRARY,
+    TORCH,
+    TRITON,
+    TUNED_TRITON,
+    Case,
+    Implementation,
+    KernelProblem,
+)
 from hwperf.ops.registry import operation, operations, parse_op
 
-_TIME_COLUMNS = {"time_us": 1e-6, "time_ms": 1e-3, "time_s": 1.0, "time_ns": 1e-9}
+TIME_COLUMNS = {"time_us": 1e-6, "time_ms": 1e-3, "time_s": 1.0, "time_ns": 1e-9}
+LIBRARIES = (TORCH, "pytorch", "cublas", "rocblas", LIBRARY)
+_MOST_NAMED = 12
+_VERDICTS = dict.fromkeys(("true", "yes", "1", "ok", "pass"), True)
+_VERDICTS |= dict.fromkeys(("false", "no", "0", "fail"), False)
 
 
 @dataclass(frozen=True)
@@ -33,21 +46,54 @@ class Defaults:
     timer: Timer = Timer.COLD
     layout: Layout = Layout.NN
     dtype: object = None
+    op: str | None = None
+    link: str | None = None
+    chip_given: bool = False  # or else a file may name its own
 
 
 @cache
-def _holds_numbers(model: type[Schema]) -> dict[str, bool]:
-    hints = {name: core_type(info.annotation) for name, info in model.model_fields.items()}
-    return {name: hint in (int, float) for name, hint in hints.items()}
+def known_columns() -> Columns:
+    own = ("op", "kernel", "hardware", TRITON, *TIME_COLUMNS, *Sample.model_fields)
+    names = {name: name for name in own}
+    for each in operations():
+        names |= {name: name for name in each.columns} | each.other_names
+    return names
 
 
-def _fields(row: Row, model: type[Schema]) -> dict[str, object]:
-    """The row's cells for one model. Sizes and settings are whole numbers."""
-    return {
-        name: row.count(name, MAX_ELEMENTS) if is_number else row.text(name)
-        for name, is_number in _holds_numbers(model).items()
-        if name in row.cells
-    }
+def size_columns(op: str | None) -> list[tuple[str, ...]]:
+    """The sets of columns that make a table of that operation, or of any."""
+    if op:
+        return [tuple(operation(op).problem.SIZES)]
+    return distinct(tuple(each.problem.SIZES) for each in operations() if each.predictor)
+
+
+def is_ours(table: Table) -> bool:
+    """Whether a command wrote it. Its other columns are then results, which need no mention."""
+    return "hardware" in table.names and not {"bound_time_s", "time_low_s"}.isdisjoint(table.names)
+
+
+def note_ignored(source: str, columns: Sequence[str]) -> None:
+    if columns:
+        named = series(name[:40] for name in columns[:_MOST_NAMED])
+        if len(columns) > _MOST_NAMED:
+            named = series((named, _("and {count} more", count=len(columns) - _MOST_NAMED)))
+        remark(_("Ignored columns of {file}: {names}.", file=source or _("the table"), names=named))
+
+
+@cache
+def _types(model: type[Schema]) -> dict[str, object]:
+    return {name: core_type(info.annotation) for name, info in model.model_fields.items()}
+
+
+def _fields(row: Row, model: type[Schema], names: Iterable[str]) -> dict[str, object]:
+    """The row's cells for some fields of a model."""
+
+    def value(name: str) -> object:
+        if _types(model)[name] is int:
+            return row.count(name, MAX_ELEMENTS)
+        return row.positive(name) if _types(model)[name] is float else row.text(name)
+
+    return {name: value(name) for name in names if name in row.cells}
 
 
 def _likeliest(row: Row) -> Operation:
@@ -60,84 +106,91 @@ def _likeliest(row: Row) -> Operation:
     return max(operations(), key=evidence)
 
 
-def _op_of(row: Row) -> str:
-    implied = None if "op" in row.cells else _likeliest(row).implied_name
-    return implied or parse_op(row.text("op"))
+def _op_of(row: Row, defaults: Defaults) -> str:
+    if "op" in row.cells:
+        return parse_op(row.text("op"))
+    likeliest = _likeliest(row)
+    implied = defaults.op or likeliest.implied_name
+    if (kernel := row.cells.get("kernel")) is None:
+        return implied or parse_op(row.text("op"))
+    try:
+        op = parse_op(kernel, "kernel")
+    except InputError as error:
+        # The column may hold any kernel's name. A single size does not say what that computes.
+        if implied and (
+            defaults.op or len(likeliest.problem.SIZES) > 1 or implied in kernel.lower()
+        ):
+            return implied
+        raise in_column(error, "kernel") from None
+    row.used.add("kernel")
+    return op
 
 
-def _implementation(row: Row, types: Operation) -> Implementation:
-    fields = _fields(row, types.implementation)
-    fields.pop("provider", None)
-    found = validate(types.implementation, fields)
-    return found.model_copy(update={"provider": TRITON}) if found.configuration else found
+def _implementation(row: Row, kind: type[Implementation]) -> Implementation:
+    """A library chooses its own kernel, so the tile in a library's row is only our guess at it."""
+    written = row.get("provider", None)
+    provider = written and column_name(written).replace("_", "-")
+    if provider in LIBRARIES:
+        return validate(kind, _fields(row, kind, kind.LIBRARY_FIELDS) | {"provider": provider})
+    fields = _fields(row, kind, kind.model_fields)
+    found = validate(kind, fields | ({"provider": provider} if provider == TUNED_TRITON else {}))
+    if provider != TUNED_TRITON and (provider == TRITON or found.configuration):
+        return validate(kind, fields | {"provider": TRITON})
+    return found
 
 
 def _case(row: Row, op: str, defaults: Defaults) -> Case[Any, Any]:
-    types = operation(op)
-    sizes = [row.count(name, MAX_ELEMENTS) for name in types.problem.SIZES]
-    dtype = types.problem.dtype_on(defaults.hardware, row.cells.get("dtype", defaults.dtype))
-    settings = {"layout": defaults.layout} | _fields(row, types.problem)
-    problem = types.problem.of(
-        op, sizes, dtype, **{k: v for k, v in settings.items() if k not in ("op", "dtype")}
-    )
+    kind = operation(op).problem
+    sizes = [row.count(name, MAX_ELEMENTS) for name in kind.SIZES]
+    dtype = kind.dtype_on(defaults.hardware, row.get("dtype", defaults.dtype))
+    others = kind.model_fields.keys() - kind.SIZES.keys() - {"op", "dtype"}
+    problem = kind.of(op, sizes, dtype, **{"layout": defaults.layout} | _fields(row, kind, others))
     timer = Timer.STREAM
     if isinstance(problem, KernelProblem):
-        timer = parse_choice(row.cells.get("timer", defaults.timer), "timer", Timer)
-    return Case(problem, _implementation(row, types), timer)
+        timer = parse_choice(row.get("timer", defaults.timer), "timer", Timer)
+    return Case(problem, _implementation(row, operation(op).implementation), timer)
 
 
-def _measurement(row: Row, defaults: Defaults) -> Measurement:
-    case = _case(row, _op_of(row), defaults)
-    column = next((name for name in _TIME_COLUMNS if name in row.cells), "time_us")
-    time_s = row.positive(column) * _TIME_COLUMNS[column]
-    sample = validate(Sample, {"timer": case.timer, "time_s": time_s})
+def _measurement(row: Row, defaults: Defaults, ours: bool) -> Measurement:
+    """Only our own rows may be untimed, or give the rest of a sample, such as `watts`."""
+    case = _case(row, _op_of(row, defaults), defaults)
+    fields = _fields(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
+    if row.cells.get("correct", "").lower() in _VERDICTS:
+        fields["correct"] = _VERDICTS[row.text("correct").lower()]
+    column = next((name for name in TIME_COLUMNS if name in row.cells), None if ours else "time_us")
+    if column:
+        fields["time_s"] = row.positive(column) * TIME_COLUMNS[column]
+    sample = validate(Sample, fields | {"timer": case.timer})
     return Measurement(case.problem, case.implementation, sample)
 
 
-def _size_columns(among: Iterable[Operation]) -> list[tuple[str, ...]]:
-    """The sets of columns that make a table of these operations."""
-    return distinct(
-        (*each.problem.SIZES,) if each.implied_name else ("op", *each.problem.SIZES)
-        for each in among
-        if each.predictor
-    )
+def _note_unless_ours(table: Table, ignored: Sequence[str]) -> None:
+    if not is_ours(table):
+        note_ignored(table.source, [name for name in ignored if name != "hardware"])
 
 
-def _every_column() -> set[str]:
-    return {"op", "timer", *(column for each in operations() for column in each.columns)}
+def measurements_in(table: Table, defaults: Defaults) -> list[Measurement]:
+    ours = is_ours(table)
+    rows, ignored = table.convert(lambda row: _measurement(row, defaults, ours))
+    _note_unless_ours(table, ignored)
+    return rows
 
 
-def parse_measurements(text: str, source: str, defaults: Defaults) -> list[Measurement]:
-    return read_rows(
-        text,
-        source,
-        _size_columns(operations()),
-        _every_column() | _TIME_COLUMNS.keys(),
-        lambda row: _measurement(row, defaults),
-        one_of_these=_TIME_COLUMNS,
-    )
-
-
-def _case_of(row: Row, op: str | None, defaults: Defaults) -> Case[Any, Any]:
-    if op is None:
-        return _case(row, _op_of(row), defaults)
-    other = _likeliest(row)
-    if other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys():
+def _case_of(row: Row, defaults: Defaults) -> Case[Any, Any]:
+    if (op := defaults.op) is None:
+        return _case(row, _op_of(row, defaults), defaults)
+    named, other = op, _likeliest(row)
+    with suppress(InputError):  # a name that is not ours is no sign of another operation
+        named = _op_of(row, defaults)
+    has_other_sizes = other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys()
+    if named != op or has_other_sizes:
         message = _("these are the sizes of another operation; use `hwperf estimate --shapes`")
         raise InputError(message)
     return _case(row, op, defaults)
 
 
-def read_cases(path: PathLike, op: str | None, defaults: Defaults) -> list[Case[Any, Any]]:
-    """The rows of a CSV file, in order: all of operation `op`, or each of its own."""
-    needs = _size_columns(operations() if op is None else [operation(op)])
-    text = read_text(path, MAX_DATA_BYTES)
-    return read_rows(
-        text, str(path), needs, _every_column(), lambda row: _case_of(row, op, defaults)
-    )
-
-
-def cases_from(
-    records: Iterable[Mapping[Any, object]], op: str, defaults: Defaults
-) -> list[Case[Any, Any]]:
-    return read_mappings(records, lambda row: _case(row, op, defaults))
+def cases_in(table: Table, defaults: Defaults) -> list[Case[Any, Any]]:
+    """The rows in order: all of the operation in `defaults`, or each of its own."""
+    cases, ignored = table.convert(lambda row: _case_of(row, defaults))
+    _note_unless_ours(table, ignored)
+    return cases

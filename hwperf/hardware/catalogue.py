@@ -19,6 +19,7 @@ from hwperf.hardware.schema import Hardware
 HardwareLike = Hardware | PathLike
 DEFAULT_HARDWARE = "H100"
 _BRANDS = re.compile("^(nvidia|tesla|geforce|amd|instinct|huawei|ascend)+")
+_MODEL = re.compile(r"^(\D*)(\d*)")
 _PEAK_PARTS = ("per_core", "fma_per_clock", "clock")
 
 Data = dict[str, Any]
@@ -47,19 +48,32 @@ def _is_shipped(path: Path) -> bool:
     return path.parent in (shipped_folder(), shipped_folder() / "architectures")
 
 
-def _unknown(name: str) -> InputError:
-    from difflib import get_close_matches
+def _could_mean(written: str, key: str) -> bool:
+    """A chip's number is its identity: an H20 is no misspelt H200, but an H1OO is an H100."""
+    from difflib import SequenceMatcher
 
-    key, products = _name_key(name)[:100], _products()
-    close = [k for k in products if key and k.startswith(key)]
-    close = close or get_close_matches(key, products, n=4, cutoff=0.6)
-    names = dict.fromkeys(_read_shipped(products[k])["name"] for k in close or products)
-    message = paragraph(
-        _("Unknown hardware {name}.", name=quoted(name)),
-        _("Did you mean {name}?", name=series(names)) if close else choose_from(names),
-        _("A path to a spec file works too."),
+    written = re.sub(r"(?<=\d)o+", lambda letters: "0" * len(letters[0]), written)
+    if sorted(written) == sorted(key):  # two characters swapped
+        return True
+    (letters, number), (own_letters, own_number) = (_MODEL.findall(x)[0] for x in (written, key))
+    if number:
+        return number == own_number and SequenceMatcher(None, letters, own_letters).ratio() > 0.6
+    return len(written) > 2 and key.startswith(written)
+
+
+def _unknown(name: str) -> InputError:
+    written, products = _name_key(name)[:100], _products()
+    close = [key for key in products if _could_mean(written, key)]
+    names = dict.fromkeys(_read_shipped(products[key])["name"] for key in close or products)
+    complaint = _("Unknown hardware {name}.", name=quoted(name))
+    if close:
+        guess = _("Did you mean {name}?", name=series(names))
+        return InputError(paragraph(complaint, guess, _("A path to a spec file works too.")))
+    how = _(
+        "To add a chip, write a spec file that extends the nearest one (`extends: H100`), give the "
+        "figures that differ, and pass its path: see docs/chips.md."
     )
-    return InputError(message)
+    return InputError(paragraph(complaint, choose_from(names), how))
 
 
 def _locate(name: str, folder: Path) -> Path:
@@ -180,4 +194,9 @@ def shipped() -> list[Hardware]:
 def is_shipped(hw: Hardware) -> bool:
     """Whether this is the product itself, rather than a user's chip of the same name."""
     path = _products().get(_name_key(hw.name))
-    return path is not None and _load_shipped(path) is hw
+    if path is None:
+        return False
+    product = _load_shipped(path)
+    if hw.triton:  # a copy, made to price another release's kernels
+        return hw.as_dict() | {"triton": None} == product.as_dict()
+    return hw is product

@@ -5,10 +5,10 @@ Once loaded, clocks are in hertz, capacities in bytes and bandwidths in bytes pe
 
 from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from hwperf.basics.errors import InputError
-from hwperf.basics.messages import _
+from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import (
     Bytes,
     BytesPerSecond,
@@ -22,8 +22,11 @@ from hwperf.basics.schema import (
     Text,
     choice,
     count,
+    parsed,
 )
+from hwperf.basics.units import parse_quantity
 from hwperf.basics.words import Keyword
+from hwperf.hardware.releases import release_name
 
 
 class Kind(Keyword):
@@ -52,6 +55,27 @@ class Topology(Keyword):
     PCIE = "pcie"
 
 
+Release = Annotated[str, parsed(release_name)]
+
+
+def _capacity(least: int, example: str) -> PlainValidator:
+    """A number without a unit is bytes, unless no such memory is that small."""
+
+    def parse(value: object) -> int:
+        size = max(1, round(parse_quantity(value, "B")))
+        if size < least and not str(value).rstrip()[-1].isalpha():
+            message = N_("{value} bytes is too small to be meant; give the unit, like {example}")
+            raise InputError(_(message, value=value, example=example.format(value)))
+        return size
+
+    return parsed(parse)
+
+
+DramBytes = Annotated[int, _capacity(1 << 20, "{} GiB")]
+CacheBytes = Annotated[int, _capacity(1 << 14, "{} MiB")]
+BufferBytes = Annotated[int, _capacity(1 << 10, "{} KiB")]
+
+
 class Unit(Schema):
     """One kind of compute unit, of which each core has `per_core`."""
 
@@ -64,16 +88,17 @@ class Unit(Schema):
     instruction: Text | None = None  # its name in specs/energy/instructions.yaml
     published: dict[Dtype, FlopsPerSecond] = Field(default_factory=dict)
     mismatch: Text | None = None  # why a derived peak is not the published one
+    last_triton: Release | None = None  # later releases leave this unit idle
 
 
 class Dram(Schema):
     name: Text
-    capacity: Bytes
+    capacity: DramBytes
     bandwidth: BytesPerSecond
 
 
 class Cache(Schema):
-    capacity: Bytes
+    capacity: CacheBytes
     bytes_per_clock: Positive  # for the whole chip
 
 
@@ -81,7 +106,7 @@ class Shared(Schema):
     """The buffer in each core that stages a tile's operands."""
 
     name: Text
-    capacity: Bytes
+    capacity: BufferBytes
     bytes_per_clock: Positive
     reserved: Annotated[int, count(1 << 20, least=0)] = 0  # bytes that each block loses
     granule: Bytes = 1
@@ -93,7 +118,7 @@ class Shared(Schema):
 
 class Buffer(Schema):
     name: Text
-    capacity: Bytes
+    capacity: BufferBytes
 
 
 class Threads(Schema):

@@ -29,11 +29,13 @@ from hwperf.hardware.parts import (
     Kind,
     Link,
     Pipeline,
+    Release,
     Shared,
     Threads,
     Unit,
     UnitKind,
 )
+from hwperf.hardware.releases import installed_triton, release_name, release_number
 
 
 def _tile_sides(value: str) -> tuple[int, ...]:
@@ -70,7 +72,9 @@ class Hardware(Singular):
     library_tiles: tuple[TileSides, ...] = ((128, 256), (128, 128), (64, 128), (64, 64), (16, 64))
     library_group: Count | None = None  # tile rows that the library walks together, if fixed
     link: Link | None = None
+    bridge: Link | None = None  # a faster link that may be fitted between a few cards
     network: Link | None = None
+    triton: Release | None = None  # the release to price its kernels for, if not the installed one
     sources: dict[Text, Text] = Field(default_factory=dict)
     unconfirmed: dict[Text, Text] = Field(default_factory=dict)
 
@@ -146,6 +150,22 @@ class Hardware(Singular):
     def fp32_dot_dtype(self) -> str:
         """What tl.dot multiplies fp32 operands in, unless it is told otherwise."""
         return "tf32" if "tf32" in self.dtypes and self.pipeline is not Pipeline.CUBE else "fp32"
+
+    @property
+    def triton_uses_matrix_unit(self) -> bool:
+        """Where no Triton is named or installed, a current one is assumed."""
+        if self.matrix.last_triton is None:
+            return True
+        release = self.triton or installed_triton()
+        if release is None:
+            return False
+        return release_number(release) <= release_number(self.matrix.last_triton)
+
+    def under_triton(self, version: str | None) -> "Hardware":
+        """The chip as that release sees it, which for most chips is no different."""
+        if version is None or self.matrix.last_triton is None:
+            return self
+        return self.model_copy(update={"triton": release_name(version)})
 
     @property
     def vector_units(self) -> int:

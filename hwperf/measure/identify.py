@@ -14,6 +14,8 @@ _ARCHITECTURES = {
     (7, 0): "volta",
     (7, 5): "turing",
     (8, 0): "ampere",
+    (8, 6): "ampere-rtx",
+    (8, 7): "ampere",
     (8, 9): "ada",
     (9, 0): "hopper",
     (10, 0): "blackwell",

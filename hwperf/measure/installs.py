@@ -6,9 +6,7 @@ from importlib.util import find_spec
 
 from hwperf.basics.errors import RunError, missing_extra
 from hwperf.basics.messages import _
-
-# The last torch that brings Triton 3.2. It has kernels for every card from sm_50 on.
-OLD_CARD_INSTALL = 'pip install "torch==2.6.0"'
+from hwperf.hardware.releases import OLD_CARD_INSTALL
 
 
 def missing_library(reason: object) -> RunError:

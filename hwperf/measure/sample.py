@@ -33,5 +33,10 @@ class Sample(Schema):
 
     @property
     def outcome(self) -> float | None:
-        """What the model is judged on: joules where power was read, and otherwise seconds."""
+        """What the model is judged on: joules where power was read, and otherwise seconds.
+
+        A kernel that gave a wrong result may have skipped any amount of its work.
+        """
+        if self.correct is False:
+            return None
         return self.joules if self.watts else self.time_s

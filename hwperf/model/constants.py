@@ -1,11 +1,14 @@
 """Fitted constants: their families, their values for one chip, and those that kernels share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 from hwperf.basics.words import Keyword
 
 Values = Mapping[str, float]
+_MEASURED_DTYPES = ("fp32", "tf32", "fp16", "bf16", "fp8")  # in the rows behind shipped constants
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,8 @@ class Constants:
     """One family's values for one chip, and how far they can be trusted.
 
     `bands` are by timer; `validated` names the timers whose band was found on this very chip.
-    `others` finds another family's constants in the same place.
+    `others` finds another family's constants in the same place. The `untested` fields are set for
+    a case unlike any row that the constants were scored on.
     """
 
     family: Family
@@ -108,6 +112,14 @@ class Constants:
     bands: Mapping[str, Band] = field(default_factory=dict, repr=False)
     validated: frozenset[str] = frozenset()
     others: "Lookup | None" = field(default=None, repr=False)
+    untested_dtype: str | None = None
+    untested_across_nodes: bool = False
+
+    def for_dtype(self, dtype: str) -> "Constants":
+        return self if dtype in _MEASURED_DTYPES else _untested(self, untested_dtype=dtype)
+
+    def for_nodes(self, nodes: int) -> "Constants":
+        return self if nodes == 1 else _untested(self, untested_across_nodes=True)
 
     def band(self, timer: str) -> Band | None:
         return self.bands.get(timer) or next(iter(self.bands.values()), None)
@@ -117,6 +129,14 @@ class Constants:
         if value is None or band is None:
             return None, None
         return value * min(1, band.low), value * max(1, band.high)
+
+
+@lru_cache(maxsize=256)
+def _untested(constants: Constants, **how: Any) -> Constants:
+    """A user's own file may have been fitted to just such rows."""
+    if constants.origin.basis is Basis.FILE:
+        return constants
+    return replace(constants, validated=frozenset(), **how)
 
 
 Lookup = Callable[[Family], Constants]

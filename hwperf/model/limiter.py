@@ -14,6 +14,7 @@ class Limiter(Keyword):
     POWER = "power"
     EPILOGUE = "epilogue"
     LAUNCH = "launch"
+    ALIGNMENT = "alignment"  # rows that can only be loaded an element at a time
     SPLIT_K = "split-k"
     DISPATCH = "dispatch"
     CORES = "cores"

@@ -8,7 +8,7 @@ import numpy as np
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, N, soft_max
 from hwperf.model.constants import Values
-from hwperf.model.limiter import Limiter
+from hwperf.model.limiter import Limiter, largest
 from hwperf.model.memory import cold_share, flush_bytes, launch_time
 
 
@@ -42,6 +42,11 @@ class StreamTiming(Generic[N]):
             Limiter.DISPATCH: self.dispatch_s,
             Limiter.CORES: self.cores_s,
         }
+
+    def limiter(self: "StreamTiming[float]", bound_time_s: float) -> Limiter:
+        """A kernel that beats DRAM's bound is fed by L2, though its few misses take the longest."""
+        found = largest(self.pipes_s | {Limiter.LAUNCH: self.launch_s})
+        return Limiter.L2 if found is Limiter.DRAM and self.time_s < bound_time_s else found
 
 
 def time_streams(hw: Hardware, c: Values, x: Stream[Array]) -> StreamTiming[Array]:

@@ -26,7 +26,7 @@ def time_keys(e: Estimate) -> Row:
 
 
 def limiter_name(e: AnyEstimate) -> str:
-    return terms.limiter(e.hardware, e.limiter, e.problem.dtype or "")
+    return terms.limiter(e.hardware, e.limiter, e.working_dtype or "")
 
 
 def time_facts(e: Estimate, rate: str) -> list[tuple[str, str]]:
@@ -48,7 +48,28 @@ def verdict(e: AnyEstimate, own: Mapping[Limiter, str]) -> str:
     """How near the bound it gets, and why. `own` has the operation's messages for some limiters."""
     usual = N_("It reaches {share:.0%} of the bound, limited by the bandwidth of {limiter}.")
     share = e.bound_time_s / e.time_s if e.time_s else 0
+    if share > 1 and e.timer.back_to_back:
+        return _(
+            "The data stays in L2 from one launch to the next, so it runs {share:.1f}x as fast as "
+            "{memory} would allow.",
+            share=share,
+            memory=e.hardware.dram.name,
+        )
     return _(own.get(e.limiter, usual), share=share, limiter=limiter_name(e))
+
+
+def beyond_memory(estimates: Sequence[AnyEstimate]) -> list[str]:
+    """A warning about the first case whose operands the chip cannot hold."""
+    if (e := next((e for e in estimates if e.exceeds_memory), None)) is None:
+        return []
+    warning = _(
+        "{work} cannot run in one piece: its {needed} exceed the {capacity} of {memory}.",
+        work=e.problem.label,
+        needed=words.size(e.problem.cost().bytes),
+        capacity=words.size(e.hardware.dram.capacity),
+        memory=e.hardware.dram.name,
+    )
+    return [warning]
 
 
 def title(subject: str, estimates: Sequence[AnyEstimate]) -> str:

@@ -122,6 +122,16 @@ class CaseEstimate(Estimate, Generic[P, K]):
         return self.hardware.dram.bandwidth
 
     @property
+    def working_dtype(self) -> str | None:
+        """What the chip computes it in."""
+        return self.problem.dtype
+
+    @property
+    def exceeds_memory(self) -> bool:
+        on_one_chip = isinstance(self.problem, KernelProblem)
+        return on_one_chip and self.problem.cost().bytes > self.hardware.dram.capacity
+
+    @property
     def launched_time_s(self) -> float | None:
         """The time to set beside a measurement, which proves that the kernel did launch."""
         return self.time_s

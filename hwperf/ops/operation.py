@@ -11,6 +11,7 @@ from hwperf.model.constants import Constants, Family, Values
 from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.panel import Panel, by_bytes
+from hwperf.ops.printout import LogReader, Tutorial
 from hwperf.ops.problem import Case, Implementation, K, P, Problem
 from hwperf.report.document import Table
 
@@ -57,6 +58,8 @@ class Operation:
     bench: Callable[[], "type[Bench]"] | None = None  # a function, since it imports torch
     # The name of a CSV row that has this operation's sizes and no `op` column.
     implied_name: str | None = None
+    tutorial: Tutorial | None = None
+    read_log: LogReader | None = None
     # How its measurements are shown.
     panels: Callable[[Sequence[Measurement]], Sequence[Panel]] = by_bytes
     chosen_table: Callable[[Sequence[tuple[Measurement, float]]], Table] | None = None
@@ -66,3 +69,7 @@ class Operation:
     def columns(self) -> list[str]:
         fields = (*self.problem.model_fields, *self.implementation.model_fields)
         return [name for name in fields if name != "op"]
+
+    @property
+    def other_names(self) -> dict[str, str]:
+        return self.problem.OTHER_NAMES | self.implementation.OTHER_NAMES

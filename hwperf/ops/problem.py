@@ -22,6 +22,7 @@ from hwperf.model.rates import matrix_rate, vector_rate
 from hwperf.model.timer import Timer
 
 TORCH = "torch"
+LIBRARY = "library"
 TRITON = "triton"
 TUNED_TRITON = "triton-tuned"
 P = TypeVar("P", bound="Problem")
@@ -32,6 +33,7 @@ class Problem(Schema):
     """`op` is its name in the registry. It is written like `matmul:4096x4096x1024`."""
 
     SIZES: ClassVar[dict[str, str]]  # the fields after the colon, with the letter for each
+    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # that a table's columns may have, for the fields
     RATE: ClassVar[Rate] = Rate.BYTES
 
     op: str
@@ -126,6 +128,9 @@ class KernelProblem(Problem):
 
 class Implementation(Schema):
     """Who provides the kernel. A subclass adds the settings of the Triton one."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # as Triton kernels name the fields
+    LIBRARY_FIELDS: ClassVar[tuple[str, ...]] = ()  # those that a library's kernel has too
 
     provider: Text = TORCH
 

@@ -78,7 +78,7 @@ def report(whole: Total) -> Report:
     page = Page(
         title=common_view.title(_("Operations"), estimates),
         tables=[Table(headers, Cells(whole.terms, lambda term: _cells(term, whole_s)))],
-        verdict=[_verdict(whole)],
+        verdict=[_verdict(whole), *common_view.beyond_memory(estimates)],
         notes=common_view.trust_notes(estimates),
         explain=lambda: _workings(whole.terms),
     )

@@ -45,6 +45,12 @@ def title(figure: Figure, text: str) -> None:
     figure.suptitle(textwrap.fill(printable(text), 80), fontsize=14, fontweight="bold")
 
 
+def resize(figure: Figure, height: float, width: float | None = None) -> None:
+    """In inches. A plot that shares its figure with others keeps the room that it was given."""
+    if figure.figure is figure:
+        figure.set_size_inches(width or figure.get_figwidth(), height)
+
+
 def legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
     """Under the axes, where it can cover nothing."""
     handles, labels = axes.get_legend_handles_labels()
@@ -127,7 +133,7 @@ def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
 
     Call it last: the spots depend on the finished layout.
     """
-    figure.draw_without_rendering()
+    figure.figure.draw_without_rendering()
     taken: list[Bbox] = []
     for x, y, text, shade in labels:
         trial = axes.text(x, y, printable(text), fontsize=10, ha="center", va="center")

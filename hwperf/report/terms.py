@@ -10,6 +10,7 @@ _LIMITERS = {
     Limiter.POWER: N_("power cap"),
     Limiter.EPILOGUE: N_("epilogue"),
     Limiter.LAUNCH: N_("launch"),
+    Limiter.ALIGNMENT: N_("alignment"),
     Limiter.SPLIT_K: N_("split-K"),
     Limiter.DISPATCH: N_("dispatch"),
     Limiter.CORES: N_("cores"),

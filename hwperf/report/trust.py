@@ -26,6 +26,13 @@ def _origin(origin: Origin) -> str:
 
 def _record(hw: Hardware, constants: Constants, timer: str) -> str:
     band = constants.band(timer)
+    if constants.untested_dtype:
+        return _(
+            "They have never been validated in {dtype}; the range is another dtype's.",
+            dtype=constants.untested_dtype,
+        )
+    if constants.untested_across_nodes:
+        return _("Times across nodes have never been validated; the range is from one node.")
     if band and timer in constants.validated:
         if constants.origin.published:
             return ngettext(

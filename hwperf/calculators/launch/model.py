@@ -70,6 +70,7 @@ class Launch(Result):
     shared_bytes: int
     block_index: Dims
     thread_index: Dims
+    grid_given: bool = True  # or else one block stands in, to ask about occupancy alone
 
     @property
     def threads_per_block(self) -> int:

@@ -130,8 +130,20 @@ def _remedy(x: Launch, remedy: Remedy) -> str:
     return _(message, value=remedy.value, occupancy=remedy.occupancy, memory=memory)
 
 
+def _too_few_blocks(x: Launch) -> str:
+    return _(
+        "The grid leaves the chip empty: with {blocks}, {idle} of its {cores} have nothing to run. "
+        "Occupancy matters only once each has a block.",
+        blocks=words.blocks(x.blocks),
+        idle=x.hardware.cores - x.blocks,
+        cores=terms.cores(x.hardware.cores, x.hardware.core_name),
+    )
+
+
 def _verdict(x: Launch, o: Occupancy) -> list[str]:
     core = x.hardware.core_name
+    if x.grid_given and o.blocks and x.blocks < x.hardware.cores:
+        return [_too_few_blocks(x)]
     binding = all_of(_resource(x, name) for name, n in o.limits.items() if n == o.blocks)
     if o.blocks:
         first = ngettext(

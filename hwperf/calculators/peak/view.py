@@ -209,7 +209,7 @@ def _draw(chips: Sequence[Sequence[Peak]], figure: "Figure") -> None:
         label = canvas.name(peaks[0].hardware.name)
         bars = axes.barh(places, rates, height, color=canvas.colour(index), label=label)
         axes.bar_label(bars, [words.tera(p.flops_per_s) for p in peaks], padding=3, fontsize=9)
-    figure.set_figheight(min(40, max(3.5, 1.6 + 0.21 * len(kinds) * len(chips))))
+    canvas.resize(figure, min(40, max(3.5, 1.6 + 0.21 * len(kinds) * len(chips))))
     axes.set_yticks(range(len(kinds)), list(kinds.values()))
     axes.set(xlabel="TFLOP/s", xmargin=0.1, ylim=(len(kinds) - 0.5, -0.5))
     axes.grid(False, axis="y")

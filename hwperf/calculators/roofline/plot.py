@@ -72,7 +72,7 @@ def draw_roofline(
         label = _("{work}, as timed", work=name) if own[0].measured_time_s else name
         marker = _WORK_MARKERS[index % len(_WORK_MARKERS)]
         axes.plot(*_positions(own), marker, color="black", ms=9, label=label)
-    figure.set_figheight(5.2 + 0.12 * len(axes.lines))
+    canvas.resize(figure, 5.2 + 0.12 * len(axes.lines))
     canvas.log_x(axes)
     canvas.log_y(axes)
     axes.set(xlabel=_("FLOPs for each byte of DRAM"), ylabel="TFLOP/s", xlim=(low, high))

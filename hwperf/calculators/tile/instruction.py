@@ -8,6 +8,7 @@ from hwperf.hardware.schema import Hardware
 
 class Instruction(Keyword):
     FMA = "fma"  # on the vector unit
+    WIDENED_FMA = "widened fma"  # the same in fp32, where Triton leaves the matrix unit idle
     MMA = "mma"  # by one warp: mma.sync, or AMD's MFMA
     WGMMA = "wgmma"
     TCGEN05 = "tcgen05"
@@ -26,6 +27,8 @@ class Instruction(Keyword):
 def instruction_for(hw: Hardware, tile: TileConfig, dtype: str) -> Instruction:
     if dtype not in hw.matrix.fma_per_clock:
         return Instruction.FMA
+    if not hw.triton_uses_matrix_unit:
+        return Instruction.WIDENED_FMA
     if hw.pipeline is Pipeline.CUBE:
         return Instruction.CUBE
     if tile.bm % 64 == 0 and dtype != "fp64":

@@ -1,5 +1,6 @@
 """What a Triton matmul tile occupies on one core, and whether it launches."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -120,7 +121,7 @@ def _buffers(
     a_copies = copies if a_bytes >= smallest else 1
     b_copies = copies if b_bytes >= smallest and not transposed else 1
     widened = size < 2 and instruction is Instruction.MMA and hw.pipeline is Pipeline.WARPGROUP
-    if tile.stages == 1 and widened:
+    if tile.stages == 1 and (widened or str(hw.target).startswith("gfx")):
         # A has left for the registers before B arrives, so the smaller of the two needs no space.
         a_copies, b_copies = (1, 0) if b_bytes < a_bytes else (0, 1)
     buffers = [Buffers("A", a_copies, a_bytes), Buffers("B", b_copies, b_bytes)]
@@ -138,8 +139,11 @@ def _wanted_registers(
     limits: Threads, tile: TileConfig, size: float, instruction: Instruction
 ) -> int:
     threads = tile.warps * limits.warp_size
-    fixed, per_accumulator, per_load = _REGISTER_TERMS[instruction]
     accumulators = tile.bm * tile.bn / threads
+    if instruction is Instruction.WIDENED_FMA:
+        # A thread holds most of the two sides of its own square patch, for the whole k step.
+        return round(10 + accumulators + 0.85 * 2 * math.sqrt(accumulators) * tile.bk)
+    fixed, per_accumulator, per_load = _REGISTER_TERMS[instruction]
     loads = 0 if tile.tuned else (tile.bm + tile.bn) * tile.bk * size / 16 / threads
     return round(fixed + per_accumulator * accumulators + per_load * loads)
 

@@ -13,6 +13,7 @@ from hwperf.calculators.tile.resources import (
     Rule,
 )
 from hwperf.hardware.parts import Pipeline
+from hwperf.hardware.releases import OLD_CARD_INSTALL
 from hwperf.hardware.schema import Hardware
 from hwperf.report import words
 
@@ -125,6 +126,22 @@ def _feeding(t: TileAnalysis) -> str:
 def verdict(tiles: Sequence[TileAnalysis]) -> list[str]:
     best = max(tiles, key=lambda t: (t.fits and not t.accumulator_spills, t.flops_per_byte))
     return [_feeding(best), *(line for t in tiles for line in _trouble(t))]
+
+
+def idle_matrix_unit(hw: Hardware) -> list[str]:
+    """A note, where the Triton at hand cannot use the chip's matrix unit."""
+    if hw.triton_uses_matrix_unit:
+        return []
+    note = _(
+        "On {chip}, Triton uses the {matrix}s only up to version {last}. These tiles are for a "
+        "later one, which multiplies in fp32 on the {vector}s. To get Triton {last}: {command}",
+        chip=hw.name,
+        matrix=hw.matrix.name,
+        vector=hw.vector.name,
+        last=hw.matrix.last_triton,
+        command=OLD_CARD_INSTALL,
+    )
+    return [note]
 
 
 def basis(t: TileAnalysis) -> str:

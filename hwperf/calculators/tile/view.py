@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hwperf.basics.messages import _, long_series, ngettext
 from hwperf.calculators.tile.model import TileAnalysis
-from hwperf.calculators.tile.verdict import basis, verdict, with_settings
+from hwperf.calculators.tile.verdict import basis, idle_matrix_unit, verdict, with_settings
 from hwperf.hardware.parts import Buffer
 from hwperf.report import terms, words
 from hwperf.report.document import Left, Page, Report, Row, Table
@@ -145,7 +145,7 @@ def _working(t: TileAnalysis) -> Working:
 
 def report(tiles: Sequence[TileAnalysis]) -> Report:
     first, hw = tiles[0], tiles[0].hardware
-    notes = [basis(first), *terms.unconfirmed(hw, *first.peak.spec_fields)]
+    notes = [*idle_matrix_unit(hw), basis(first), *terms.unconfirmed(hw, *first.peak.spec_fields)]
     notes += terms.unconfirmed(hw, "dram.bandwidth", "shared", "accumulator")
     page = Page(
         title=_("Tiles on {chip}, {dtype}", chip=hw.name, dtype=first.dtype),

@@ -38,7 +38,7 @@ def _fastest(rows: Sequence[Comparison], provider: str) -> dict[str, Measurement
     """The provider's best timed row at each size."""
     best: dict[str, Measurement] = {}
     for c in rows:
-        if c.row.implementation.provider == provider and c.sample.time_s:
+        if c.row.implementation.provider == provider and c.measured:
             rival = best.get(c.problem.label, c.row)
             best[c.problem.label] = min(rival, c.row, key=lambda row: row.sample.time_s or 0)
     return best

@@ -5,6 +5,7 @@ from functools import partial
 
 from hwperf.basics.groups import grouped
 from hwperf.basics.messages import N_, _, series
+from hwperf.evaluate import plausibility
 from hwperf.evaluate.compare import Comparison
 from hwperf.evaluate.recording import Recording
 from hwperf.evaluate.views import findings, plots
@@ -32,6 +33,8 @@ def _row(c: Comparison, hw: Hardware) -> Row:
     row |= {"predicted_time_s": c.predicted_time_s, "bound_time_s": c.bound_time_s}
     row |= {"error": c.error, c.problem.RATE: c.rate(sample.time_s)}
     row["peak_fraction"] = c.peak_fraction
+    if hw.triton:
+        row[TRITON] = hw.triton
     if sample.joules:
         key = "j_per_flop" if c.problem.RATE is Rate.FLOPS else "j_per_byte"
         row |= {"joules": sample.joules, "predicted_joules": c.predicted_joules}
@@ -154,6 +157,7 @@ def _tables(rows: Sequence[Comparison], caption: str) -> list[Table]:
 def _notes(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
     idle = {words.number(c.sample.idle_watts) for c in rows if c.sample.idle_watts}
     notes = [*recording.notes, *(_("Idle power: {watts} W.", watts=each) for each in sorted(idle))]
+    notes += plausibility.notes(rows)
     if recording.versions:
         versions = series(f"{name} {version}" for name, version in recording.versions.items())
         notes.append(_("Run with {versions}.", versions=versions))

@@ -105,7 +105,7 @@ def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
     )
     panels = grouped(zip(rows, places, strict=True), _panel_title)
     names: list[str] = []
-    figure.set_figheight(2 + 3.2 * max(1, len(panels)))
+    canvas.resize(figure, 2 + 3.2 * max(1, len(panels)))
     for index, (title, points) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(len(panels), 1, index)
         axes.set_title(canvas.name(title), loc="left")
@@ -158,6 +158,6 @@ def parity(title: str, rows: Sequence[Comparison], figure: "Figure") -> None:
     canvas.log_x(axes)
     canvas.log_y(axes)
     axes.set(xlabel=_("Measured, µs"), ylabel=_("Predicted, µs"))
-    figure.set_size_inches(8, 7.5)
+    canvas.resize(figure, height=7.5, width=8)
     canvas.title(figure, title)
     canvas.legend(figure, axes, 4)

@@ -92,7 +92,7 @@ class CollectivePredictor(Predictor[Collective, CollectiveLibrary]):
             CommEstimate(
                 hardware=self.hw,
                 case=case,
-                constants=constants,
+                constants=constants.for_nodes(case.problem.node_count),
                 routes=routes(self.hw, constants.values, case.problem),
             )
             for case in self.cases

@@ -6,19 +6,46 @@ from typing import Annotated, ClassVar
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.limits import MAX_ELEMENTS, MAX_RANKS
-from hwperf.basics.messages import _
-from hwperf.basics.numerals import parse_count
+from hwperf.basics.messages import N_, _
+from hwperf.basics.numerals import parse_count, tidy
 from hwperf.basics.schema import Text, count, parsed
 from hwperf.basics.units import parse_quantity
+from hwperf.basics.words import key_of
+from hwperf.hardware.parts import Link
 from hwperf.hardware.schema import Hardware
 from hwperf.model.cost import Cost, Rate
-from hwperf.ops.problem import Implementation, Problem
+from hwperf.ops.problem import LIBRARY, Implementation, Problem
 from hwperf.report import words
+
+BRIDGE = "bridge"
 
 
 def _bytes(value: object) -> float:
     """Whole in a file. A caller may have worked out any positive amount."""
     return value if isinstance(value, float) and value > 0 else parse_count(value, "", MAX_ELEMENTS)
+
+
+def _link(value: object) -> str:
+    """One direction's bandwidth, or the name of a link in the spec."""
+    text = tidy(value)
+    if not text[:1].isdigit():
+        return BRIDGE if BRIDGE in text.lower() else text
+    parse_quantity(text, "B/s", bare=False)
+    return text
+
+
+def _named_link(hw: Hardware, name: str) -> Link:
+    if name == BRIDGE and hw.bridge:
+        return hw.bridge
+    for link in filter(None, (hw.link, hw.bridge)):
+        if key_of(name) in key_of(link.name):
+            return link
+    message = _(
+        "{chip} has no link called {name} in its spec; give a rate, like 300GB/s",
+        chip=hw.name,
+        name=quoted(name),
+    )
+    raise InputError(message)
 
 
 class Collective(Problem):
@@ -30,6 +57,7 @@ class Collective(Problem):
     bytes: Annotated[float, parsed(_bytes)]
     ranks: Annotated[int, count(MAX_RANKS, least=2)]
     nodes: Annotated[int, count(MAX_RANKS)] | None = None
+    link: Annotated[str, parsed(_link)] | None = None  # within a node, in place of the spec's
 
     @classmethod
     def dtype_on(cls, hw: Hardware, dtype: object) -> None:
@@ -80,11 +108,22 @@ class Collective(Problem):
     def shown_size(self) -> str:
         return f"{words.size(self.bytes)} × {self.ranks}"
 
-    def placed_on(self, hw: Hardware) -> "Collective":
-        """With its nodes, if the chip's links can carry it. By default they are filled in turn."""
+    def link_on(self, hw: Hardware) -> Link:
+        """The link between two ranks of a node."""
+        if self.link and not self.link[0].isdigit():
+            return _named_link(hw, self.link)
+        if self.link:
+            rate = parse_quantity(self.link, "B/s")
+            usual = hw.link or Link.model_construct(name="", bandwidth=rate)
+            return usual.model_copy(update={"name": _("as given"), "bandwidth": rate})
         if hw.link is None:
             raise InputError(_("{chip} has no `link` in its spec", chip=hw.name))
-        nodes = self.nodes or ceil_div(self.ranks, hw.link.ranks)
+        return hw.link
+
+    def placed_on(self, hw: Hardware) -> "Collective":
+        """With its nodes, if the chip's links can carry it. By default they are filled in turn."""
+        link = self.link_on(hw)
+        nodes = self.nodes or (1 if link is hw.bridge else ceil_div(self.ranks, link.ranks))
         if self.ranks % nodes:
             raise InputError(
                 _(
@@ -93,14 +132,11 @@ class Collective(Problem):
                     nodes=nodes,
                 )
             )
-        if self.ranks // nodes > hw.link.ranks:
-            message = _(
-                "A node of {chip} holds {most} ranks, not {ranks}",
-                chip=hw.name,
-                most=hw.link.ranks,
-                ranks=self.ranks // nodes,
-            )
-            raise InputError(message)
+        if self.ranks // nodes > link.ranks:
+            message = N_("A node of {chip} holds {most} ranks, not {ranks}")
+            if link is hw.bridge:
+                message = N_("The bridge of {chip} joins {most} ranks, not {ranks}")
+            raise InputError(_(message, chip=hw.name, most=link.ranks, ranks=self.ranks // nodes))
         if nodes > 1 and hw.network is None:
             raise InputError(
                 _("{chip} has no `network` in its spec, which several nodes need", chip=hw.name)
@@ -109,4 +145,4 @@ class Collective(Problem):
 
 
 class CollectiveLibrary(Implementation):
-    provider: Text = "library"
+    provider: Text = LIBRARY

@@ -186,13 +186,13 @@ def _meshed(hw: Hardware, link: Link, c: Values, x: Collective) -> Route:
 
 def routes(hw: Hardware, c: Values, x: Collective) -> list[Route]:
     """Every way to run a collective that has been placed on the chip, fastest first."""
-    assert hw.link is not None
-    if hw.link.topology is Topology.MESH:
-        return [_meshed(hw, hw.link, c, x)]
-    return sorted(_switched(hw, hw.link, c, x), key=lambda route: route.time_s)
+    link = x.link_on(hw)
+    if link.topology is Topology.MESH:
+        return [_meshed(hw, link, c, x)]
+    return sorted(_switched(hw, link, c, x), key=lambda route: route.time_s)
 
 
 def link_rate(hw: Hardware, x: Collective) -> float:
     """The datasheet rate of a rank's links within the node."""
-    assert hw.link is not None
-    return hw.link.bandwidth * (_mesh_peers(x) if hw.link.topology is Topology.MESH else 1)
+    link = x.link_on(hw)
+    return link.bandwidth * (_mesh_peers(x) if link.topology is Topology.MESH else 1)

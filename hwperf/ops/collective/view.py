@@ -27,6 +27,7 @@ def _row(e: CommEstimate) -> Row:
         "bytes": x.bytes,
         "ranks": x.ranks,
         "nodes": x.nodes,
+        **({"link": x.link} if x.link else {}),
         "algorithm": route.name,
         "time_s": e.time_s,
         "time_low_s": low,
@@ -57,15 +58,19 @@ def _link(link: Link) -> str:
 
 def notes(e: CommEstimate) -> list[str]:
     hw, across_nodes = e.hardware, e.problem.node_count > 1
-    links = (hw.link if e.problem.local_ranks > 1 else None, hw.network if across_nodes else None)
+    within = e.problem.link_on(hw) if e.problem.local_ranks > 1 else None
+    links = (within, hw.network if across_nodes else None)
     lines = [
         _("Links: {links}.", links=long_series(_link(link) for link in links if link)),
         paragraph(
             trust.note(hw, e.constants, e.timer), _("hwperf has not itself run on several devices.")
         ),
     ]
+    if hw.bridge and within is hw.link and e.problem.ranks <= hw.bridge.ranks:
+        lines.append(
+            _("For cards joined by an {bridge}, add --link bridge.", bridge=hw.bridge.name)
+        )
     if across_nodes:
-        lines.append(_("Times across nodes have never been validated."))
         return lines + terms.unconfirmed(hw, "link", "network")
     return lines + terms.unconfirmed(hw, "link")
 

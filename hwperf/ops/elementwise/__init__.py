@@ -4,6 +4,7 @@ from hwperf.ops.bench import Bench
 from hwperf.ops.elementwise.model import ELEMENTWISE, ElementwisePredictor
 from hwperf.ops.elementwise.plot import panels
 from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
+from hwperf.ops.elementwise.tutorial import TUTORIAL
 from hwperf.ops.operation import Operation
 
 
@@ -20,6 +21,7 @@ OPERATION = Operation(
     predictor=ElementwisePredictor,
     bench=_bench,
     implied_name="add",
+    tutorial=TUTORIAL,
     panels=panels,
     steady_from=1 << 24,
 )

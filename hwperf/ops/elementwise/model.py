@@ -10,7 +10,7 @@ from hwperf.calculators.energy.kernel import Activity, Consumer
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, each_case, vector
 from hwperf.model.constants import KERNEL_CONSTANTS, Constants, Family, Values
-from hwperf.model.limiter import Limiter, largest
+from hwperf.model.limiter import Limiter
 from hwperf.model.streams import Stream, StreamTiming, time_streams
 from hwperf.ops.elementwise.blocks import WARPS, Obstacle, buffer_bytes, default_block, obstacles
 from hwperf.ops.elementwise.problem import (
@@ -88,7 +88,7 @@ class ElementwiseEstimate(CaseEstimate[Elementwise, ElementwiseKernel]):
     def limiter(self) -> Limiter:
         if self.obstacles:
             return Limiter.DOES_NOT_FIT
-        return largest(self.timing.pipes_s | {Limiter.LAUNCH: self.timing.launch_s})
+        return self.timing.limiter(self.bound_time_s)
 
     @property
     def parts_s(self) -> dict[str, float]:

@@ -24,6 +24,7 @@ FUNCTIONS = {
 
 class Elementwise(KernelProblem):
     SIZES: ClassVar[dict[str, str]] = {"n": "N"}
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"n_elements": "n"}
 
     n: Elements
 
@@ -43,6 +44,9 @@ class Elementwise(KernelProblem):
 
 class ElementwiseKernel(Implementation):
     """Without a block torch runs it, perhaps in several `launches` and over more `arrays`."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_size": "block"}
+    LIBRARY_FIELDS = ("arrays", "launches", "multibuffer")
 
     block: Count | None = None
     arrays: Count | None = None

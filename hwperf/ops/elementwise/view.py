@@ -35,10 +35,12 @@ def _row(e: ElementwiseEstimate) -> Row:
     block, grid = working_launch(e.hardware, p, kernel)
     return {
         "hardware": e.hardware.name,
+        "op": p.op,
         "n": p.n,
         "dtype": p.dtype,
         "timer": e.timer,
         "block": kernel.block,
+        **({"multibuffer": False} if kernel.multibuffer is False else {}),
         "grid": e.blocks,
         **common_view.time_keys(e),
         "bytes": p.bytes,
@@ -170,7 +172,7 @@ def report(estimates: Sequence[ElementwiseEstimate]) -> Report:
     page = Page(
         title=common_view.title(subject, estimates),
         tables=tables,
-        verdict=verdict,
+        verdict=verdict + common_view.beyond_memory(estimates),
         notes=notes,
         explain=lambda: [working(e) for e in estimates],
     )

@@ -6,6 +6,7 @@ from hwperf.ops.matmul.model import MatmulPredictor
 from hwperf.ops.matmul.plot import panels
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel
 from hwperf.ops.matmul.tune_view import chosen_table
+from hwperf.ops.matmul.tutorial import TUTORIAL
 from hwperf.ops.operation import Operation
 
 
@@ -22,6 +23,7 @@ OPERATION = Operation(
     predictor=MatmulPredictor,
     bench=_bench,
     implied_name="matmul",
+    tutorial=TUTORIAL,
     panels=panels,
     chosen_table=chosen_table,
 )

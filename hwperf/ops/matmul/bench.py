@@ -11,7 +11,7 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import resources
-from hwperf.calculators.tile.verdict import does_not_fit
+from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact, spread
 from hwperf.model.timer import ESTIMATE_TIMERS, Timer
@@ -26,6 +26,7 @@ _SQUARES = [(side, side, side) for side in range(1024, 8193, 512)]
 _LAYERS = [(m, n, k) for m in (16, 256, 4096) for n, k in _LLAMA_PROJECTIONS]
 SUITE: list[Size] = distinct([*_SQUARES, *_LAYERS])
 _CHECKED_SIDE = 512
+_LONGEST_DEFAULT_S = 0.03  # a slow card leaves out the suite's largest sizes
 _LONGEST_SURVEYED_S = 1.5e-3
 _SURVEYED_PLAIN_TILES = 14  # in all: each costs a compilation
 _SURVEYED_TUNED_TILES = 6  # for each shape
@@ -38,7 +39,20 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
     def default_sizes(self, timer: Timer) -> list[Size]:
         if timer is Timer.SUSTAINED:
             return [(8192, 8192, 8192)]
-        return SUITE if self.device.timed else [(64, 64, 64), (128, 128, 128), (200, 136, 264)]
+        if not self.device.timed:
+            return [(64, 64, 64), (128, 128, 128), (200, 136, 264)]
+        return [size for size in SUITE if self._plain_time_s(size) < _LONGEST_DEFAULT_S] or SUITE[
+            :1
+        ]
+
+    def _plain_time_s(self, size: Size) -> float:
+        problem = Matmul.of("matmul", size, self.hw.matmul_dtype())
+        space = tune.plain_space(self.hw, problem.dtype, problem.layout)
+        ranked = tune.rank(self.hw, problem, space, Timer.COLD, self.lookup)
+        return ranked[0].timing.time_s if ranked else 0
+
+    def jobs(self, request: Request) -> list[Job]:
+        return [partial(idle_matrix_unit, self.hw), *super().jobs(request)]
 
     def library(self, problem: Matmul) -> MatmulKernel:
         return MatmulKernel()
@@ -80,7 +94,8 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
 
     def launcher(self, problem: Matmul, kernel: MatmulKernel, x: Operands) -> Run:
         if kernel.tile:
-            return launchers.launcher(self.device, problem, kernel.tile, x)
+            in_fp32 = not self.hw.triton_uses_matrix_unit
+            return launchers.launcher(self.device, problem, kernel.tile, x, in_fp32=in_fp32)
         self.device.dot_precision(problem.dtype)
         return partial(torch.mm, *x.inputs, out=x.out)
 

@@ -10,12 +10,12 @@ import numpy as np
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import Resources, resources
-from hwperf.hardware.parts import Pipeline
+from hwperf.hardware.parts import Pipeline, UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, column
 from hwperf.model.constants import Family
 from hwperf.model.memory import LINE_BYTES
-from hwperf.model.rates import matrix_rate
+from hwperf.model.rates import UnitRate, matrix_rate, vector_rate
 from hwperf.model.waves import Grid
 from hwperf.ops.matmul.families import LIBRARY_FP32, LIBRARY_TF32, LIBRARY_UNALIGNED
 from hwperf.ops.matmul.problem import MatmulCase
@@ -41,6 +41,14 @@ class Candidates(NamedTuple):
     grid: Grid[Array]
 
 
+def rate_of(hw: Hardware, case: MatmulCase) -> UnitRate:
+    """The unit that multiplies."""
+    rate = matrix_rate(hw, case.problem.dtype)
+    if rate.unit is UnitKind.MATRIX and case.implementation.tile and not hw.triton_uses_matrix_unit:
+        return vector_rate(hw, "fp32")
+    return rate
+
+
 @cache
 def _library_tiles(hw: Hardware, family: Family) -> Array:
     tiles = _FALLBACK_TILES.get(family, hw.library_tiles)
@@ -50,7 +58,7 @@ def _library_tiles(hw: Hardware, family: Family) -> Array:
 def _library_tilings(hw: Hardware, p: Products, family: Family) -> Tiling[Array]:
     """Every tile of the family: whole, with k in thirds, and split to fill the chip."""
     bm, bn = _library_tiles(hw, family)[:, None, :]
-    tiles = np.ceil(p.m / bm) * np.ceil(p.n / bn)
+    tiles = p.batch * np.ceil(p.m / bm) * np.ceil(p.n / bn)
     filling = np.clip(np.floor(hw.cores / tiles), 2, _LIBRARY_MAX_SPLIT)
     split = np.hstack([np.ones_like(filling), np.full_like(filling, 3), filling])
     bm, bn, tiles = (np.tile(each, 3) for each in (bm, bn, tiles))
@@ -60,7 +68,7 @@ def _library_tilings(hw: Hardware, p: Products, family: Family) -> Tiling[Array]
 
 
 def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], family: Family) -> Candidates:
-    p = Products(cases, [matrix_rate(hw, case.problem.dtype) for case in cases])
+    p = Products(cases, [rate_of(hw, case) for case in cases])
     t = _library_tilings(hw, p, family)
     # Loads stop at the matrix's edge, so the mean block loads less than a whole tile.
     rows_a, rows_b = p.m / t.tiles_m, p.n / t.tiles_n
@@ -118,7 +126,7 @@ def given_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
     tiles = [case.implementation.tile for case in cases if case.implementation.tile]
     used = [resources(hw, tile, x.dtype, x.layout) for tile, x in zip(tiles, problems, strict=True)]
     kernels = list(zip(tiles, used, strict=True))
-    p = Products(cases, [matrix_rate(hw, x.dtype) for x in problems])
+    p = Products(cases, [rate_of(hw, case) for case in cases])
     t = p.tiling(
         column(tile.bm for tile in tiles),
         column(tile.bn for tile in tiles),

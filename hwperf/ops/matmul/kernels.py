@@ -31,6 +31,7 @@ def matmul_kernel(
     BK: tl.constexpr,
     GROUP_M: tl.constexpr,
     PRECISION: tl.constexpr,
+    IN_FP32: tl.constexpr,
     WIDE: tl.constexpr,
     LOOP: tl.constexpr,
 ) -> None:
@@ -52,6 +53,7 @@ def matmul_kernel(
                 b_k_stride=b_k_stride,
                 BK=BK,
                 PRECISION=PRECISION,
+                IN_FP32=IN_FP32,
             )
             store_tile(total, c, rows, columns, M, N)
     else:
@@ -67,6 +69,7 @@ def matmul_kernel(
             b_k_stride=b_k_stride,
             BK=BK,
             PRECISION=PRECISION,
+            IN_FP32=IN_FP32,
         )
         store_tile(total, c, rows, columns, M, N)
 
@@ -89,6 +92,7 @@ def product(
     b_k_stride: tl.tensor,
     BK: tl.constexpr,
     PRECISION: tl.constexpr,
+    IN_FP32: tl.constexpr,
 ) -> tl.tensor:
     """Walk along k, from pointers to where A's rows and B's columns start."""
     depth = tl.arange(0, BK)
@@ -101,6 +105,8 @@ def product(
             a_inside, b_inside = a_inside & rows_inside, b_inside & columns_inside
         left = tl.load(a_tile, mask=a_inside, other=0.0)
         right = tl.load(b_tile, mask=b_inside, other=0.0)
+        if IN_FP32:  # without a matrix unit; Triton 3.3 fails where it must widen them itself
+            left, right = left.to(tl.float32), right.to(tl.float32)
         total = tl.dot(left, right, total, input_precision=PRECISION)
         a_tile += BK
         b_tile += BK * b_k_stride

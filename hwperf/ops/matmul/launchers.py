@@ -26,7 +26,7 @@ def _settings(device: Device, p: Matmul, tile: TileConfig) -> dict[str, Any]:
     return sizes | {"GROUP_M": tile.group_m} | device.launch_options(tile.warps, tile.stages)
 
 
-def _plain(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
+def _plain(device: Device, p: Matmul, tile: TileConfig, x: Operands, in_fp32: bool) -> Run:
     m, n, k = p.m + tile.bm, p.n + tile.bn, p.k + tile.bk
     transposed = p.layout is Layout.NT
     return device.launch(
@@ -37,6 +37,7 @@ def _plain(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
         b_k_stride=1 if transposed else p.n,
         b_n_stride=p.k if transposed else 1,
         PRECISION=device.dot_precision(p.dtype),
+        IN_FP32=in_fp32,
         WIDE=needs_wide_offsets(max(m * k, k * n, m * n)),
         LOOP=device.loops,
         **_settings(device, p, tile),
@@ -95,9 +96,11 @@ def _with_pieces(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Ru
     return device.launch(hopper_kernels.persistent_kernel, (programs,), *whole, *pieces, **settings)
 
 
-def launcher(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
+def launcher(
+    device: Device, p: Matmul, tile: TileConfig, x: Operands, *, in_fp32: bool = False
+) -> Run:
     if not tile.tuned:
-        return _plain(device, p, tile, x)
+        return _plain(device, p, tile, x, in_fp32)
     if tile.persistent or tile.tail_cut > 1:
         return _with_pieces(device, p, tile, x)
     return _split(device, p, tile, x)

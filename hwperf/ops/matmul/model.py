@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from hwperf.basics.arithmetic import round_up
+from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.energy.kernel import Activity, Consumer
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.resources import Resources, resources
@@ -14,12 +16,15 @@ from hwperf.model.constants import Constants, Values
 from hwperf.model.limiter import Limiter
 from hwperf.model.waves import Grid, Timing, limiter_of, time_waves
 from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.matmul.candidates import Candidates, given_kernels, library_kernels
+from hwperf.ops.matmul.candidates import Candidates, given_kernels, library_kernels, rate_of
 from hwperf.ops.matmul.families import family_of
 from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
 from hwperf.ops.matmul.tiling import Tiling, dram_traffic
 from hwperf.ops.operation import Predictor
 from hwperf.report.document import Report
+
+# What element-by-element loads show up as.
+_SLOWED = (Limiter.SHARED, Limiter.LATENCY, Limiter.L2, Limiter.MATRIX)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +55,22 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
 
     @property
     def limiter(self) -> Limiter:
-        return limiter_of(self.grid, self.timing) if self.fits else Limiter.DOES_NOT_FIT
+        if not self.fits:
+            return Limiter.DOES_NOT_FIT
+        found = limiter_of(self.grid, self.timing)
+        return Limiter.ALIGNMENT if self.grid.narrow_loads and found in _SLOWED else found
+
+    @property
+    def working_dtype(self) -> str:
+        return rate_of(self.hardware, self.case).dtype
+
+    def padded(self, multiple: int) -> "MatmulEstimate":
+        """The estimate with N and K rounded up."""
+        hw, p, lookup = self.hardware, self.problem, self.constants.others
+        sizes = {"n": round_up(p.n, multiple), "k": round_up(p.k, multiple)}
+        case = replace(self.case, problem=p.model_copy(update=sizes))
+        constants = lookup(family_of(hw, case)) if lookup else self.constants
+        return MatmulPredictor(hw, [case]).estimates(constants)[0]
 
     @property
     def parts_s(self) -> dict[str, float]:
@@ -95,12 +115,12 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
         steps = grid.blocks * grid.steps
         padded_flops = steps * grid.step_flops
         # A FLOP costs in proportion to its width: the prices are for 16 and for 32 bits.
-        if p.dtype in self.hardware.matrix.fma_per_clock:
+        if self.working_dtype in self.hardware.matrix.fma_per_clock:
             counts = {Consumer.MATRIX: padded_flops * size / 2}
         else:
-            counts = {Consumer.VECTOR: padded_flops * size / 4}
+            counts = {Consumer.VECTOR: padded_flops * DTYPE_BYTES[self.working_dtype] / 4}
         counts[Consumer.SHARED] = steps * grid.shared_bytes
-        counts[Consumer.L2] = steps * grid.load_bytes + p.m * p.n * size
+        counts[Consumer.L2] = steps * grid.load_bytes + p.products * p.m * p.n * size
         counts[Consumer.DRAM] = self.dram_bytes
         name = f"{p.label} {p.dtype} tile {self.tile}" if self.tile else f"{p.label} {p.dtype}"
         free_time_s = self.timing.time_s - self.timing.power_s
@@ -148,7 +168,7 @@ class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
             MatmulEstimate(
                 hardware=self.hw,
                 case=case,
-                constants=constants,
+                constants=constants.for_dtype(case.problem.dtype),
                 tiling=tiling,
                 grid=grid,
                 timing=timing,

@@ -20,6 +20,7 @@ def compiled_shared_bytes(capability: int, tile: TileConfig, dtype: str, layout:
         "BK": tile.bk,
         "GROUP_M": tile.group_m,
         "PRECISION": "tf32" if dtype == "tf32" else "ieee",
+        "IN_FP32": False,
         "WIDE": False,
         "LOOP": False,
     }

@@ -1,4 +1,4 @@
-"""C[m,n] = A[m,k] @ B[k,n], and the kernel that computes it."""
+"""C[m,n] = A[m,k] @ B[k,n], perhaps for a batch of matrices, and the kernel that computes it."""
 
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -21,6 +21,7 @@ Side = Annotated[int, count(MAX_TILE_SIDE)]
 
 class Matmul(KernelProblem):
     SIZES: ClassVar[dict[str, str]] = {"m": "M", "n": "N", "k": "K"}
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"batch_size": "batch", "batches": "batch"}
     UNIT = UnitKind.MATRIX
     RATE = Rate.FLOPS
 
@@ -28,16 +29,28 @@ class Matmul(KernelProblem):
     n: Count
     k: Count
     layout: Annotated[Layout, choice("layout", Layout)] = Layout.NN
+    batch: Count | None = None
+
+    @property
+    def products(self) -> int:
+        return self.batch or 1
 
     @property
     def flops(self) -> int:
-        return 2 * self.m * self.n * self.k
+        return 2 * self.products * self.m * self.n * self.k
 
     def cost(self) -> Cost:
         m, n, k, out = self.m, self.n, self.k, output_bytes(self.dtype)
+        flops, moved = "2 * M * N * K", "M * K * e + K * N * e + M * N * out"
         terms = self.terms | {"out": out}
-        formulas = Formulas("2 * M * N * K", "M * K * e + K * N * e + M * N * out", terms)
-        return Cost(self.flops, (m * k + k * n) * self.element_bytes + m * n * out, formulas)
+        if self.products > 1:
+            flops, moved, terms = f"B * {flops}", f"B * ({moved})", terms | {"B": self.products}
+        each_bytes = (m * k + k * n) * self.element_bytes + m * n * out
+        return Cost(self.flops, self.products * each_bytes, Formulas(flops, moved, terms))
+
+    def __str__(self) -> str:
+        shape = super().__str__()
+        return f"{self.products}*({shape})" if self.products > 1 else shape
 
     @property
     def variant(self) -> tuple[str, ...]:
@@ -46,6 +59,14 @@ class Matmul(KernelProblem):
 
 class MatmulKernel(Implementation):
     """Without `bm` and `bn`, the vendor library runs it. The last three are the tuned kernels'."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {
+        **{f"block_{side}": f"b{side}" for side in "mnk"},
+        **{f"block_size_{side}": f"b{side}" for side in "mnk"},
+        "num_warps": "warps",
+        "num_stages": "stages",
+        "group_size_m": "group_m",
+    }
 
     bm: Side | None = None
     bn: Side | None = None

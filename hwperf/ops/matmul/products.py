@@ -28,6 +28,7 @@ class Products:
 
     def __init__(self, cases: Sequence[MatmulCase], rates: Sequence[UnitRate]) -> None:
         problems = [case.problem for case in cases]
+        self.batch = column(p.products for p in problems)
         self.m = column(p.m for p in problems)
         self.n = column(p.n for p in problems)
         self.k = column(p.k for p in problems)
@@ -47,6 +48,7 @@ class Products:
             bk=bk,
             split=split,
             group_m=group_m,
+            batch=self.batch,
             tiles_m=np.ceil(self.m / bm),
             tiles_n=np.ceil(self.n / bn),
             a_bytes=self.m * self.k * self.in_bytes,
@@ -56,13 +58,13 @@ class Products:
 
     def grid_terms(self, t: Tiling[Array]) -> dict[str, Array]:
         """The fields of a Grid that follow from the tiling alone, whatever kernel runs it."""
-        partial_sums = t.split * self.m * self.n * ACCUMULATOR_BYTES
+        partial_sums = t.split * self.batch * self.m * self.n * ACCUMULATOR_BYTES
         return {
-            "blocks": t.tiles_m * t.tiles_n * t.split,
+            "blocks": self.batch * t.tiles_m * t.tiles_n * t.split,
             "graph": self.graph,
             "flops_per_cycle": self.flops_per_cycle,
-            "energy_flops": 2 * self.m * self.n * self.k * self.flop_weight,
-            "least_bytes": t.a_bytes + t.b_bytes + t.c_bytes,
+            "energy_flops": 2 * self.batch * self.m * self.n * self.k * self.flop_weight,
+            "least_bytes": self.batch * (t.a_bytes + t.b_bytes + t.c_bytes),
             "partial_sum_bytes": np.where(t.split > 1, partial_sums, 0),
             "step_flops": 2 * t.bm * t.bn * t.bk,
         }

@@ -19,6 +19,7 @@ class Tiling(Generic[N]):
     bk: N
     split: N  # blocks that share one tile, each with a part of k
     group_m: N  # tile rows that are walked together
+    batch: N  # products, each of the sizes below
     tiles_m: N
     tiles_n: N
     a_bytes: N
@@ -37,11 +38,11 @@ def dram_traffic(hw: Hardware, c: Values, t: Tiling[Array], grid: Grid[Array]) -
     rows = np.minimum(t.tiles_m, np.maximum(t.group_m, at_once / t.tiles_n))
     columns = np.clip(at_once / rows, 1, t.tiles_n)
     panel_a, panel_b = a * rows / t.tiles_m, b * columns / t.tiles_n
-    cold = cold_share(hw, c, grid.graph, a + b + t.c_bytes)
+    cold = cold_share(hw, c, grid.graph, t.batch * (a + b + t.c_bytes))
     read = (
         (a + b) * cold
         + a * (t.tiles_n / columns - 1) * miss_share(hw, c, panel_a + panel_b)
         + b * (t.tiles_m / rows - 1) * miss_share(hw, c, panel_a + b)
-        + flush_bytes(hw, c, grid.graph, a + b)
     )
-    return Traffic(read_bytes=read, write_bytes=t.c_bytes * cold, cold_share=cold)
+    read = t.batch * read + flush_bytes(hw, c, grid.graph, t.batch * (a + b))
+    return Traffic(read_bytes=read, write_bytes=t.batch * t.c_bytes * cold, cold_share=cold)

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import product
 
 from hwperf.basics.arithmetic import ceil_div
+from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.calculators.tile.resources import resources
 from hwperf.hardware.parts import Pipeline
@@ -25,6 +26,7 @@ _TILES = (
 )  # fmt: skip
 _DEPTHS = ((32, 4), (64, 3), (64, 4), (64, 6), (128, 3), (128, 4))
 _SHALLOW_DEPTHS = ((32, 3), (32, 2), (16, 3))  # for a tile that fits at none of the above
+_SHALLOWEST_BK = 16
 _CUBE_SIDES = (16, 32, 64, 128, 256)
 _CUBE_DEPTHS = (64, 128, 256, 512)
 
@@ -35,12 +37,24 @@ def _fitting(
     return [tile for tile in tiles if resources(hw, tile, dtype, layout).fits]
 
 
+def _widened_space(hw: Hardware, dtype: str, layout: Layout) -> list[TileConfig]:
+    """Without the matrix unit, deep or large tiles spill, and take a minute each to compile."""
+    tiles = (
+        tile_config(bm, bn, _SHALLOWEST_BK, warps=4 if bm * bn <= 64 * 64 else 8, stages=2)
+        for bm, bn in _TILES
+    )
+    fitting = _fitting(hw, tiles, dtype, layout)
+    return [tile for tile in fitting if not resources(hw, tile, dtype, layout).spilled_registers]
+
+
 @cache
 def plain_space(hw: Hardware, dtype: str, layout: Layout) -> tuple[TileConfig, ...]:
     """The configurations of the plain kernel that fit."""
     if not hw.has_warps:
         sides = product(_CUBE_SIDES, _CUBE_SIDES, _CUBE_DEPTHS)
         return tuple(_fitting(hw, (tile_config(*side) for side in sides), dtype, layout))
+    if not hw.triton_uses_matrix_unit and DTYPE_BYTES[dtype] >= 2:
+        return tuple(_widened_space(hw, dtype, layout))
     space = []
     for bm, bn in _TILES:
         warps = (4, 8) if bm * bn == 128 * 128 else (None,)

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from hwperf.basics.messages import N_, _, ngettext, series
-from hwperf.calculators.tile.verdict import does_not_fit, with_settings
+from hwperf.basics.messages import N_, _, all_of, ngettext, series
+from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit, with_settings
 from hwperf.model.limiter import Limiter
+from hwperf.model.memory import LINE_BYTES, VECTOR_BYTES
 from hwperf.model.waves import main_wave
 from hwperf.ops import common_view
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.plot import rates_over_work, sawtooth
 from hwperf.ops.matmul.working import working
+from hwperf.ops.problem import LIBRARY
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Cells, Left, Page, Report, Row, Table, facts
 
@@ -47,6 +49,7 @@ _VERDICTS = {
     ),
 }
 _MOST_REASONS = 5
+_TRITON_MULTIPLE = 16  # Triton loads vectors only along a size that this divides
 
 
 def row(e: MatmulEstimate) -> Row:
@@ -57,10 +60,11 @@ def row(e: MatmulEstimate) -> Row:
         "m": p.m,
         "n": p.n,
         "k": p.k,
+        **({"batch": p.batch} if p.batch else {}),
         "dtype": p.dtype,
         "layout": p.layout,
         "timer": e.timer,
-        "provider": "triton" if tile else "library",
+        "provider": e.case.implementation.provider if tile else LIBRARY,
         **common_view.time_keys(e),
         "flops_per_s": e.flops_per_s,
         "limiter": e.limiter,
@@ -71,6 +75,11 @@ def row(e: MatmulEstimate) -> Row:
         "stages": tile and tile.stages,
         "group_m": tile.group_m if tile and e.hardware.has_warps else None,
         **(schedule if e.fits else dict.fromkeys(schedule)),
+        **(
+            {"persistent": tile.persistent, "tail_cut": tile.tail_cut}
+            if tile and tile.tuned
+            else {}
+        ),
         "tail_waste": e.tail_waste,
         **{f"{part}_s": parts_s.get(part) for part in _PARTS},
         **trust.keys(e.constants, e.timer),
@@ -127,7 +136,7 @@ def _details(e: MatmulEstimate) -> list[Table]:
     ]
     pipes = [
         [
-            terms.limiter(e.hardware, pipe, e.problem.dtype),
+            terms.limiter(e.hardware, pipe, e.working_dtype),
             f"{cycles:,.0f}",
             words.percent(cycles / wave.step),
         ]
@@ -169,9 +178,31 @@ def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
     return Table(headers, Cells(estimates, _cells))
 
 
+def _misalignment(e: MatmulEstimate) -> str:
+    p, multiple = (
+        e.problem,
+        _TRITON_MULTIPLE if e.tile else int(VECTOR_BYTES / e.problem.element_bytes),
+    )
+    sides = all_of(f"{name} = {size}" for name, size in (("N", p.n), ("K", p.k)) if size % multiple)
+    # Whole cache lines are worth the further padding only where they gain something.
+    least, lines = e.padded(multiple), e.padded(int(LINE_BYTES / p.element_bytes))
+    padded = lines if lines.timing.time_s < 0.97 * least.timing.time_s else least
+    return _(
+        "It reaches {share:.0%} of the bound, limited by misalignment: {multiple} does not divide "
+        "{sides}, so rows are loaded in narrow pieces. Padded to {shape}, it takes {time}.",
+        share=e.bound_time_s / e.timing.time_s,
+        multiple=multiple,
+        sides=sides,
+        shape=padded.problem,
+        time=words.seconds(padded.time_s),
+    )
+
+
 def verdict(e: MatmulEstimate) -> str:
     if e.tile and e.resources and e.resources.obstacle:
         return does_not_fit(e.hardware, e.tile, e.resources.obstacle)
+    if e.limiter is Limiter.ALIGNMENT:
+        return _misalignment(e)
     return common_view.verdict(e, _VERDICTS)
 
 
@@ -187,7 +218,11 @@ def notes(estimates: Sequence[MatmulEstimate]) -> list[str]:
     hw, fitting = estimates[0].hardware, [e for e in estimates if e.fits]
     rates = {f"matrix.fma_per_clock.{e.problem.dtype}" for e in estimates}
     figures = ("cores", "clock", "matrix.clock", "dram.bandwidth", "l2", "shared", *rates)
-    return (common_view.trust_notes(fitting) if fitting else []) + terms.unconfirmed(hw, *figures)
+    return [
+        *(idle_matrix_unit(hw) if any(e.tile for e in estimates) else ()),
+        *(common_view.trust_notes(fitting) if fitting else ()),
+        *terms.unconfirmed(hw, *figures),
+    ]
 
 
 def report(estimates: Sequence[MatmulEstimate]) -> Report:
@@ -204,7 +239,7 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
     page = Page(
         title=common_view.title(subject, estimates),
         tables=tables,
-        verdict=lines,
+        verdict=lines + common_view.beyond_memory(estimates),
         notes=notes(estimates),
         explain=lambda: [working(e) for e in estimates],
     )

@@ -33,13 +33,15 @@ def working(e: MatmulEstimate) -> Working:
     hw, p, tiling, t, wave = e.hardware, e.problem, e.tiling, e.timing, main_wave(e.timing)
     title = _("{shape} with {tile}", shape=p, tile=e.tile) if e.tile else str(p)
     w = Working(title, M=p.m, N=p.n, K=p.k)
-    w.step("flops", "2 * M * N * K", p.flops, "FLOP")
+    w.given(B=p.products)
+    batch = "B * " if p.products > 1 else ""
+    w.step("flops", f"{batch}2 * M * N * K", p.flops, "FLOP")
     if not e.fits:
         return w
     w.given(BM=int(tiling.bm), BN=int(tiling.bn), BK=int(tiling.bk), split=int(tiling.split))
     w.given(cores=hw.cores, resident=int(e.grid.resident), steps=e.grid.steps)
     w.given(clock=(hw.clock, "Hz"))
-    w.step("tiles", "ceil(M / BM) * ceil(N / BN) * split", e.blocks)
+    w.step("tiles", f"{batch}ceil(M / BM) * ceil(N / BN) * split", e.blocks)
     w.step("waves", "ceil(tiles / (cores * resident))", e.waves)
     _one_step(w, e)
 

@@ -5,6 +5,7 @@ from hwperf.ops.operation import Operation
 from hwperf.ops.softmax.families import FAMILIES
 from hwperf.ops.softmax.model import SoftmaxPredictor
 from hwperf.ops.softmax.problem import Softmax, SoftmaxKernel
+from hwperf.ops.softmax.tutorial import TUTORIAL
 
 
 def _bench() -> type[Bench]:
@@ -19,4 +20,5 @@ OPERATION = Operation(
     families=FAMILIES,
     predictor=SoftmaxPredictor,
     bench=_bench,
+    tutorial=TUTORIAL,
 )

@@ -10,7 +10,7 @@ from hwperf.basics.arithmetic import ceil_div
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, each_case, vector
 from hwperf.model.constants import Constants, Family, Values
-from hwperf.model.limiter import Limiter, largest
+from hwperf.model.limiter import Limiter
 from hwperf.model.memory import miss_share
 from hwperf.model.streams import Stream, StreamTiming, time_streams
 from hwperf.ops.estimate import CaseEstimate
@@ -35,7 +35,7 @@ class SoftmaxEstimate(CaseEstimate[Softmax, SoftmaxKernel]):
 
     @property
     def limiter(self) -> Limiter:
-        return largest(self.timing.pipes_s | {Limiter.LAUNCH: self.timing.launch_s})
+        return self.timing.limiter(self.bound_time_s)
 
     @property
     def parts_s(self) -> dict[str, float]:

@@ -9,6 +9,7 @@ from hwperf.ops.problem import Case, Implementation, KernelProblem
 
 class Softmax(KernelProblem):
     SIZES: ClassVar[dict[str, str]] = {"rows": "R", "cols": "C"}
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"n_rows": "rows", "n_cols": "cols"}
 
     rows: Count
     cols: Count
@@ -25,6 +26,8 @@ class Softmax(KernelProblem):
 
 class SoftmaxKernel(Implementation):
     """Triton takes a row in blocks of `block` elements. Without a block torch runs it."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_size": "block"}
 
     block: Count | None = None
 

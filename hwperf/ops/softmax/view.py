@@ -29,6 +29,7 @@ def _row(e: SoftmaxEstimate) -> Row:
     return {
         "hardware": e.hardware.name,
         **e.problem.as_dict(),
+        "block": e.case.implementation.block,
         "timer": e.timer,
         **common_view.time_keys(e),
         "bytes_per_s": e.bytes_per_s,
@@ -68,7 +69,7 @@ def _page(e: SoftmaxEstimate) -> Page:
     return Page(
         title=common_view.title(subject, [e]),
         tables=[facts(pairs), parts],
-        verdict=[common_view.verdict(e, _VERDICTS)],
+        verdict=[common_view.verdict(e, _VERDICTS), *common_view.beyond_memory([e])],
         notes=common_view.trust_notes([e]),
         explain=lambda: [_working(e)],
     )

@@ -1,0 +1,204 @@
+"""The tables that Triton's `perf_report` prints and saves: sizes, then a rate for each provider."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hwperf.basics.csvfile import read_table
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.files import too_many_rows
+from hwperf.basics.limits import MAX_ELEMENTS, MAX_PASTED_ROWS
+from hwperf.basics.messages import _, one_of, paragraph
+from hwperf.basics.numerals import tidy
+from hwperf.basics.remarks import remark
+from hwperf.basics.schema import validate
+from hwperf.basics.table import Row, Table, column_name
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.tables import LIBRARIES, Defaults, known_columns, note_ignored
+from hwperf.measure.sample import Sample
+from hwperf.model.cost import Rate
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.printout import Tutorial
+from hwperf.ops.problem import TORCH, TRITON, Problem
+from hwperf.ops.registry import FOLDERS, operation
+
+_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_RATES = {
+    Rate.FLOPS: {"": 1e12, "tflops": 1e12, "tflop_s": 1e12, "gflops": 1e9, "gflop_s": 1e9},
+    Rate.BYTES: {"": 1e9, "gb_s": 1e9, "gbps": 1e9, "tb_s": 1e12},
+}
+_PROVIDER = re.compile("|".join((TRITON, *LIBRARIES)), re.IGNORECASE)
+_STARTS_WITH_NUMBER = re.compile(r"[\s|,;\"]*\d")
+_NOTHING = re.compile(r"0*[.,]?0*|inf")  # what a benchmark gives for a size that failed
+
+
+@dataclass
+class _Block:
+    """A header and its rows, each with its line in the file."""
+
+    title: str
+    header: str
+    rows: list[tuple[int, str]]
+
+    @property
+    def is_printed(self) -> bool:
+        return not re.search("[,;|]", self.header)
+
+    @property
+    def headings(self) -> list[str]:
+        if not self.is_printed:
+            return re.split("[,;|]", self.header)
+        spaced = re.split(r"\t|\s{2,}", self.header)
+        # Where pasting has squeezed the spaces, a unit in brackets still belongs to its heading.
+        return spaced if len(spaced) > 1 else re.findall(r"\S+(?: [(\[]\S+)*", self.header)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in map(column_name, self.headings) if name]
+
+
+def _is_header(line: str) -> bool:
+    """It names a provider, but holds no number, and none of the columns of an ordinary table."""
+    if not _PROVIDER.search(line) or len(line) > 1000:
+        return False
+    names = _Block("", line, []).names
+    sizes = {column for tutorial in _tutorials().values() for column in tutorial.columns}
+    ordinary = known_columns().keys() - sizes - {TRITON}
+    return len(names) > 1 and not any(name in ordinary or name[0].isdigit() for name in names)
+
+
+def _tutorials() -> dict[str, Tutorial]:
+    """By the operation's name. A folder with several has its tutorial for the first."""
+    first_names = {folder: op for op, folder in reversed(FOLDERS.items())}.values()
+    return {op: found for op in first_names if (found := operation(op).tutorial)}
+
+
+def _blocks(lines: Sequence[str], source: str) -> list[_Block]:
+    filled = [(number, line) for number, line in enumerate(map(tidy, lines), 1) if line]
+    blocks, title, current = [], Path(source).stem, None
+    for (number, line), (_next, after) in zip(filled, [*filled[1:], (0, "")], strict=True):
+        if line.endswith(":"):
+            title, current = line[:-1], None
+        elif _STARTS_WITH_NUMBER.match(line):
+            if current:
+                current.rows.append((number, line))
+        elif _STARTS_WITH_NUMBER.match(after) and _is_header(line):
+            blocks.append(current := _Block(title, line, []))
+    return blocks
+
+
+def _table(block: _Block, source: str) -> Table:
+    """Printed rows begin with an index, which has no heading."""
+    header, rows = block.header, dict(block.rows)
+    if block.is_printed:
+        header, width = "\t".join(block.headings), len(block.rows[0][1].split())
+        for number, line in block.rows:
+            cells = line.split()
+            if len(cells) != width or width - len(block.headings) not in (0, 1):
+                message = _("the numbers do not line up with the headings")
+                raise InputError(message).on_line(number).at(source)
+            rows[number] = "\t".join(cells[-len(block.headings) :])
+    lines = [header, *(rows.get(number, "") for number in range(2, max(rows) + 1))]
+    return read_table(lines, source, {name: name for name in block.names}, [()], block.names[-1:])
+
+
+def _op_of(block: _Block, given: str | None) -> str | None:
+    for op, tutorial in _tutorials().items():
+        if block.names[: len(tutorial.columns)] != list(tutorial.columns):
+            continue
+        if given and operation(given) is operation(op):
+            return given
+        if not given and tutorial.title_word in block.title.lower():
+            return op
+    return None
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One table, and what it is taken to be."""
+
+    table: Table
+    title: str
+    op: str
+    tutorial: Tutorial
+
+    def problem(self, row: Row, dtype: object, defaults: Defaults, layout: str) -> Problem:
+        kind = operation(self.op).problem
+        sizes = {to: row.count(name, MAX_ELEMENTS) for name, to in self.tutorial.columns.items()}
+        sizes |= self.tutorial.fixed_sizes
+        element = kind.dtype_on(defaults.hardware, dtype)
+        return kind.of(self.op, [sizes[name] for name in kind.SIZES], element, layout=layout)
+
+    def _row(self, row: Row, dtype: str, defaults: Defaults) -> Iterator[Measurement]:
+        hw, timer = defaults.hardware, defaults.timer
+        problem = self.problem(
+            row, dtype, defaults, self.tutorial.layouts.get(dtype, defaults.layout)
+        )
+        rates = _RATES[problem.RATE]
+        for column, cell in row.cells.items():
+            provider, _underscore, unit = column.partition("_")
+            is_ours = provider in (TRITON, *LIBRARIES) and (unit in rates or unit in _SECONDS)
+            if not is_ours or _NOTHING.fullmatch(cell):
+                continue
+            if unit in rates:
+                time_s = problem.RATE.work(problem.cost()) / (row.positive(column) * rates[unit])
+            else:
+                time_s = row.positive(column) * _SECONDS[unit]
+            kernel = operation(self.op).implementation(provider=TORCH)
+            if provider == TRITON:
+                kernel = self.tutorial.kernel(hw, problem, timer, lookup_for(hw))
+            yield Measurement(problem, kernel, validate(Sample, {"timer": timer, "time_s": time_s}))
+
+    def measurements(self, defaults: Defaults) -> list[Measurement]:
+        titled = (word for word in column_name(self.title).split("_") if word in DTYPE_BYTES)
+        dtype = next(titled, None) or str(defaults.dtype or self.tutorial.dtype)
+        advice = _("--dtype gives another, where the title has none.")
+        remark(paragraph(_(self.tutorial.reading, dtype=dtype), advice))
+        by_row, ignored = self.table.convert(lambda row: list(self._row(row, dtype, defaults)))
+        note_ignored(self.table.source, ignored)
+        return [row for rows in by_row for row in rows]
+
+
+def _readings(lines: Sequence[str], source: str, op: str | None) -> list[_Reading]:
+    if not (blocks := _blocks(lines, source)):
+        return []
+    if sum(len(block.rows) for block in blocks) > MAX_PASTED_ROWS:
+        raise too_many_rows(source, MAX_PASTED_ROWS)
+    readings = []
+    for block in blocks:
+        if (found := _op_of(block, op)) and (tutorial := operation(found).tutorial):
+            readings.append(_Reading(_table(block, source), block.title, found, tutorial))
+        else:
+            remark(_("Left out the table {title}.", title=quoted(block.title)))
+    if not readings:
+        message = _(
+            "the table {title} is not known to be from Triton's tutorial on {ops}; if it is, say "
+            "which with --op",
+            title=quoted(blocks[0].title),
+            ops=one_of([op] if op else _tutorials()),
+        )
+        raise InputError(message).at(source)
+    return readings
+
+
+def read_measurements(lines: Sequence[str], source: str, defaults: Defaults) -> list[Measurement]:
+    """A row for each size and provider. Empty for any other kind of file."""
+    readings = _readings(lines, source, defaults.op)
+    rows = [row for reading in readings for row in reading.measurements(defaults)]
+    if readings and not rows:
+        providers = one_of((TRITON, *LIBRARIES))
+        raise InputError(_("no column holds the rates of {names}", names=providers)).at(source)
+    return rows
+
+
+def read_problems(lines: Sequence[str], source: str, defaults: Defaults) -> list[Problem]:
+    """The sizes alone."""
+
+    def problems(reading: _Reading) -> list[Problem]:
+        return reading.table.convert(
+            lambda row: reading.problem(row, defaults.dtype, defaults, defaults.layout)
+        )[0]
+
+    return [p for reading in _readings(lines, source, defaults.op) for p in problems(reading)]

@@ -1,0 +1,31 @@
+"""Triton's matmul tutorial."""
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import N_, _
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Lookup
+from hwperf.model.timer import Timer
+from hwperf.ops.matmul import tune
+from hwperf.ops.matmul.problem import Matmul, MatmulKernel
+from hwperf.ops.printout import Tutorial
+
+
+def _autotuned(hw: Hardware, problem: Matmul, timer: Timer, lookup: Lookup) -> MatmulKernel:
+    space = tune.plain_space(hw, problem.dtype, problem.layout)
+    if not (ranked := tune.rank(hw, problem, space, timer, lookup)):
+        raise InputError(
+            _("No tile fits the {memory} of {chip}", memory=hw.shared.name, chip=hw.name)
+        )
+    return ranked[0].case.implementation
+
+
+TUTORIAL = Tutorial(
+    columns={"m": "m", "n": "n", "k": "k"},
+    dtype="fp16",
+    layouts={"fp8": "nt"},
+    kernel=_autotuned,
+    reading=N_(
+        "Read as the table of Triton's matmul tutorial, taking the dtype to be {dtype} and the "
+        "autotuner's tile to be the model's first pick. A time is 2MNK over the TFLOP/s."
+    ),
+)

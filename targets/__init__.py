@@ -1,0 +1,1 @@
+"""Compiling hwperf's kernels for chips that are not there: `make targets`."""
