@@ -14,11 +14,13 @@ matrix:
     bf16: 165.2 TFLOP/s
     fp8: 330.3 TFLOP/s
     int8: 660.6 TOP/s
+    int4: 1321.2 TOP/s
 vector:
   published: {fp64: 1.29 TFLOP/s, fp32: 82.6 TFLOP/s}
 dram: {name: GDDR6X, capacity: 24 GiB, bandwidth: 1008 GB/s}
 l2: {capacity: 72 MiB, bytes_per_clock: 2090}
 sources:
   product: second-hand, from Appendix A of NVIDIA's Ada whitepaper 2.02 and hmc-tech.com
+  int4: second-hand, from waredb.com
 unconfirmed:
   l2.bytes_per_clock: the L40's

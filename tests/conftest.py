@@ -13,6 +13,7 @@ from hwperf.cli import main
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+CASES = DATA / "cases"
 
 settings.register_profile(
     "seeded",
@@ -41,6 +42,10 @@ class Outcome:
         return self.json["rows"]
 
     @property
+    def notes(self):
+        return " ".join(self.json["notes"])
+
+    @property
     def text(self):
         """stdout as one line, whatever the wrapping."""
         assert self.code == 0, self.err
@@ -66,8 +71,36 @@ def cli(capsys, monkeypatch):
 
 
 @pytest.fixture
-def rows(cli):
-    return lambda command, *extra: cli(command, *extra, "--format", "json").rows
+def as_json(cli):
+    return lambda command, *extra: cli(command, *extra, "--format", "json")
+
+
+@pytest.fixture
+def rows(as_json):
+    return lambda command, *extra: as_json(command, *extra).rows
+
+
+@pytest.fixture
+def refusal(cli):
+    """The message with which a command refuses its input."""
+
+    def run(command, *extra):
+        outcome = cli(command, *extra)
+        assert (outcome.code, outcome.out) == (2, "")
+        return " ".join(outcome.err.split())
+
+    return run
+
+
+@pytest.fixture
+def written(tmp_path):
+    """Writes a file, and gives its path."""
+
+    def write(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
 
 
 def python(*arguments, env=None, cwd=ROOT):

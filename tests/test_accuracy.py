@@ -3,6 +3,7 @@
 import csv
 import json
 import statistics
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +34,17 @@ CEILINGS = {
     },
     "h100-energy-workloads": {"energy sustained": 0.065},
     "h100-gate": {"elementwise cold": 0.075},
+    "h100-softmax": {
+        "softmax cold": 0.025,
+        "softmax-short cold": 0.07,
+        "softmax-medium cold": 0.03,
+        "softmax-long cold": 0.07,
+    },
+    DATA / "softmax_h100.csv": {
+        "softmax-short cold": 0.065,
+        "softmax-medium cold": 0.06,
+        "softmax-long cold": 0.09,
+    },
     "h100-matmul": {"library cold": 0.045, "triton cold": 0.095, "tuned cold": 0.07},
 }
 
@@ -41,7 +53,7 @@ def recorded(name):
     return json.loads((ROOT / "specs" / "recordings" / f"{name}.json").read_text())["rows"]
 
 
-@pytest.mark.parametrize("recording", CEILINGS)
+@pytest.mark.parametrize("recording", CEILINGS, ids=lambda name: Path(name).name)
 def test_each_family_stays_under_its_ceiling(cli, recording):
     groups = cli("validate --format json", recording).json["groups"]
     errors = {f"{g['group']} {g['timer']}": g["mean_abs_error"] for g in groups}

@@ -46,7 +46,7 @@ def test_the_verdict_is_what_an_h100_did():
 
 
 def test_the_installed_compiler_still_agrees(tmp_path):
-    """If this fails after a Triton upgrade, its allocation has changed: see model/resources.py."""
+    """If this fails after a Triton upgrade, its allocation has changed: see tile/resources.py."""
     outcome = python("benchmarks/shared_memory.py", "9", env={"TRITON_CACHE_DIR": str(tmp_path)})
     assert "9 of 9 tiles agree" in outcome.text, outcome.out
 

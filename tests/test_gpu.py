@@ -34,6 +34,12 @@ def test_matmul_dtypes(dtype):
     assert {row["dtype"] for row in rows} == {dtype}
 
 
+def test_the_matmul_for_a_triton_that_skips_the_tensor_cores(tmp_path):
+    (spec := tmp_path / "old.yaml").write_text("extends: T4\ntriton: 3.3\n")
+    rows = measured(f"--kernel matmul --sizes 333x777x555,1024 --tries 2 --hw {spec}")
+    assert [row["bk"] for row in rows if row["provider"] == "triton"] == [16, 16]
+
+
 @pytest.mark.parametrize("dtype", ["bf16", "fp32"])
 def test_softmax_on_short_and_long_rows(dtype):
     rows = measured(f"--kernel softmax --sizes 1x1,333x781,7x50257 --dtype {dtype} --timer graph")

@@ -36,7 +36,7 @@ def test_the_manuals_commands_run_and_its_links_lead_somewhere(cli, page, tmp_pa
         elif program == "make":
             assert re.search(rf"^{words[0]}:", (ROOT / "Makefile").read_text(), re.MULTILINE)
     for code in blocks(page, "python"):
-        exec(code, {})
+        exec(code, {"__name__": "__main__"})
     for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
         assert (page.parent / link).exists(), link
 
@@ -47,6 +47,25 @@ def test_output_shown_in_the_manual_is_real(cli, page):
         command, *shown = block.splitlines()
         printed = cli("", *shlex.split(command)[2:]).out.splitlines()
         assert [line for line in shown if line not in printed and line != "..."] == []
+
+
+def test_the_manuals_operation_needs_one_folder_and_one_line(written, tmp_path):
+    (tmp_path / "scale").mkdir()
+    written("scale/__init__.py", blocks(ROOT / "docs" / "architecture.md", "python")[0])
+    script = (
+        "import hwperf.cli, hwperf.ops.registry; hwperf.ops.__path__.append('.');"
+        "hwperf.ops.registry.FOLDERS['scale'] = 'scale'; hwperf.cli.main()"
+    )
+
+    def run(command):
+        return python("-c", script, *command.split(), cwd=tmp_path)
+
+    # A card that takes 9 us to launch, and then streams 8 bytes an element at 2 TB/s.
+    times = "".join(f"scale,{4**power},{9 + 8 * 4**power / 2e6}\n" for power in range(6, 15))
+    written("times.csv", "op,n,time_us\n" + times)
+    assert "on 9 rows" in run("calibrate times.csv --save c.yaml").text
+    assert "scale:1000000000 4.01 ms" in run("estimate scale:1e9 --calibration c.yaml").text
+    assert "2.39 ms" in run("roofline --op scale:1e9").text
 
 
 def test_the_manual_covers_every_command_and_constant():

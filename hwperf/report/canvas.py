@@ -42,7 +42,7 @@ def name(text: str) -> str:
 
 
 def title(figure: Figure, text: str) -> None:
-    figure.suptitle(textwrap.fill(printable(text), 80), fontsize=14, fontweight="bold")
+    figure.suptitle(textwrap.fill(printable(text), 72), fontsize=14, fontweight="bold")
 
 
 def resize(figure: Figure, height: float, width: float | None = None) -> None:

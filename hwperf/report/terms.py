@@ -4,6 +4,13 @@ from hwperf.basics.messages import N_, _, ngettext
 from hwperf.hardware.schema import Hardware
 from hwperf.model.limiter import Limiter
 
+_CORES = {
+    "SM": N_("SMs"),
+    "CU": N_("CUs"),
+    "core": N_("cores"),
+    "cube core": N_("cube cores"),
+    "vector core": N_("vector cores"),
+}
 _LIMITERS = {
     Limiter.L2: N_("L2"),
     Limiter.LATENCY: N_("latency"),
@@ -29,9 +36,16 @@ def limiter(hw: Hardware, which: Limiter, dtype: str = "") -> str:
     return _(_LIMITERS[which])
 
 
+def cores_name(name: str) -> str:
+    """The plural of what a spec calls a core. A name of the user's own is left as it is."""
+    return _(_CORES[name]) if name in _CORES else name
+
+
 def cores(count: int, name: str) -> str:
     """Some cores, under the name that the spec gives them."""
-    return ngettext("{count:,} {core}", "{count:,} {core}s", count, core=name)
+    return ngettext(
+        "{count:,} {core}", "{count:,} {cores}", count, core=name, cores=cores_name(name)
+    )
 
 
 def _figure(hw: Hardware, path: str) -> str:

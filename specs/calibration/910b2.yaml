@@ -10,7 +10,9 @@ families:
     constants:
       launch_cold_s: 9.11e-06
       dram_efficiency: 1.0
+      l2_efficiency: 1.0
       dirty_share: 0.1238
+      dispatch_cycles: 1.0
       block_cycles: 835.6
       block_bytes_per_clock: 42.3
       pipe_overlap: 6.348

@@ -10,6 +10,7 @@ data:
 - h100-matmul-tf32
 - h100-matmul-tiles
 - h100-matmul-tuned-space
+- h100-softmax-sweep
 - h100-sustained
 - matmul_h100.csv
 - collectives_h100.csv
@@ -20,6 +21,7 @@ families:
       launch_cold_s: 4.586e-06
       launch_graph_s: 1.222e-06
       dram_efficiency: 0.9221
+      l2_efficiency: 1.0
       l2_usable_share: 0.5689
       dirty_share: 0.2365
       dispatch_cycles: 1.185
@@ -110,6 +112,7 @@ families:
       block_cycles: 181.4
       pipe_overlap: 15.97
       epilogue_overlap: 4.659
+      flop_energy_j: 8.868e-13
       write_efficiency: 2.0
       first_miss_cycles: 53.15
       step_cycles: 7.595
@@ -119,13 +122,13 @@ families:
     - hardware: H100 SXM5
       timer: cold
       rows: 1050
-      mean_abs_error: 0.0873
-      low: 0.8571
+      mean_abs_error: 0.0866
+      low: 0.8612
       high: 1.2696
     - hardware: H200 SXM
       timer: cold
       rows: 77
-      mean_abs_error: 0.0835
+      mean_abs_error: 0.0824
       low: 0.8792
       high: 1.2545
   library_fp32:
@@ -160,6 +163,7 @@ families:
       step_cycles: 7.648
       block_cycles: 615.2
       store_bytes_per_clock: 11.44
+      split_cycles: 5565.0
     held_out:
     - hardware: H100 SXM5
       timer: cold
@@ -258,6 +262,97 @@ families:
       mean_abs_error: 0.082
       low: 0.8115
       high: 1.1741
+  softmax:
+    constants:
+      launch_cold_s: 3.792e-06
+      launch_graph_s: 7.741e-07
+      dram_efficiency: 0.8997
+      l2_efficiency: 1.0
+      l2_usable_share: 0.4402
+      dirty_share: 0.01845
+      dispatch_cycles: 1.169
+      pipe_overlap: 4.507
+      row_cycles: 918.0
+      element_cycles: 125.4
+      widen_cycles: 1.107
+      elements_per_clock: 93.19
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 130
+      mean_abs_error: 0.0435
+      low: 0.9286
+      high: 1.15
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 130
+      mean_abs_error: 0.0577
+      low: 0.8807
+      high: 1.1574
+  softmax-short:
+    constants:
+      row_cycles: 1102.0
+      element_cycles: 197.3
+      widen_cycles: 92.04
+      elements_per_clock: 96.13
+      dram_efficiency: 1.0
+      pipe_overlap: 1.858
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 62
+      mean_abs_error: 0.0441
+      low: 0.9544
+      high: 1.1469
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 48
+      mean_abs_error: 0.0886
+      low: 0.839
+      high: 1.1273
+  softmax-medium:
+    constants:
+      row_cycles: 1805.0
+      element_cycles: 534.0
+      widen_cycles: 1.115
+      elements_per_clock: 3.96
+      dram_efficiency: 0.7484
+      pipe_overlap: 3.075
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 26
+      mean_abs_error: 0.0391
+      low: 0.9058
+      high: 1.0805
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 36
+      mean_abs_error: 0.0594
+      low: 0.9123
+      high: 1.1688
+  softmax-long:
+    constants:
+      row_cycles: 2265.0
+      element_cycles: 497.3
+      widen_cycles: 1.041
+      elements_per_clock: 112.0
+      dram_efficiency: 1.0
+      pipe_overlap: 1.475
+      l2_usable_share: 1.429
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 42
+      mean_abs_error: 0.0792
+      low: 0.8827
+      high: 1.1999
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 46
+      mean_abs_error: 0.0966
+      low: 0.8524
+      high: 1.279
   collective:
     constants:
       launch_s: 5.148e-06

@@ -37,7 +37,7 @@ def _row(p: Peak) -> Row:
 
 def _derivation(peaks: Sequence[Peak]) -> Table:
     hw = peaks[0].hardware
-    cores = _("{core}s", core=words.capital(hw.core_name)).replace(" ", "\n")
+    cores = words.capital(terms.cores_name(hw.core_name)).replace(" ", "\n")
     headers = (
         Left(_("Unit")),
         Left(_("dtype")),

@@ -133,10 +133,9 @@ def idle_matrix_unit(hw: Hardware) -> list[str]:
     if hw.triton_uses_matrix_unit:
         return []
     note = _(
-        "On {chip}, Triton uses the {matrix}s only up to version {last}. These tiles are for a "
-        "later one, which multiplies in fp32 on the {vector}s. To get Triton {last}: {command}",
+        "On {chip}, Triton needs version {last} for the tensor cores. These tiles are for a later "
+        "one, which multiplies in fp32 on the {vector}. To get Triton {last}: {command}",
         chip=hw.name,
-        matrix=hw.matrix.name,
         vector=hw.vector.name,
         last=hw.matrix.last_triton,
         command=OLD_CARD_INSTALL,

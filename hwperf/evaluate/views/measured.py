@@ -7,6 +7,7 @@ from hwperf.basics.groups import grouped
 from hwperf.basics.messages import N_, _, series
 from hwperf.evaluate import plausibility
 from hwperf.evaluate.compare import Comparison
+from hwperf.evaluate.reading import names_chip
 from hwperf.evaluate.recording import Recording
 from hwperf.evaluate.views import findings, plots
 from hwperf.evaluate.views.findings import provider_of, speeds_over_torch
@@ -174,9 +175,9 @@ def report(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> Re
         notes=_notes(recording, hw, rows),
     )
     details = {"device": recording.device, "date": recording.date, "versions": recording.versions}
-    return Report(
-        [_row(c, hw) for c in rows], [page], partial(plots.over_size, name, rows), details
-    )
+    own_chip = names_chip(recording.hardware or hw.name, hw)
+    draw = partial(plots.over_size, name if own_chip else page.title, rows)
+    return Report([_row(c, hw) for c in rows], [page], draw, details)
 
 
 def catalogue_report(recordings: dict[str, Recording]) -> Report:

@@ -144,7 +144,10 @@ def report(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence
 
 
 def trust_notes(hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
+    notes = trust.notes(hw, ((c.constants, c.sample.timer) for c in rows))
+    if not any(hw.name in c.constants.origin.chips for c in rows):
+        return notes
     flattered = _(
         "Rows that the constants were fitted to flatter the model; held-out errors follow."
     )
-    return [flattered, *trust.notes(hw, ((c.constants, c.sample.timer) for c in rows))]
+    return [flattered, *notes]

@@ -32,6 +32,7 @@ def _row(e: CommEstimate) -> Row:
         "time_s": e.time_s,
         "time_low_s": low,
         "time_high_s": high,
+        "bound_time_s": e.bound_time_s,
         "latency_s": route.latency_s,
         "bandwidth_s": route.bandwidth_s,
         "algorithm_bytes_per_s": x.bytes / e.time_s,
