@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from rich.console import Console, Group
+from rich.console import Console
 from rich.segment import Segment, Segments
 
 from hwperf.basics.files import write_atomically
@@ -42,10 +42,11 @@ def _print_page(page: Page, file: TextIO) -> None:
     console = Console(file=file, highlight=False)
     width = max(_NARROWEST, console.width) if console.is_terminal or console.width > 80 else 80
     options = console.options.update_width(width)
-    lines = console.render_lines(Group(*renderables(page, width)), options, pad=False)
-    with console.capture() as captured:  # rich would exit by itself on a closed pipe
-        console.print(Segments(s for line in lines for s in _trimmed(line)), crop=False)
-    file.write(captured.get())
+    for part in renderables(page, width):
+        lines = console.render_lines(part, options, pad=False)
+        with console.capture() as captured:  # rich would exit by itself on a closed pipe
+            console.print(Segments(s for line in lines for s in _trimmed(line)), crop=False)
+        file.write(captured.get())
 
 
 def _on_terminal() -> bool:

@@ -52,15 +52,18 @@ def _panels(widths: Sequence[int], room: int) -> list[list[int]]:
     return panels
 
 
-def _padded(table: Table, widths: Sequence[int], columns: list[int], gap: int) -> Text:
+def _padded(table: Table, widths: Sequence[int], columns: list[int], gap: int) -> Iterator[Text]:
+    """A few hundred rows at a time, so that a long table is never laid out whole in memory."""
     left = table.left
 
     def pad(cell: str, column: int) -> str:
         fill = " " * (widths[column] - cell_len(cell))
         return cell + fill if left[column] else fill + cell
 
-    lines = ((" " * gap).join(pad(row[c], c) for c in columns).rstrip() for row in table.cells)
-    return Text("\n".join(map(printable, lines)), overflow="fold")
+    for first in range(0, len(table.cells), _MANY_ROWS):
+        rows = table.cells[first : first + _MANY_ROWS]
+        lines = ((" " * gap).join(pad(row[c], c) for c in columns).rstrip() for row in rows)
+        yield Text("\n".join(map(printable, lines)), overflow="fold")
 
 
 def _panel(
@@ -83,7 +86,7 @@ def _panel(
         drawn.add_row(*(_text(row[c]) for c in columns))
     yield drawn
     if len(table.cells) > _MANY_ROWS:
-        yield _padded(table, widths, columns, gap)
+        yield from _padded(table, widths, columns, gap)
 
 
 def _table(table: Table, room: int) -> Iterator[RenderableType]:
