@@ -180,3 +180,37 @@ def test_a_kernels_energy_is_its_counts_times_their_prices(rows, constants):
     (row,) = rows(command, constants("energy", **prices))
     assert row["matrix_j"] == approx(2 * 128 * 128 * 640 * 1e-12)  # M is padded to the tile
     assert row["l2_j"] == approx((2 * 128 * 640 + 100 * 128) * 2 * 1e-11)
+
+
+def test_a_batch_moves_and_burns_as_much_as_its_products(constants):
+    """Each of 4,096 products reads 2 x 512^2 values and writes 512^2. At 7 pJ a FLOP and 700 W,
+    a FLOP alone would need 1e-14 s."""
+    path = constants("library", flop_energy_j=7e-12, burst_s=2e-5)
+    shapes = [{"batch": 4096, "m": 512, "n": 512, "k": 512}]
+    (estimate,) = hwperf.matmuls(shapes, calibration=path)
+    assert estimate.dram_bytes == approx(4096 * 3 * 512**2 * 2, rel=0.01)
+    parts = estimate.parts_s
+    free_s = estimate.time_s - parts["power"] - parts["launch"]
+    capped_s = math.sqrt(free_s * 4096 * 2 * 512**3 * 1e-14)
+    assert parts["power"] == approx(capped_s - free_s, rel=0.01)
+
+
+def test_a_constant_that_no_row_depends_on_is_not_saved(cli, written, tmp_path):
+    """A cold timer flushes L2, so its rows say nothing of how much L2 keeps between launches."""
+    lines = "".join(f"{2**power},{5 + 12 * 2**power / 3e6}\n" for power in range(12, 28))
+    saved = tmp_path / "c.yaml"
+    assert cli("calibrate", written("x.csv", "n,time_us\n" + lines), "--save", saved).code == 0
+    assert "dram_efficiency" in saved.read_text() and "l2_usable_share" not in saved.read_text()
+
+
+def test_a_tree_goes_up_and_down_the_nodes(rows, constants):
+    """Four nodes make a tree two deep. A hop of NCCL's LL protocol over the network is 2.7 us."""
+    path = constants("collective", launch_s=1e-6, hop_s=5e-7)
+    (row,) = rows("comm all-reduce --bytes 8 --ranks 32 --nodes 4 --calibration", path)
+    assert row["latency_s"] == approx(1e-6 + 2 * 7 * 5e-7 + 2 * 2 * 2.7e-6)
+
+
+def test_cores_that_copy_do_not_multiply(rows):
+    """Half of an H100's 132 cores copy, and the transfers are short beside the matmul."""
+    (row,) = rows("overlap gemm-all-reduce 8192x8192x65536 --ranks 2 --comm-cores 66")
+    assert row["time_s"] == approx(2 * row["compute_time_s"], rel=0.02)

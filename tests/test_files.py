@@ -118,3 +118,14 @@ def test_a_workbook_is_to_be_saved_as_csv(refusal, tmp_path):
 def test_too_many_rows_are_refused_before_any_is_read(refusal, written, command):
     path = written("x.csv", "m,n,k,time_us\n" + "x,x,x,x\n" * 260_000)
     assert "limit of 250,000 rows" in refusal(command, path)
+
+
+@pytest.mark.parametrize("command", ["replay", "validate", "matmul --shapes", "estimate --shapes"])
+@pytest.mark.parametrize("text", ["", " \n\n"])
+def test_an_empty_file_is_an_error(refusal, written, command, text):
+    assert "found no header row" in refusal(command, written("x.csv", text))
+
+
+def test_a_missing_time_is_named_by_the_files_own_column(refusal, written):
+    path = written("x.csv", "n,time_ms\n4096,\n")
+    assert "line 2: column time_ms has no value" in refusal("validate", path)

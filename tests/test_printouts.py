@@ -63,6 +63,19 @@ def test_a_row_that_was_cut_short_is_an_error(refusal, written):
     assert "line 4" in refusal("replay", cut)
 
 
+@pytest.mark.parametrize("spoilt", [1, 2])
+def test_a_saved_row_without_its_size_is_an_error(refusal, written, spoilt):
+    lines = ["size,Torch", "4096,9.5", "8192,19.0"]
+    lines[spoilt] = "n/a,9.5"
+    message = refusal("replay", written("x.csv", "\n".join(lines)))
+    assert f"line {spoilt + 1}: column size has no value" in message
+
+
+def test_a_saved_tables_columns_may_come_in_any_order(rows, written):
+    (row,) = rows("replay", written("x.csv", "cuBLAS,K,N,M\n2.0,300,200,100\n"))
+    assert (row["m"], row["n"], row["k"], row["time_s"]) == (100, 200, 300, approx(6e-6))
+
+
 @pytest.mark.parametrize("path", [ADD_TABLE, MATMUL_TABLE, NCCL_LOG], ids=lambda path: path.stem)
 def test_a_printout_is_plotted_beside_the_model(cli, tmp_path, path):
     assert cli("replay", path, "--plot", tmp_path / "p.svg").code == 0

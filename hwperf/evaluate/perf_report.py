@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from hwperf.basics.csvfile import read_table
@@ -31,6 +32,7 @@ _RATES = {
 }
 _PROVIDER = re.compile("|".join((TRITON, *LIBRARIES)), re.IGNORECASE)
 _STARTS_WITH_NUMBER = re.compile(r"[\s|,;\"]*\d")
+_HOLDS_NUMBER = re.compile(r"[,;|][\s\"]*\d")  # in a later cell of a saved row
 _NOTHING = re.compile(r"0*[.,]?0*|inf")  # what a benchmark gives for a size that failed
 
 
@@ -58,10 +60,16 @@ class _Block:
     def names(self) -> list[str]:
         return [name for name in map(column_name, self.headings) if name]
 
+    def has_row(self, line: str) -> bool:
+        """A saved row counts even where its first cell is spoilt, so that it gets an error."""
+        if _STARTS_WITH_NUMBER.match(line):
+            return True
+        return not self.is_printed and bool(_HOLDS_NUMBER.search(line))
+
 
 def _is_header(line: str) -> bool:
     """It names a provider, but holds no number, and none of the columns of an ordinary table."""
-    if not _PROVIDER.search(line) or len(line) > 1000:
+    if len(line) > 1000 or _HOLDS_NUMBER.search(line) or not _PROVIDER.search(line):
         return False
     names = _Block("", line, []).names
     sizes = {column for tutorial in _tutorials().values() for column in tutorial.columns}
@@ -77,15 +85,15 @@ def _tutorials() -> dict[str, Tutorial]:
 
 def _blocks(lines: Sequence[str], source: str) -> list[_Block]:
     filled = [(number, line) for number, line in enumerate(map(tidy, lines), 1) if line]
-    blocks, title, current = [], Path(source).stem, None
-    for (number, line), (_next, after) in zip(filled, [*filled[1:], (0, "")], strict=True):
+    blocks, title = [], Path(source).stem
+    current: _Block | None = None
+    for (number, line), (_next, after) in pairwise([*filled, (0, "")]):
         if line.endswith(":"):
             title, current = line[:-1], None
-        elif _STARTS_WITH_NUMBER.match(line):
-            if current:
-                current.rows.append((number, line))
-        elif _STARTS_WITH_NUMBER.match(after) and _is_header(line):
-            blocks.append(current := _Block(title, line, []))
+        elif current and current.has_row(line):
+            current.rows.append((number, line))
+        elif _is_header(line) and (block := _Block(title, line, [])).has_row(after):
+            blocks.append(current := block)
     return blocks
 
 
@@ -105,8 +113,9 @@ def _table(block: _Block, source: str) -> Table:
 
 
 def _op_of(block: _Block, given: str | None) -> str | None:
+    sizes_first = [name for name in block.names if not _PROVIDER.match(name)]
     for op, tutorial in _tutorials().items():
-        if block.names[: len(tutorial.columns)] != list(tutorial.columns):
+        if set(sizes_first[: len(tutorial.columns)]) != set(tutorial.columns):
             continue
         if given and operation(given) is operation(op):
             return given

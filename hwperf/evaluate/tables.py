@@ -151,13 +151,15 @@ def _case(row: Row, op: str, defaults: Defaults) -> Case[Any, Any]:
     return Case(problem, _implementation(row, operation(op).implementation), timer)
 
 
-def _measurement(row: Row, defaults: Defaults, ours: bool) -> Measurement:
+def _measurement(row: Row, defaults: Defaults, ours: bool, time_column: str) -> Measurement:
     """Only our own rows may be untimed, or give the rest of a sample, such as `watts`."""
     case = _case(row, _op_of(row, defaults), defaults)
     fields = _fields(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
     if row.cells.get("correct", "").lower() in _VERDICTS:
         fields["correct"] = _VERDICTS[row.text("correct").lower()]
-    column = next((name for name in TIME_COLUMNS if name in row.cells), None if ours else "time_us")
+    column = next(
+        (name for name in TIME_COLUMNS if name in row.cells), None if ours else time_column
+    )
     if column:
         fields["time_s"] = row.positive(column) * TIME_COLUMNS[column]
     sample = validate(Sample, fields | {"timer": case.timer})
@@ -171,7 +173,8 @@ def _note_unless_ours(table: Table, ignored: Sequence[str]) -> None:
 
 def measurements_in(table: Table, defaults: Defaults) -> list[Measurement]:
     ours = is_ours(table)
-    rows, ignored = table.convert(lambda row: _measurement(row, defaults, ours))
+    time_column = next((name for name in TIME_COLUMNS if name in table.names), "time_us")
+    rows, ignored = table.convert(lambda row: _measurement(row, defaults, ours, time_column))
     _note_unless_ours(table, ignored)
     return rows
 
