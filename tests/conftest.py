@@ -107,8 +107,12 @@ def python(*arguments, env=None, cwd=ROOT):
     """Runs Python in a new process: Triton chooses its interpreter once, as it is imported."""
     done = subprocess.run(
         [sys.executable, *map(str, arguments)],
-        capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd, timeout=900,
-    )  # fmt: skip
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        timeout=900,
+    )
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 

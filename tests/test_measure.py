@@ -100,10 +100,13 @@ def test_sizes(kernel, text, sizes):
 
 def nvml(monkeypatch, energy_mj):
     module = SimpleNamespace(
-        NVMLError=LookupError, NVML_CLOCK_SM=1, nvmlInit=lambda: None,
-        nvmlDeviceGetHandleByUUID=str, nvmlDeviceGetTotalEnergyConsumption=energy_mj,
+        NVMLError=LookupError,
+        NVML_CLOCK_SM=1,
+        nvmlInit=lambda: None,
+        nvmlDeviceGetHandleByUUID=str,
+        nvmlDeviceGetTotalEnergyConsumption=energy_mj,
         nvmlDeviceGetClockInfo=lambda handle, kind: 1400,
-    )  # fmt: skip
+    )
     monkeypatch.setitem(sys.modules, "pynvml", module)
 
 
