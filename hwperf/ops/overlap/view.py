@@ -86,7 +86,7 @@ def _facts(x: Overlap) -> Table:
     )
     copiers = terms.cores(plan.comm_cores, hw.core_name)
     if hw.has_vector_cores and not plan.comm_cores:
-        copiers = _("{core}s", core=hw.vector.name)
+        copiers = terms.cores_name(hw.vector.name)
     overlapped = ngettext(
         "{time} ({count:,} chunk; {cores} copy)",
         "{time} ({count:,} chunks; {cores} copy)",
