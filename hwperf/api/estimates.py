@@ -203,11 +203,7 @@ def tune(
             _("The tuned kernels need Hopper, a 16-bit dtype, and N and K divisible by 8")
         )
     space = tuning.tuned_space(chip, p) if tuned else tuning.plain_space(chip, p.dtype, p.layout)
-    ranked = tuning.rank(chip, p, space, given.timer, lookup_for(chip, calibration))
-    if not ranked:
-        raise InputError(
-            _("No tile fits the {memory} of {chip}", memory=chip.shared.name, chip=chip.name)
-        )
+    ranked = tuning.rank_or_refuse(chip, p, space, given.timer, lookup_for(chip, calibration))
     return Results(ranked[:count])
 
 

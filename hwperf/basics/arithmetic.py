@@ -15,3 +15,8 @@ def is_power_of_two(value: int) -> bool:
 
 def next_power_of_two(value: int) -> int:
     return 1 << (value - 1).bit_length()
+
+
+def previous_power_of_two(value: int) -> int:
+    """The largest that is at most `value`, and at least 1."""
+    return 1 << (max(1, value).bit_length() - 1)

@@ -51,6 +51,11 @@ def unknown(key: str, value: object, choices: Iterable[str]) -> InputError:
     return InputError(paragraph(complaint, suggestion(str(value), choices)))
 
 
+def unknown_key(key: str, choices: Iterable[str]) -> InputError:
+    """The error for a key of a file. The caller says where in the file it is."""
+    return InputError(paragraph(_("unknown key."), suggestion(key, choices)))
+
+
 def missing_extra(extra: str, package: str) -> RunError:
     message = _(
         'This needs {package}. Install it with: pip install "hwperf[{extra}]"',

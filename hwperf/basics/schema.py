@@ -10,9 +10,9 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
 from hwperf.basics.dtypes import parse_dtype
-from hwperf.basics.errors import InputError, quoted, suggestion
+from hwperf.basics.errors import InputError, quoted, unknown_key
 from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
-from hwperf.basics.messages import N_, _, paragraph
+from hwperf.basics.messages import N_, _
 from hwperf.basics.numerals import parse_count, parse_number
 from hwperf.basics.units import parse_quantity
 from hwperf.basics.words import parse_choice
@@ -156,7 +156,7 @@ def validate_file(schema: type[S], data: Mapping[str, Any], source: object) -> S
 def _describe(schema: type[Schema], problem: Mapping[str, Any]) -> str:
     place = [part for part in problem["loc"] if part != "[key]"]
     if problem["type"] == "extra_forbidden":
-        cause = paragraph(_("unknown key."), suggestion(str(place[-1]), _keys(schema, place[:-1])))
+        cause = str(unknown_key(str(place[-1]), _keys(schema, place[:-1])))
     elif problem["type"] in _CAUSES:
         cause = _(_CAUSES[problem["type"]])
     else:

@@ -154,7 +154,8 @@ def tune(
     from hwperf.ops.matmul import tune_view
 
     answer = Answer(form, export, explain=explain)
-    if triton and len(chips_of(hw)) > 1:
+    chips = chips_of(hw)
+    if triton and len(chips) > 1:
         raise InputError(_("--triton lists the configurations of one chip"))
     if triton and tuned:
         raise InputError(_("--triton lists configurations of a plain kernel; leave out --tuned"))
@@ -168,6 +169,6 @@ def tune(
         tuned=tuned,
         calibration=calibration,
     )
-    report = merged([tune_view.report(best_on(hw=chip)) for chip in chips_of(hw)])
+    report = merged([tune_view.report(best_on(hw=chip)) for chip in chips])
     lines = "\n".join(f"{row['config']}," for row in report.rows)
     answer.give(report, instead_of_table=lines if triton else None)

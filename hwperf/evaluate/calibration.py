@@ -6,9 +6,9 @@ from typing import Annotated
 import yaml
 from pydantic import model_validator
 
-from hwperf.basics.errors import InputError, suggestion
+from hwperf.basics.errors import InputError, unknown_key
 from hwperf.basics.files import PathLike, shipped_folder, write_atomically
-from hwperf.basics.messages import _, paragraph
+from hwperf.basics.messages import _
 from hwperf.basics.schema import (
     SCHEMA_VERSION,
     Count,
@@ -42,7 +42,7 @@ def _constant(family: Family, name: str) -> Constant:
     for owner in (family, *families().values()):
         if name in owner.constants:
             return owner.constants[name]
-    raise InputError(paragraph(_("unknown key."), suggestion(name, family.fitted)))
+    raise unknown_key(name, family.fitted)
 
 
 def _check_value(family: Family, name: str, value: float) -> None:

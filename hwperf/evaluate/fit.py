@@ -63,8 +63,9 @@ def _start(hw: Hardware, family: Family, so_far: Calibration) -> Values:
     if family.parent:
         return constants_for(hw, family.parent, so_far).values
     # From below the power cap, a fit has no slope that would lead it there.
-    known = hw.flop_energy and "flop_energy_j" in family.fitted
-    return family.start_values() | ({"flop_energy_j": hw.flop_energy or 0} if known else {})
+    if hw.flop_energy and "flop_energy_j" in family.fitted:
+        return family.start_values() | {"flop_energy_j": hw.flop_energy}
+    return family.start_values()
 
 
 def _fit_family(

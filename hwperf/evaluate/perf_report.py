@@ -17,7 +17,7 @@ from hwperf.basics.remarks import remark
 from hwperf.basics.schema import validate
 from hwperf.basics.table import Row, Table, column_name
 from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.tables import LIBRARIES, Defaults, known_columns, note_ignored
+from hwperf.evaluate.tables import LIBRARIES, TIME_COLUMNS, Defaults, known_columns, note_ignored
 from hwperf.measure.sample import Sample
 from hwperf.model.cost import Rate
 from hwperf.ops.measurement import Measurement
@@ -25,7 +25,7 @@ from hwperf.ops.printout import Tutorial
 from hwperf.ops.problem import TORCH, TRITON, Problem
 from hwperf.ops.registry import FOLDERS, operation
 
-_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_SECONDS = {column.removeprefix("time_"): seconds for column, seconds in TIME_COLUMNS.items()}
 _RATES = {
     Rate.FLOPS: {"": 1e12, "tflops": 1e12, "tflop_s": 1e12, "gflops": 1e9, "gflop_s": 1e9},
     Rate.BYTES: {"": 1e9, "gb_s": 1e9, "gbps": 1e9, "tb_s": 1e12},

@@ -153,8 +153,7 @@ def _cases_in(table: Table, defaults: Defaults) -> list[Case[Any, Any]]:
 def _cases_of(rows: Iterable[Measurement], source: str, op: str | None) -> list[Case[Any, Any]]:
     cases = [row.case for row in rows]
     if op and any(case.problem.op != op for case in cases):
-        message = _("these are the sizes of another operation; use `hwperf estimate --shapes`")
-        raise InputError(message).at(source)
+        raise tables.another_operation().at(source)
     return cases
 
 

@@ -48,15 +48,17 @@ def solve(model: Model, measured: Array, start: Values, family: Family) -> dict[
         residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=60
     )
     found = values(result.x)
-    return {n: float(f"{found[n]:.4g}") for n in names if _matters(model, found, family, n)}
+    fitted = model(found)(found)
+    kept = (name for name in names if _matters(model, found, fitted, family, name))
+    return {name: float(f"{found[name]:.4g}") for name in kept}
 
 
-def _matters(model: Model, values: Values, family: Family, name: str) -> bool:
-    """Whether any value that it may take changes a row.
+def _matters(model: Model, values: Values, fitted: Array, family: Family, name: str) -> bool:
+    """Whether any value that it may take changes a row of `fitted`.
 
     Its slope alone does not tell: a power cap that is not reached has none, but a value that is
     borrowed in its place could reach it.
     """
-    fitted, limits = model(values)(values), family.constants[name]
+    limits = family.constants[name]
     trials = ({**values, name: extreme} for extreme in (limits.low, limits.high))
     return any(not np.allclose(model(t)(t), fitted, rtol=1e-9, atol=0) for t in trials)

@@ -179,6 +179,10 @@ def measurements_in(table: Table, defaults: Defaults) -> list[Measurement]:
     return rows
 
 
+def another_operation() -> InputError:
+    return InputError(_("these are the sizes of another operation; use `hwperf estimate --shapes`"))
+
+
 def _case_of(row: Row, defaults: Defaults) -> Case[Any, Any]:
     if (op := defaults.op) is None:
         return _case(row, _op_of(row, defaults), defaults)
@@ -187,8 +191,7 @@ def _case_of(row: Row, defaults: Defaults) -> Case[Any, Any]:
         named = _op_of(row, defaults)
     has_other_sizes = other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys()
     if named != op or has_other_sizes:
-        message = _("these are the sizes of another operation; use `hwperf estimate --shapes`")
-        raise InputError(message)
+        raise another_operation()
     return _case(row, op, defaults)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError, choose_from, quoted
 from hwperf.basics.files import PathLike, is_file, shipped_folder
+from hwperf.basics.groups import distinct
 from hwperf.basics.limits import MAX_EXTENDS
 from hwperf.basics.messages import _, paragraph, series
 from hwperf.basics.numerals import tidy
@@ -64,7 +65,7 @@ def _could_mean(written: str, key: str) -> bool:
 def _unknown(name: str) -> InputError:
     written, products = _name_key(name)[:100], _products()
     close = [key for key in products if _could_mean(written, key)]
-    names = dict.fromkeys(_read_shipped(products[key])["name"] for key in close or products)
+    names = distinct(_read_shipped(products[key])["name"] for key in close or products)
     complaint = _("Unknown hardware {name}.", name=quoted(name))
     if close:
         guess = _("Did you mean {name}?", name=series(names))

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from hwperf.basics.errors import InputError, suggestion
-from hwperf.basics.messages import _, paragraph
+from hwperf.basics.errors import InputError, unknown_key
+from hwperf.basics.messages import _
 from hwperf.basics.schema import validate
 from hwperf.measure.sample import Sample
 from hwperf.ops.problem import Case, Implementation, Problem
@@ -36,7 +36,7 @@ def _refuse_unknown(keys: Iterable[str], known: list[str]) -> None:
     of_others = {key for each in operations() for key in each.columns}
     for key in keys:
         if key not in of_others:
-            raise InputError(paragraph(_("unknown key."), suggestion(key, known))).at(key[:60])
+            raise unknown_key(key, known).at(key[:60])
 
 
 def from_row(row: object) -> Measurement:

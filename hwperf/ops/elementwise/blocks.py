@@ -2,7 +2,7 @@
 
 import math
 
-from hwperf.basics.arithmetic import ceil_div, is_power_of_two, round_up
+from hwperf.basics.arithmetic import ceil_div, is_power_of_two, previous_power_of_two, round_up
 from hwperf.basics.words import Keyword
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.elementwise.problem import TENSORS, Elementwise, ElementwiseKernel
@@ -32,7 +32,7 @@ def default_block(hw: Hardware, problem: Elementwise, kernel: ElementwiseKernel)
     size = problem.element_bytes if problem.dtype in hw.vector.fma_per_clock else 4
     room = hw.vector_buffer.capacity / (TENSORS * kernel.buffer_copies * size)
     share = max(256, problem.n // hw.vector_units)
-    return 1 << (max(1, int(min(room, share))).bit_length() - 1)
+    return previous_power_of_two(int(min(room, share)))
 
 
 def grid_limit(hw: Hardware) -> int:

@@ -41,9 +41,8 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
             return [(8192, 8192, 8192)]
         if not self.device.timed:
             return [(64, 64, 64), (128, 128, 128), (200, 136, 264)]
-        return [size for size in SUITE if self._plain_time_s(size) < _LONGEST_DEFAULT_S] or SUITE[
-            :1
-        ]
+        quick = [size for size in SUITE if self._plain_time_s(size) < _LONGEST_DEFAULT_S]
+        return quick or SUITE[:1]
 
     def _plain_time_s(self, size: Size) -> float:
         problem = Matmul.of("matmul", size, self.hw.matmul_dtype())

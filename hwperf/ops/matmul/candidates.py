@@ -22,6 +22,7 @@ from hwperf.ops.matmul.problem import MatmulCase
 from hwperf.ops.matmul.products import Products
 from hwperf.ops.matmul.tiling import Tiling
 
+TRITON_MULTIPLE = 16  # Triton loads vectors only along a size that this divides
 _LIBRARY_MAX_STAGES = 8
 _LIBRARY_MAX_SPLIT = 64
 # Off its main path the library falls back on kernels of an older design, with fewer tiles.
@@ -139,10 +140,11 @@ def given_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
     rows_a = np.where(engine, p.m / t.tiles_m, t.bm)
     rows_b = np.where(engine, p.n / t.tiles_n, t.bn)
     load_bytes = (rows_a + rows_b) * t.bk * p.in_bytes
-    # Triton vectorises only along a size that 16 divides; otherwise it loads element by element,
-    # and cannot pipeline elements of under 4 bytes.
+    # Where Triton loads element by element, it cannot pipeline elements of under 4 bytes.
     along_b = np.where(p.transposed, p.k, p.n)
-    scalar_rows = np.where(engine, 0, np.where(p.k % 16, t.bm, 0) + np.where(along_b % 16, t.bn, 0))
+    scalar_a = np.where(p.k % TRITON_MULTIPLE, t.bm, 0)
+    scalar_b = np.where(along_b % TRITON_MULTIPLE, t.bn, 0)
+    scalar_rows = np.where(engine, 0, scalar_a + scalar_b)
     stalls = (scalar_rows > 0) & (p.in_bytes < 4)
     stages = np.where(stalls, 1, column(hw.fixed_stages or tile.stages for tile in tiles))
     grid = Grid(

@@ -7,6 +7,8 @@ from itertools import product
 
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.calculators.tile.resources import resources
 from hwperf.hardware.parts import Pipeline
@@ -119,3 +121,11 @@ def rank(
     cases = [Case(problem, kernel_with(tile), timer) for tile in tiles]
     estimates = estimate_cases(hw, cases, lookup)
     return sorted((e for e in estimates if e.fits), key=lambda e: e.time_s or 0)
+
+
+def rank_or_refuse(
+    hw: Hardware, problem: Matmul, tiles: Iterable[TileConfig], timer: Timer, lookup: Lookup
+) -> list[MatmulEstimate]:
+    if ranked := rank(hw, problem, tiles, timer, lookup):
+        return ranked
+    raise InputError(_("No tile fits the {memory} of {chip}", memory=hw.shared.name, chip=hw.name))

@@ -1,7 +1,6 @@
 """Triton's matmul tutorial."""
 
-from hwperf.basics.errors import InputError
-from hwperf.basics.messages import N_, _
+from hwperf.basics.messages import N_
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
@@ -12,11 +11,7 @@ from hwperf.ops.printout import Tutorial
 
 def _autotuned(hw: Hardware, problem: Matmul, timer: Timer, lookup: Lookup) -> MatmulKernel:
     space = tune.plain_space(hw, problem.dtype, problem.layout)
-    if not (ranked := tune.rank(hw, problem, space, timer, lookup)):
-        raise InputError(
-            _("No tile fits the {memory} of {chip}", memory=hw.shared.name, chip=hw.name)
-        )
-    return ranked[0].case.implementation
+    return tune.rank_or_refuse(hw, problem, space, timer, lookup)[0].case.implementation
 
 
 TUTORIAL = Tutorial(

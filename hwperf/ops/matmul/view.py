@@ -10,6 +10,7 @@ from hwperf.model.limiter import Limiter
 from hwperf.model.memory import LINE_BYTES, VECTOR_BYTES
 from hwperf.model.waves import main_wave
 from hwperf.ops import common_view
+from hwperf.ops.matmul.candidates import TRITON_MULTIPLE
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.plot import rates_over_work, sawtooth
 from hwperf.ops.matmul.working import working
@@ -49,7 +50,6 @@ _VERDICTS = {
     ),
 }
 _MOST_REASONS = 5
-_TRITON_MULTIPLE = 16  # Triton loads vectors only along a size that this divides
 
 
 def row(e: MatmulEstimate) -> Row:
@@ -179,10 +179,8 @@ def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
 
 
 def _misalignment(e: MatmulEstimate) -> str:
-    p, multiple = (
-        e.problem,
-        _TRITON_MULTIPLE if e.tile else int(VECTOR_BYTES / e.problem.element_bytes),
-    )
+    p = e.problem
+    multiple = TRITON_MULTIPLE if e.tile else int(VECTOR_BYTES / p.element_bytes)
     sides = all_of(f"{name} = {size}" for name, size in (("N", p.n), ("K", p.k)) if size % multiple)
     # Whole cache lines are worth the further padding only where they gain something.
     least, lines = e.padded(multiple), e.padded(int(LINE_BYTES / p.element_bytes))

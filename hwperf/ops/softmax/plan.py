@@ -5,7 +5,7 @@ torch's rules are those of aten/src/ATen/native/cuda/SoftMax.cu in version 2.11.
 
 from dataclasses import dataclass
 
-from hwperf.basics.arithmetic import ceil_div, next_power_of_two, round_up
+from hwperf.basics.arithmetic import ceil_div, next_power_of_two, previous_power_of_two, round_up
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Family
 from hwperf.model.occupancy import occupancy
@@ -47,7 +47,7 @@ def default_block(hw: Hardware, problem: Softmax) -> int:
     whole = next_power_of_two(problem.cols)
     if hw.vector_buffer is None:
         return whole if whole <= _LARGEST_BLOCK else _LARGEST_BLOCK // 4
-    return min(whole, next_power_of_two(hw.vector_buffer.capacity // _BUFFER_BYTES_EACH + 1) // 2)
+    return min(whole, previous_power_of_two(hw.vector_buffer.capacity // _BUFFER_BYTES_EACH))
 
 
 def warps_for(block: int) -> int:
