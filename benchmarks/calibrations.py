@@ -39,14 +39,21 @@ RECIPES = {
     "h100": Recipe(
         "H100",
         "h100-add-blocks h100-add-graph h100-matmul-library h100-matmul-tf32 h100-matmul-tiles "
-        "h100-matmul-tuned-space h100-softmax-sweep matmul_h100.csv collectives_h100.csv",
+        "h100-matmul-tuned-space h100-matmul-grouped h100-softmax-sweep h100-rows h100-rows-sweep "
+        "h100-elementwise h100-reduction h100-conv h100-conv-sweep h100-attention-library "
+        "h100-attention-sweep matmul_h100.csv collectives_h100.csv attention_h100.csv "
+        "experts_h100.csv",
         (AICONFIGURATOR,),
         prior="h100",
         checks="h100-sustained h100-energy-workloads h200-sweep h200-energy-workloads",
     ),
     "h200": Recipe("H200", "h200-matmul-tiles"),
-    "a100": Recipe("A100", "matmul_a100.csv collectives_a100.csv", (AICONFIGURATOR,)),
-    "b200": Recipe("B200", "matmul_b200.csv collectives_b200.csv", (AICONFIGURATOR,)),
+    "a100": Recipe(
+        "A100", "matmul_a100.csv collectives_a100.csv attention_a100.csv", (AICONFIGURATOR,)
+    ),
+    "b200": Recipe(
+        "B200", "matmul_b200.csv collectives_b200.csv attention_b200.csv", (AICONFIGURATOR,)
+    ),
     "l40s": Recipe("L40S", "matmul_l40s.csv", (AICONFIGURATOR,), "l40s"),
     "rtx4090": Recipe("RTX 4090", "matmul_rtx4090.csv", (SERVING_SIM,)),
     "v100": Recipe("V100", "matmul_v100.csv", (DEEPBENCH,)),

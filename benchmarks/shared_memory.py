@@ -1,6 +1,6 @@
 """Shared memory by the model and by the installed Triton, for seeded random tiles. Needs no GPU.
 
-python benchmarks/shared_memory.py [TILES]
+python benchmarks/shared_memory.py [TILES [attention]]
 """
 
 import random
@@ -10,9 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 import triton
 
 import hwperf
+from hwperf.ops.attention import offline as attention
 from hwperf.ops.matmul.offline import compiled_shared_bytes
 
 CHIPS = {80: "A100", 89: "L40S", 90: "H100"}
+ATTENTION_CHIPS = CHIPS | {86: "A10", 120: "RTX 5090"}
 DTYPES = ("fp16", "bf16", "tf32", "fp32", "fp8")
 
 
@@ -32,9 +34,29 @@ def case(index: int) -> str | None:
     return f"sm_{capability} {sides} {settings} {layout}: {model.shared_bytes}, not {compiled}"
 
 
+def attention_case(index: int) -> str | None:
+    pick = random.Random(index).choice
+    capability = list(ATTENTION_CHIPS)[index % len(ATTENTION_CHIPS)]
+    sides, dtype = (pick((16, 32, 64, 128)), pick((16, 32, 64, 128))), pick(("fp16", "bf16"))
+    settings = {
+        "head_dim": pick((32, 64, 128, 256)),
+        "warps": pick((4, 8)),
+        "stages": pick((1, 2, 3, 4)),
+    }
+    model = hwperf.attention_tile(sides, hw=ATTENTION_CHIPS[capability], dtype=dtype, **settings)
+    causal = pick((False, True))
+    compiled = attention.compiled_shared_bytes(
+        capability, model.tile, model.head_dim, dtype, causal
+    )
+    if compiled == model.shared_bytes:
+        return None
+    return f"sm_{capability} {sides} {settings} {causal=}: {model.shared_bytes}, not {compiled}"
+
+
 if __name__ == "__main__":
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+    compare = attention_case if sys.argv[2:] == ["attention"] else case
     with ProcessPoolExecutor() as pool:
-        misses = [miss for miss in pool.map(case, range(count)) if miss]
+        misses = [miss for miss in pool.map(compare, range(count)) if miss]
     print(*misses, sep="\n")
     print(f"Triton {triton.__version__}: {count - len(misses)} of {count} tiles agree")

@@ -12,13 +12,24 @@ from hwperf.basics.version import __version__ as __version__
 
 _HOMES = {
     "api.autotune": ("prune_configs",),
-    "api.bounds": ("energy", "launch", "peak", "roofline", "tile"),
+    "api.bounds": ("attention_tile", "energy", "launch", "peak", "roofline", "tile"),
     "api.estimates": ("add", "estimate", "matmul", "matmuls", "tune"),
     "api.network": ("comm", "overlap"),
+    "api.operations": (
+        "attention",
+        "conv",
+        "elementwise",
+        "experts",
+        "layernorm",
+        "reduction",
+        "rmsnorm",
+        "softmax",
+    ),
     "calculators.energy.model": ("InstructionEnergy",),
     "calculators.launch.model": ("Launch",),
     "calculators.peak.model": ("Peak",),
     "calculators.roofline.model": ("Roofline",),
+    "calculators.tile.attention": ("AttentionTileAnalysis",),
     "calculators.tile.config": ("TileConfig",),
     "calculators.tile.model": ("TileAnalysis",),
     "hardware.catalogue": ("load",),
@@ -33,13 +44,24 @@ _HOMES = {
 
 if TYPE_CHECKING:  # a type checker sees only these, and so refuses any other name
     from hwperf.api.autotune import prune_configs
-    from hwperf.api.bounds import energy, launch, peak, roofline, tile
+    from hwperf.api.bounds import attention_tile, energy, launch, peak, roofline, tile
     from hwperf.api.estimates import add, estimate, matmul, matmuls, tune
     from hwperf.api.network import comm, overlap
+    from hwperf.api.operations import (
+        attention,
+        conv,
+        elementwise,
+        experts,
+        layernorm,
+        reduction,
+        rmsnorm,
+        softmax,
+    )
     from hwperf.calculators.energy.model import InstructionEnergy
     from hwperf.calculators.launch.model import Launch
     from hwperf.calculators.peak.model import Peak
     from hwperf.calculators.roofline.model import Roofline
+    from hwperf.calculators.tile.attention import AttentionTileAnalysis
     from hwperf.calculators.tile.config import TileConfig
     from hwperf.calculators.tile.model import TileAnalysis
     from hwperf.hardware.catalogue import load
@@ -60,6 +82,7 @@ else:
 
 
 __all__ = [
+    "AttentionTileAnalysis",
     "CommEstimate",
     "ElementwiseEstimate",
     "Estimate",
@@ -75,17 +98,26 @@ __all__ = [
     "TileAnalysis",
     "TileConfig",
     "add",
+    "attention",
+    "attention_tile",
     "comm",
+    "conv",
+    "elementwise",
     "energy",
     "estimate",
+    "experts",
     "launch",
+    "layernorm",
     "load",
     "matmul",
     "matmuls",
     "overlap",
     "peak",
     "prune_configs",
+    "reduction",
+    "rmsnorm",
     "roofline",
+    "softmax",
     "tile",
     "tune",
 ]

@@ -24,6 +24,7 @@ vector:
   name: vector ALUs
   per_core: 1
   fma_per_clock: {fp64: 64, fp32: 128, fp16: 128}
+  exponentials_per_clock: 16
   published: {fp64: 81.7 TFLOP/s, fp32: 163.4 TFLOP/s}
 dram: {name: HBM3, capacity: 192 GiB, bandwidth: 5325 GB/s}
 l2: {capacity: 256 MiB, bytes_per_clock: 5740}  # the last-level cache, behind 32 MiB of L2
@@ -45,6 +46,7 @@ sources:
   links: stas00/ml-engineering, network chapter
 unconfirmed:
   vector.fma_per_clock.fp16: recalled
+  vector.exponentials_per_clock: recalled
   shared.bytes_per_clock: recalled
   threads: wavefronts a CU, register granule and launch limits are recalled
   network: one adapter a GPU is assumed

@@ -61,11 +61,6 @@ CEILINGS = {
         "softmax-medium cold": 0.035,
         "softmax-long cold": 0.07,
     },
-    DATA / "softmax_h100.csv": {
-        "softmax-short cold": 0.065,
-        "softmax-medium cold": 0.06,
-        "softmax-long cold": 0.095,
-    },
     "h100-matmul": {"library cold": 0.04, "triton cold": 0.085, "tuned cold": 0.04},
 }
 

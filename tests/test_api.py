@@ -105,7 +105,7 @@ def test_estimate_answers_each_row_in_order(cli, tmp_path):
     assert [row["op"] for row in answer["rows"]] == ["add", "gate", "all-gather", "matmul"]
     assert answer["rows"][0]["bound_time_s"] == approx(12 * 2**24 / 3.35e12)
     assert answer["total"]["time_s"] == approx(sum(row["time_s"] for row in answer["rows"]))
-    assert "has no estimate" in cli("estimate attention:1x1x64x64").err
+    assert "Did you mean attention?" in cli("estimate atention:1x1x64x64").err
 
 
 def test_the_layers_below_an_operation_name_none():

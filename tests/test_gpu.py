@@ -46,6 +46,42 @@ def test_softmax_on_short_and_long_rows(dtype):
     assert len(rows) == 6
 
 
+@pytest.mark.parametrize("dtype", ["bf16", "fp32"])
+def test_norms_on_short_and_long_rows(dtype):
+    rows = measured(f"--kernel rmsnorm,layernorm --sizes 2x3,333x781,7x50257 --dtype {dtype}")
+    assert len(rows) == 12
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--causal --kv-heads 2 --timer graph", "--window 200 --kv-len 1500 --dtype fp16"],
+)
+def test_ragged_attention(options):
+    rows = measured(f"--kernel attention --sizes 1x4x1x64,3x4x1003x128 --tries 2 {options}")
+    assert [row["provider"] for row in rows if row["provider"] != "torch"] == [
+        "triton",
+        "naive",
+    ] * 2
+    assert "flash2" in {row.get("backend") for row in rows}
+
+
+def test_attention_backward():
+    rows = measured("--kernel causal-attention --sizes 2x8x333x64 --kv-heads 2 --backward")
+    assert {row["provider"] for row in rows} == {"torch"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "conv --sizes 3x32x48x17x3",
+        "reduction,elementwise --sizes 999",
+        "matmul --sizes 99 --layout tt",
+    ],
+)
+def test_what_torch_runs_alone(command):
+    assert {row["provider"] for row in measured(f"--kernel {command}")} == {"torch"}
+
+
 def test_a_sustained_run_reads_its_power():
     assert all(row["watts"] > 0 for row in measured("--sizes 2^20 --timer sustained"))
 

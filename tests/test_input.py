@@ -11,8 +11,8 @@ from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError
 from hwperf.basics.units import format_quantity, parse_elements, parse_quantity
 from hwperf.basics.words import parse_shape
+from hwperf.evaluate.cases import Defaults
 from hwperf.evaluate.sources import read_measurements
-from hwperf.evaluate.tables import Defaults
 from hwperf.ops.sizes import read_sizes
 from tests.conftest import DATA
 

@@ -33,6 +33,17 @@ CALCULATORS = [
     "matmul 256x256x3200 --tile 256x256x32 --warps 4 --stages 2", "matmul 999x999x999 --hw 910B2",
     "matmul 4096x4096x4096 --set l2.capacity=50B", "energy --op softmax:999x99999 --hw 910B2",
     "estimate softmax:9999x99999 gate:2^28 add:99 --timer graph --set power=200W",
+    "attention 8x32x2048x128 --causal", "attention 3x28x1x128 --kv-heads 4 --kv-len 9999 --hw A100",
+    "attention 2x16x777x64 --window 300 --backward --timer sustained --hw 910B2",
+    "attention 1x4x900x64 1x40x3000x128 --causal --backend flash3 --timer graph",
+    "attention 9x128x1x576 --latent 512 --kv-len 5000 --kv-dtype fp8 --backend naive --hw B200",
+    "attention 4x8x4096x128 --tile 64x64 --hw T4", "attention 1x1x64x128 --tile 256x256",
+    "tile --head-dim 96", "tile 128x128 --head-dim 128 --hw 910B2",
+    "matmul 999x4096x4096 --groups 64 --b-dtype int4 --out-dtype fp32 --bias",
+    "matmul 512x512x512 --batch 9 --dtype fp8 --layout tn --tile 64x64",
+    "estimate conv:8x64x96x56x3,stride=2 conv:8x64x96x56x1 conv:8x96x96x28x5,groups=96,count=3",
+    "estimate layernorm:9999x9999 reduction:1x2^26 reduction:99999x64,along=columns "
+    "elementwise:2^24,pattern=transposed experts:64x4096x1024x64x4,label=moe",
 ]  # fmt: skip
 OTHERS = [
     "list",

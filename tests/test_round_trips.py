@@ -11,10 +11,10 @@ import hwperf
 from hwperf.evaluate import fit
 from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.calibration import save_calibration
+from hwperf.evaluate.cases import Defaults
 from hwperf.evaluate.compare import compare
 from hwperf.evaluate.recording import shipped_recordings
 from hwperf.evaluate.sources import read_measurements
-from hwperf.evaluate.tables import Defaults
 from hwperf.hardware.catalogue import shipped
 from tests.conftest import CASES
 
@@ -51,8 +51,8 @@ def test_a_saved_calibration_predicts_what_its_fit_did(written, tmp_path, monkey
     """The fit's own predictions are taken from the solver, before anything is saved or borrowed."""
     last_fit, solve = {}, fit.solve
 
-    def watched(model, measured, start, family, names):
-        found = solve(model, measured, start, family, names)
+    def watched(model, measured, start, family, names, pull):
+        found = solve(model, measured, start, family, names, pull=pull)
         values = {**start, **found}
         last_fit[family] = dict(zip(measured, model(values)(values), strict=True))
         return found

@@ -1,11 +1,13 @@
 """Arguments that several functions share. Each may be text or a number."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.basics.words import parse_choice
+from hwperf.basics.words import ShapeLike, parse_choice
+from hwperf.calculators.tile.attention import read_attention_tile
 from hwperf.calculators.tile.config import Layout
 from hwperf.model.timer import ESTIMATE_TIMERS, Timer
 
@@ -19,6 +21,15 @@ def read_timer(timer: str) -> Timer:
 
 def read_layout(layout: str) -> Layout:
     return parse_choice(layout, "layout", Layout)
+
+
+def tile_settings(tile: ShapeLike | None, stages: object, warps: object) -> dict[str, object]:
+    """An attention tile, as the fields of its kernel."""
+    if tile is None:
+        if (stages, warps) != (None, None):
+            raise InputError(_("Stages and warps belong to a tile; give one, like 128x64"))
+        return {}
+    return asdict(read_attention_tile(tile, stages, warps))
 
 
 def rows_of(table: Any) -> list[Any]:

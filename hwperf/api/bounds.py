@@ -5,7 +5,7 @@ import math
 from hwperf.api.arguments import Quantity, Whole, read_layout
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError
-from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
+from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS, MAX_TILE_SIDE
 from hwperf.basics.messages import N_, _
 from hwperf.basics.numerals import parse_count
 from hwperf.basics.units import parse_elements, parse_quantity
@@ -14,6 +14,7 @@ from hwperf.calculators.energy.model import InstructionEnergy
 from hwperf.calculators.launch.model import Dims, Launch
 from hwperf.calculators.peak.model import Peak, peaks
 from hwperf.calculators.roofline.model import Roofline
+from hwperf.calculators.tile.attention import AttentionTileAnalysis, read_attention_tile
 from hwperf.calculators.tile.config import read_tile
 from hwperf.calculators.tile.model import TileAnalysis, analyse_tile
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
@@ -43,10 +44,10 @@ def peak(
 
 
 def _roofline_of(hw: Hardware, op: str, dtype: object, time_s: float | None) -> Roofline:
-    from hwperf.ops.estimating import parse_problem
+    from hwperf.evaluate.cases import Defaults, case_spelt
     from hwperf.ops.problem import KernelProblem
 
-    problem = parse_problem(hw, op, dtype)
+    problem = case_spelt(op, Defaults(hw, dtype=dtype)).problem
     if not isinstance(problem, KernelProblem):
         message = _(
             "{op} spans several chips, so it has no roofline; `hwperf estimate` gives its bound",
@@ -103,6 +104,21 @@ def tile(
     chip = load(hw)
     config = read_tile(tile, stages, warps)
     return analyse_tile(chip, config, chip.matmul_dtype(dtype), read_layout(layout))
+
+
+def attention_tile(
+    tile: ShapeLike,
+    *,
+    head_dim: Whole,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    stages: Whole | None = None,
+    warps: Whole | None = None,
+) -> AttentionTileAnalysis:
+    """What a Triton attention tile of BMxBN queries and keys occupies, and whether it launches."""
+    chip, width = load(hw), parse_count(head_dim, "head-dim", MAX_TILE_SIDE)
+    config = read_attention_tile(tile, stages, warps)
+    return AttentionTileAnalysis(chip, config, width, chip.matmul_dtype(dtype))
 
 
 def _dims(value: ShapeLike, complaint: str, least: int = 1) -> Dims:

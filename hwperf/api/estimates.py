@@ -1,81 +1,60 @@
 """Calibrated estimates for one chip."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hwperf.api.arguments import Whole, read_layout, read_timer, rows_of
+from hwperf.api.arguments import Whole
+from hwperf.api.cases import case_of, cases_of, defaults_of, priced
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_DIMENSION
-from hwperf.basics.messages import N_, _
+from hwperf.basics.messages import _
 from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.basics.units import parse_elements
-from hwperf.basics.words import ShapeLike, parse_shape
+from hwperf.basics.words import ShapeLike
 from hwperf.calculators.energy.kernel import KernelEnergy
 from hwperf.calculators.tile.config import optional_tile
 from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.calibration import CalibrationLike
-from hwperf.evaluate.reading import cases_from, read_cases
-from hwperf.evaluate.tables import Defaults
+from hwperf.evaluate.cases import Defaults, case_spelt
+from hwperf.evaluate.reading import read_cases
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.model.power import ENERGY
 from hwperf.model.timer import Timer
 from hwperf.ops.elementwise.model import ElementwiseEstimate
 from hwperf.ops.elementwise.problem import Elementwise, ElementwiseCase, ElementwiseKernel
 from hwperf.ops.estimate import Estimate, Term, total
-from hwperf.ops.estimating import estimate_cases, parse_problem
+from hwperf.ops.estimating import estimate_cases
 from hwperf.ops.matmul import tune as tuning
 from hwperf.ops.matmul.model import MatmulEstimate
-from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
+from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.problem import TORCH, TRITON, Case
-from hwperf.ops.registry import operation
 from hwperf.report.result import Results
-
-
-def _defaults(hw: HardwareLike, dtype: object, timer: str, layout: str = "nn") -> Defaults:
-    return Defaults(load(hw), read_timer(timer), read_layout(layout), dtype)
 
 
 def estimate(
     *ops: str,
-    shapes: PathLike | None = None,
+    shapes: Iterable[Any] | PathLike | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
-    layout: str = "nn",
+    layout: str | None = None,
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """The total of any operations, like "softmax:4096x1024", and of a CSV file of them.
+    """The total of any operations, like "softmax:4096x1024,count=32", and of a table of them.
 
-    Each is run by the vendor library, unless its row of the file gives a tile or block.
+    Each is run by the vendor library, unless it gives a tile or block.
     """
-    given = _defaults(hw, dtype, timer, layout)
-    chip = given.hardware
-    problems = (parse_problem(chip, op, dtype, layout=given.layout) for op in ops)
-    cases = [Case(p, operation(p.op).implementation(), given.timer) for p in problems]
+    given = defaults_of(None, hw, dtype, timer, layout)
+    cases = [case_spelt(op, given) for op in ops]
     if shapes is not None:
-        cases += read_cases(shapes, given)
+        cases += cases_of(shapes, given)
     if not cases:
         raise InputError(_("Give an operation like matmul:4096x4096x4096, or --shapes FILE"))
-    return total(map(Term, estimate_cases(chip, cases, lookup_for(chip, calibration))))
-
-
-def _read_matmul(shape: ShapeLike, given: Defaults) -> Matmul:
-    sizes = parse_shape(shape, N_("{value} is not a shape like 4096x4096x1024 (MxNxK)"), (3,))
-    return Matmul.of("matmul", sizes, given.hardware.matmul_dtype(given.dtype), layout=given.layout)
-
-
-def _matmul_cases(shapes: Any, given: Defaults) -> list[Case[Matmul, MatmulKernel]]:
-    given = replace(given, op="matmul")
-    if isinstance(shapes, str | os.PathLike):
-        return read_cases(shapes, given)
-    rows, library = rows_of(shapes), kernel_with(None)
-    if all(isinstance(row, Mapping) for row in rows):
-        return cases_from(rows, given)
-    return [Case(_read_matmul(shape, given), library, given.timer) for shape in rows]
+    return total(Term(e, e.case.count) for e in priced(cases, given, calibration))
 
 
 def matmuls(
@@ -86,7 +65,13 @@ def matmuls(
     tile: ShapeLike | None = None,
     stages: Whole | None = None,
     warps: Whole | None = None,
-    layout: str = "nn",
+    layout: str | None = None,
+    batch: Whole | None = None,
+    groups: Whole | None = None,
+    a_dtype: object = None,
+    b_dtype: object = None,
+    out_dtype: object = None,
+    bias: bool = False,
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Results[MatmulEstimate]:
@@ -94,15 +79,15 @@ def matmuls(
 
     The last three have the columns m, n and k, and their other columns override the arguments.
     """
-    given, kernel = (
-        _defaults(hw, dtype, timer, layout),
-        kernel_with(optional_tile(tile, stages, warps)),
-    )
+    stored = {"a_dtype": a_dtype, "b_dtype": b_dtype, "out_dtype": out_dtype}
+    settings = stored | {"batch": batch, "groups": groups, "bias": bias}
+    given = defaults_of("matmul", hw, dtype, timer, layout, **settings)
+    kernel = kernel_with(optional_tile(tile, stages, warps))
     cases = [
         case if case.implementation.tile else replace(case, implementation=kernel)
-        for case in _matmul_cases(shapes, given)
+        for case in cases_of(shapes, given)
     ]
-    return Results(estimate_cases(given.hardware, cases, lookup_for(given.hardware, calibration)))
+    return Results(priced(cases, given, calibration))
 
 
 def matmul(
@@ -113,7 +98,13 @@ def matmul(
     tile: ShapeLike | None = None,
     stages: Whole | None = None,
     warps: Whole | None = None,
-    layout: str = "nn",
+    layout: str | None = None,
+    batch: Whole | None = None,
+    groups: Whole | None = None,
+    a_dtype: object = None,
+    b_dtype: object = None,
+    out_dtype: object = None,
+    bias: bool = False,
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> MatmulEstimate:
@@ -126,6 +117,12 @@ def matmul(
         stages=stages,
         warps=warps,
         layout=layout,
+        batch=batch,
+        groups=groups,
+        a_dtype=a_dtype,
+        b_dtype=b_dtype,
+        out_dtype=out_dtype,
+        bias=bias,
         timer=timer,
         calibration=calibration,
     )[0]
@@ -141,8 +138,11 @@ def adds(
     multibuffer: bool = True,
     calibration: CalibrationLike = None,
 ) -> Results[ElementwiseEstimate]:
-    given, given_block = _defaults(hw, dtype, timer), optional_count(block, "block", MAX_DIMENSION)
-    chip, element = given.hardware, given.hardware.elementwise_dtype(dtype)
+    given, given_block = (
+        defaults_of("add", hw, dtype, timer),
+        optional_count(block, "block", MAX_DIMENSION),
+    )
+    element = given.hardware.elementwise_dtype(dtype)
 
     def with_settings(case: ElementwiseCase) -> ElementwiseCase:
         size = case.implementation.block or given_block
@@ -154,13 +154,13 @@ def adds(
         return replace(case, implementation=kernel)
 
     if isinstance(sizes, str | os.PathLike):
-        cases = read_cases(sizes, replace(given, op="add"))
+        cases = read_cases(sizes, given)
     else:
         counts = (parse_elements(size, DTYPE_BYTES[element]) for size in sizes)
         problems = (Elementwise(op="add", dtype=element, n=n) for n in counts)
         cases = [Case(problem, ElementwiseKernel(), given.timer) for problem in problems]
     cases = [with_settings(case) for case in cases]
-    return Results(estimate_cases(chip, cases, lookup_for(chip, calibration)))
+    return Results(priced(cases, given, calibration))
 
 
 def add(
@@ -191,14 +191,17 @@ def tune(
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     top: Whole = 5,
-    layout: str = "nn",
+    layout: str | None = None,
     timer: str = "cold",
     tuned: bool = False,
     calibration: CalibrationLike = None,
 ) -> Results[MatmulEstimate]:
     """The best Triton configurations that fit, fastest first. `tuned` ranks the Hopper kernels'."""
-    given, count = _defaults(hw, dtype, timer, layout), parse_count(top, "top", MAX_DIMENSION)
-    chip, p = given.hardware, _read_matmul(shape, given)
+    given, count = (
+        defaults_of("matmul", hw, dtype, timer, layout),
+        parse_count(top, "top", MAX_DIMENSION),
+    )
+    chip, p = given.hardware, case_of(shape, given).problem
     if tuned and not tuning.has_tuned_path(chip, p):
         raise InputError(
             _("The tuned kernels need Hopper, a 16-bit dtype, and N and K divisible by 8")
@@ -217,11 +220,11 @@ def kernel_energy(
     calibration: CalibrationLike = None,
 ) -> KernelEnergy:
     chip = load(hw)
-    problem, lookup = parse_problem(chip, op, dtype), lookup_for(chip, calibration)
+    case, lookup = case_spelt(op, Defaults(chip, dtype=dtype)), lookup_for(chip, calibration)
+    problem = case.problem
     if tile is not None and not isinstance(problem, Matmul):
         raise InputError(_("Only a matmul has a tile"))
-    library = operation(problem.op).implementation()
-    kernel = library if tile is None else kernel_with(optional_tile(tile, None, None))
+    kernel = case.implementation if tile is None else kernel_with(optional_tile(tile, None, None))
     (timed,) = estimate_cases(chip, [Case(problem, kernel, Timer.SUSTAINED)], lookup)
     if not timed.fits:
         raise InputError(
@@ -232,7 +235,7 @@ def kernel_energy(
     name = f"{problem.label} {problem.dtype}"
     return KernelEnergy(
         hardware=chip,
-        name=name if tile is None else f"{name} tile {timed.tile}",
+        name=name if tile is None else f"{name} tile {kernel.configuration}",
         cost=problem.cost(),
         power=timed.power,
         values=timed.constants.values,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hwperf.api.arguments import read_layout
+from hwperf.api.cases import any_layout
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct
@@ -12,11 +12,11 @@ from hwperf.calculators.roofline.plot import Cloud
 from hwperf.evaluate import plausibility, sources
 from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.calibration import CalibrationLike
+from hwperf.evaluate.cases import Defaults
 from hwperf.evaluate.compare import compare
 from hwperf.evaluate.recording import Recording
 from hwperf.evaluate.score import scorable
 from hwperf.evaluate.sources import Measurements
-from hwperf.evaluate.tables import Defaults
 from hwperf.evaluate.views import measured, scores
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
@@ -31,7 +31,7 @@ def open_files(
     hw: Hardware | None,
     *,
     timer: str = "cold",
-    layout: str = "nn",
+    layout: str | None = None,
     dtype: str | None = None,
     op: str | None = None,
     link: str | None = None,
@@ -40,7 +40,7 @@ def open_files(
     defaults = Defaults(
         hw or load(),
         timer=parse_choice(timer, "timer", Timer),
-        layout=read_layout(layout),
+        layout=any_layout(layout),
         dtype=None if dtype is None else parse_dtype(dtype),
         op=None if op is None else parse_op(op),
         link=link,

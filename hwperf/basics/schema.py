@@ -72,7 +72,8 @@ def _text(value: object) -> str:
 
 
 def _flag(value: object) -> bool:
-    return parse_choice(value, "flag", ("true", "yes", "false", "no")) in ("true", "yes")
+    yes, no = ("true", "yes", "1"), ("false", "no", "0")
+    return parse_choice(str(value).removesuffix(".0"), "flag", yes + no) in yes
 
 
 def _positive(value: object) -> float:

@@ -34,6 +34,12 @@ class Row:
     def get(self, column: str, default: T) -> str | T:
         return self.text(column) if column in self.cells else default
 
+    def read_as(self, names: Mapping[str, str]) -> None:
+        """Let some columns stand in for others that the row lacks."""
+        for other, column in names.items():
+            if other in self.cells and column not in self.cells:
+                self.cells[column] = self.text(other)
+
     def count(self, column: str, most: int, least: int = 1) -> int:
         text = self.text(column)
         if self.decimal is None and self.likely_decimal and re.fullmatch(r"\d{1,3}\.000", text):

@@ -58,7 +58,7 @@ def join_spaced_shapes(words: Sequence[str]) -> list[str]:
     """Rejoin `128 x 256`, which a shell hands over as three words."""
     joined: list[str] = []
     for word in words:
-        if joined and re.search("[xX×*,]", joined[-1][-1:] + word[:1]):
+        if joined and re.search("[xX×*,]", joined[-1][-1:] + word[:1]) and ":" not in word:
             joined[-1] += word
         else:
             joined.append(word)

@@ -1,6 +1,7 @@
 """Commands that need a data sheet alone."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import hwperf
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.basics.words import join_spaced_shapes
+from hwperf.calculators.tile.attention import USUAL_TILES
 from hwperf.calculators.tile.config import LECTURE_TILES
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
@@ -31,7 +33,7 @@ from hwperf.cli.options import (
     constants_of,
 )
 from hwperf.report.output import warn
-from hwperf.report.result import Results
+from hwperf.report.result import Result, Results
 
 
 def peak(
@@ -147,16 +149,22 @@ def tile(
     dtype: Dtype = None,
     stages: Stages = None,
     warps: Warps = None,
-    layout: Layout = "nn",
+    layout: Layout = None,
+    head_dim: Annotated[
+        Text, Option(metavar="D", help=_("Attention tiles instead, of BM queries and BN keys."))
+    ] = None,
     explain: Explain = False,
     form: Format = "table",
     export: Export = None,
 ) -> None:
-    answer, shapes = (
-        Answer(form, export, explain=explain),
-        join_spaced_shapes(tiles or LECTURE_TILES),
-    )
-    analyse = partial(hwperf.tile, dtype=dtype, stages=stages, warps=warps, layout=layout)
+    answer = Answer(form, export, explain=explain)
+    shapes = join_spaced_shapes(tiles or (LECTURE_TILES if head_dim is None else USUAL_TILES))
+    of_kind: Callable[..., Result] = partial(hwperf.tile, layout=layout or "nn")
+    if head_dim is not None:
+        if layout is not None:
+            raise InputError(_("--layout is for a matmul's tile, and --head-dim for attention's"))
+        of_kind = partial(hwperf.attention_tile, head_dim=head_dim)
+    analyse = partial(of_kind, dtype=dtype, stages=stages, warps=warps)
     answer.give_each(
         Results(analyse(shape, hw=chip) for shape in shapes).report() for chip in chips_of(hw)
     )

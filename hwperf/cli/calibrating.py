@@ -19,7 +19,6 @@ from hwperf.cli.options import (
     DeviceName,
     Dtype,
     Export,
-    FileOp,
     Format,
     FoundHw,
     Layout,
@@ -32,6 +31,7 @@ from hwperf.cli.options import (
 from hwperf.cli.setting import as_set
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
+from hwperf.ops.registry import parse_op
 
 if TYPE_CHECKING:
     from hwperf.evaluate.sources import Measurements
@@ -56,7 +56,9 @@ def _spec_for(device: "Device", hw: Text, save: str) -> tuple[Hardware, list[str
     ]
 
 
-def _sweep(name: Text, hw: Text, seconds: int, seed: int | None, save: str) -> "Measurements":
+def _sweep(
+    name: Text, hw: Text, seconds: int, seed: int | None, save: str, *, op: Text
+) -> "Measurements":
     from hwperf.evaluate import borrowing, running, sources
 
     with running.on_device(name) as device:
@@ -64,7 +66,7 @@ def _sweep(name: Text, hw: Text, seconds: int, seed: int | None, save: str) -> "
             raise RunError(_("No accelerator was found to sweep. Give measurement files instead."))
         run = running.Run(device, *_spec_for(device, hw, save))
         modelled = as_set(run.hw)
-        running.survey(run, borrowing.lookup_for(run.hw), seconds, seed)
+        running.survey(run, borrowing.lookup_for(run.hw), seconds, seed, op)
         if run.failure:
             complain(run.failure)
         return sources.Measurements(modelled, [run.recording])
@@ -89,10 +91,17 @@ def calibrate(
     *,
     save: Annotated[str, Option(metavar="FILE", help=_("Where to write the constants."))],
     hw: FoundHw = None,
-    op: FileOp = None,
+    op: Annotated[
+        Text,
+        Option(
+            "--op",
+            metavar="OP",
+            help=_("The operation to sweep, or that of files which name none."),
+        ),
+    ] = None,
     dtype: Dtype = None,
     timer: Timer = "cold",
-    layout: Layout = "nn",
+    layout: Layout = None,
     link: Link = None,
     check: Annotated[
         Words, Option(metavar="FILE", help=_("Rows to score and not fit, of a sibling chip too."))
@@ -125,8 +134,9 @@ def calibrate(
         raise InputError(_("--seed draws the cases of a sweep, and with files there is no sweep"))
     if files and record is not None:
         raise InputError(_("--record keeps the rows of a sweep, and with files there is no sweep"))
-    if not files and (op, dtype, link) != (None, None, None):
-        raise InputError(_("--op, --dtype and --link describe files, and none was given"))
+    if not files and (dtype, link) != (None, None):
+        raise InputError(_("--dtype and --link describe files, and none was given"))
+    swept_op = None if files or op is None else parse_op(op)
     _check_targets(save, record, [*(files or ()), *(check or ()), prior, hw])
     if find_spec("scipy") is None:
         raise missing_extra("fit", "scipy")
@@ -138,7 +148,7 @@ def calibrate(
         found = found._replace(hardware=as_set(found.hardware))
         data, notes = [Path(file).name for file in files], []
     else:
-        found = _sweep(device, hw, length, drawn_with, save)
+        found = _sweep(device, hw, length, drawn_with, save, op=swept_op)
         (swept,) = found.recordings
         data, notes = (
             [_("a sweep of {device}, {date}", device=swept.device, date=swept.date)],
@@ -146,7 +156,9 @@ def calibrate(
         )
         if record is not None:
             save_recording(swept, record)
-    fitted = fit.calibrate(found.hardware, found.rows, [*data, *(credit or ())], known)
+    fitted = fit.calibrate(
+        found.hardware, found.rows, [*data, *(credit or ())], known, adjusting=not files
+    )
     calibration = fitted.calibration
     for chip, same_chip in grouped(checks, lambda each: each.hardware).items():
         rows = [row for each in same_chip for row in each.rows]

@@ -12,6 +12,7 @@ from hwperf.basics.messages import _
 from hwperf.basics.remarks import remark
 from hwperf.basics.version import __version__
 from hwperf.cli import (
+    attention,
     bounds,
     calibrating,
     chips,
@@ -75,10 +76,11 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "peak": (bounds.peak, _BOUNDS, _("Peak FLOP/s from a chip's parts, beside the published one.")),
     "roofline": (bounds.roofline, _BOUNDS, _("Ridge points, or the datasheet bound of some work.")),
     "energy": (bounds.energy, _BOUNDS, _("Energy of a multiply-add, or of a whole kernel.")),
-    "tile": (bounds.tile, _BOUNDS, _("What a matmul tile reuses, and whether it fits.")),
+    "tile": (bounds.tile, _BOUNDS, _("Whether a matmul or attention tile fits, and its reuse.")),
     "launch": (bounds.launch, _BOUNDS, _("Check a grid and block, and find their occupancy.")),
     "estimate": (estimates.estimate, _ESTIMATES, _("Any mix of operations, and their total.")),
     "matmul": (estimates.matmul, _ESTIMATES, _("A matmul: the library's, or a Triton tile's.")),
+    "attention": (attention.attention, _ESTIMATES, _("Attention, fused beside naive.")),
     "add": (estimates.add, _ESTIMATES, _("A vector add: torch's, or a Triton block's.")),
     "tune": (estimates.tune, _ESTIMATES, _("The fastest Triton matmul configurations that fit.")),
     "comm": (network.comm, _ESTIMATES, _("A collective, within a node or across nodes.")),

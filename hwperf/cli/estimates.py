@@ -29,25 +29,23 @@ from hwperf.cli.options import (
     Words,
     chips_of,
     one_shape,
+    sizes_or_file,
 )
 from hwperf.report.merging import merged
 
 
-def _cases(words: Words, file: Text, example: str) -> list[str] | str:
-    if bool(words) == (file is not None):
-        raise InputError(_("Give either sizes like {example}, or --shapes FILE", example=example))
-    return join_spaced_shapes(words or ()) if file is None else file
-
-
 def estimate(
     ops: Annotated[
-        Words, Argument(metavar="OP:SIZES", help=_("Like matmul:4096x4096x4096 or add:2^24."))
+        Words,
+        Argument(
+            metavar="OP:SIZES", help=_("Like add:2^24 or attention:1x32x2048x128,causal,count=32.")
+        ),
     ] = None,
     *,
     shapes: Shapes = None,
     hw: Hw = None,
     dtype: Dtype = None,
-    layout: Layout = "nn",
+    layout: Layout = None,
     timer: Timer = "cold",
     calibration: Calibration = None,
     explain: Explain = False,
@@ -75,9 +73,23 @@ def matmul(
     tile: Tile = None,
     stages: Stages = None,
     warps: Warps = None,
+    batch: Annotated[
+        Text, Option(metavar="N", help=_("Products of that size, in one launch."))
+    ] = None,
+    groups: Annotated[
+        Text, Option(metavar="N", help=_("Bs that share A's rows, as experts do."))
+    ] = None,
+    a_dtype: Annotated[
+        Text, Option(metavar="TYPE", help=_("What A is stored in, if not --dtype."))
+    ] = None,
+    b_dtype: Annotated[
+        Text, Option(metavar="TYPE", help=_("The same for B, like int4 weights."))
+    ] = None,
+    out_dtype: Annotated[Text, Option(metavar="TYPE", help=_("The same for the result."))] = None,
+    bias: Annotated[bool, Option("--bias", help=_("Add a row to each of the result's."))] = False,
     hw: Hw = None,
     dtype: Dtype = None,
-    layout: Layout = "nn",
+    layout: Layout = None,
     timer: Timer = "cold",
     calibration: Calibration = None,
     explain: Explain = False,
@@ -86,7 +98,7 @@ def matmul(
     plot: Plot = None,
 ) -> None:
     answer = Answer(form, export, plot, explain=explain)
-    cases = _cases(sizes, shapes, "4096x4096x4096")
+    cases = sizes_or_file(sizes, shapes, "4096x4096x4096")
     answer_on = partial(
         hwperf.matmuls,
         cases,
@@ -94,6 +106,12 @@ def matmul(
         tile=tile,
         stages=stages,
         warps=warps,
+        batch=batch,
+        groups=groups,
+        a_dtype=a_dtype,
+        b_dtype=b_dtype,
+        out_dtype=out_dtype,
+        bias=bias,
         layout=layout,
         timer=timer,
         calibration=calibration,
@@ -123,7 +141,7 @@ def add(
     from hwperf.api.estimates import adds
 
     answer = Answer(form, export, plot, explain=explain)
-    cases = _cases(sizes, shapes, "2^24")
+    cases = sizes_or_file(sizes, shapes, "2^24")
     answer_on = partial(
         adds,
         cases,
@@ -144,7 +162,7 @@ def tune(
     tuned: Annotated[bool, Option("--tuned", help=_("Rank hwperf's Hopper kernels."))] = False,
     hw: Hw = None,
     dtype: Dtype = None,
-    layout: Layout = "nn",
+    layout: Layout = None,
     timer: Timer = "cold",
     calibration: Calibration = None,
     explain: Explain = False,

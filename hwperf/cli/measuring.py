@@ -12,6 +12,7 @@ from hwperf.basics.messages import _
 from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.calculators.tile.config import optional_tile
 from hwperf.cli.answer import INTERRUPTED, Answer, complain
+from hwperf.cli.attention import Backward, Causal, KvHeads, KvLen, Window
 from hwperf.cli.options import (
     Block,
     Calibration,
@@ -32,7 +33,7 @@ from hwperf.cli.options import (
 )
 from hwperf.cli.setting import as_set
 from hwperf.model import timer as timers
-from hwperf.ops.registry import operation, parse_op
+from hwperf.ops.registry import names_in, operation, parse_op
 
 
 def _kernels(written: Words, energy: bool) -> list[str]:
@@ -75,7 +76,12 @@ def measure(
     tries: Annotated[
         str, Option(metavar="N", help=_("Configurations that are timed for each size."))
     ] = "5",
-    layout: Layout = "nn",
+    layout: Layout = None,
+    kv_heads: KvHeads = None,
+    kv_len: KvLen = None,
+    causal: Causal = False,
+    window: Window = None,
+    backward: Backward = False,
     timer: Timer = "cold",
     energy: Annotated[
         bool, Option("--energy", help=_("Sustain the load, and read its energy."))
@@ -90,7 +96,7 @@ def measure(
     export: Export = None,
     plot: Plot = None,
 ) -> None:
-    from hwperf.api import arguments, measurements
+    from hwperf.api import arguments, cases, measurements
     from hwperf.evaluate import borrowing, running
     from hwperf.evaluate.recording import save_recording
     from hwperf.evaluate.replacing import Stored, check_replaceable
@@ -98,18 +104,29 @@ def measure(
     from hwperf.ops.sizes import read_sizes
 
     answer, constants = Answer(form, export, plot), constants_of(calibration)
+    ops, attentions = _kernels(kernel, energy), names_in("attention")
+    work = {"causal": causal, "window": window, "backward": backward}
+    given = work | {"kv_heads": kv_heads, "kv_len": kv_len}
+    settings: dict[str, object] = {name: value for name, value in given.items() if value}
+    if settings and not set(ops) & set(attentions):
+        flag = next(iter(settings)).replace("_", "-")
+        raise InputError(
+            _("--{option} describes an attention; add --kernel attention", option=flag)
+        )
     requests = [
         Request(
             op=op,
             sizes=read_sizes(sizes or (), op, dtype),
             dtype=dtype,
             timer=timers.Timer.SUSTAINED if energy else arguments.read_timer(timer),
-            layout=arguments.read_layout(layout),
+            layout=cases.any_layout(layout),
+            settings=settings
+            | (arguments.tile_settings(tile, stages, warps) if op in attentions else {}),
             block=optional_count(block, "block", MAX_DIMENSION),
             tile=optional_tile(tile, stages, warps),
             tries=parse_count(tries, "tries", MAX_DIMENSION),
         )
-        for op in _kernels(kernel, energy)
+        for op in ops
     ]
     if save is not None:
         check_replaceable(save, Stored.RECORDING)

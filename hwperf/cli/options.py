@@ -54,12 +54,16 @@ DeviceName = Annotated[
 ]
 Dtype = Annotated[Text, Option(metavar="TYPE", help=_("Like bf16, half or torch.float32."))]
 Stages = Annotated[Text, Option(metavar="N", help=_("Triton's num_stages: by default, 3."))]
-Warps = Annotated[Text, Option(metavar="N", help=_("Triton's num_warps: 4, or 8 above 128x128."))]
+Warps = Annotated[
+    Text, Option(metavar="N", help=_("Triton's num_warps: 4, or 8 for a large tile."))
+]
 Tile = Annotated[
     Text, Option(metavar="BMxBNxBK", help=_("A Triton kernel's tile; BK may be left out."))
 ]
 Block = Annotated[Text, Option(metavar="N", help=_("Elements in a Triton kernel's block."))]
-Layout = Annotated[str, Option(metavar="nn|nt", help=_("nn is row-major; nt is F.linear's."))]
+Layout = Annotated[
+    Text, Option(metavar="NAME", help=_("nn, nt (F.linear's), tn or tt; for images, nchw or nhwc."))
+]
 Timer = Annotated[
     str,
     Option(metavar="NAME", help=_("cold: one flushed launch; graph; or sustained, for seconds.")),
@@ -124,6 +128,12 @@ def chip_of(hw: Text, names: Words = None) -> Hardware:
             )
         )
     return first
+
+
+def sizes_or_file(words: Words, file: Text, example: str) -> list[str] | str:
+    if bool(words) == (file is not None):
+        raise InputError(_("Give either sizes like {example}, or --shapes FILE", example=example))
+    return join_spaced_shapes(words or ()) if file is None else file
 
 
 def one_shape(words: Sequence[str]) -> str:

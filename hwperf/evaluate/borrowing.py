@@ -43,7 +43,11 @@ def _prices(hw: Hardware, lenders: Lenders) -> dict[str, float]:
 def _values(hw: Hardware, family: Family, lenders: Lenders) -> dict[str, float]:
     fitted = _nearest(hw, family, lenders)
     if family.parent:
-        return {**constants_for(hw, family.parent, lenders).values, **fitted}
+        return {
+            **family.start_values(),
+            **constants_for(hw, family.parent, lenders).values,
+            **fitted,
+        }
     usual = family.start_values() | USUAL_CAP | _prices(hw, lenders)
     return usual | fitted | _other_launch(fitted)
 
@@ -86,14 +90,16 @@ def constants_for(hw: Hardware, family: Family, lenders: Lenders) -> Constants:
     sources = next((tier for tier in tiers(hw, family, lenders) if tier), [])
     if not sources and (stand_in := family.parent or family.stand_in):
         other = constants_for(hw, stand_in, lenders)
-        other = replace(other, family=family, origin=replace(other.origin, stand_in=stand_in))
+        origin = replace(other.origin, stand_in=other.origin.stand_in or stand_in)
+        values = {**family.start_values(), **other.values}
+        other = replace(other, family=family, values=values, origin=origin)
         return with_lent_band(other, near=False) if other.bands else other
     fits = [source.families[family.name] for source in sources]
     origin = Origin(
         _basis(hw, sources, lenders),
         tuple(source.hardware for source in sources),
         published=any(fit.published for fit in fits),
-        priors=bool(fits) and all(set(fit.priors or ()) == set(fit.constants) for fit in fits),
+        priors=bool(fits) and all(fit.priors and {*fit.priors} == {*fit.constants} for fit in fits),
     )
     values = _values(hw, family, lenders) | _cap_of_its_own(hw, family, sources, lenders)
     others = partial(constants_for, hw, lenders=lenders)

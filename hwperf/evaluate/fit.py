@@ -12,7 +12,7 @@ from hwperf.evaluate.calibration import CALIBRATION_VERSION, Calibration, Fitted
 from hwperf.evaluate.compare import Comparison, compare, estimates_for
 from hwperf.evaluate.plausibility import check_units
 from hwperf.evaluate.score import by_family, scorable
-from hwperf.evaluate.solve import Model, is_on_bound, solve
+from hwperf.evaluate.solve import FIRM_PULL, LOOSE_PULL, Model, is_on_bound, solve
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, stacked, vector
 from hwperf.model.constants import Family, Lookup, Values
@@ -27,7 +27,9 @@ _FEWEST_CHECKED = 5  # rows of one family and timer, for a check to be worth a n
 
 def _model(hw: Hardware, family: Family, rows: Sequence[Measurement], lookup: Lookup) -> Model:
     if family is not ENERGY:
-        predictor = predictor_for(rows[0].problem.op)(hw, [row.case for row in rows])
+        predictor = predictor_for(rows[0].problem.op, family)(
+            hw, [row.case for row in rows]
+        ).beside(lookup)
         return lambda values: predictor.settled(values).times_s
     done = stacked([e.power.activity for e in estimates_for(hw, rows, lookup) if e.power])
 
@@ -60,18 +62,20 @@ def _folds(rows: Sequence[Measurement]) -> list[int]:
     return [fold[key(row)] for row in rows]
 
 
-def _start(hw: Hardware, family: Family, so_far: Calibration) -> Values:
-    """Its priors, and otherwise its parent's values, or the usual ones."""
+def _start(hw: Hardware, family: Family, so_far: Calibration, adjusting: bool) -> Values:
+    """Its priors; and otherwise the values that it has so far, its parent's, or the usual ones."""
     lookup, priors = lookup_for(hw, so_far), so_far.families.get(family.name)
-    if family.parent:
-        start = dict(lookup(family.parent).values)
+    if adjusting:
+        start = dict(lookup(family).values)
+    elif family.parent:
+        start = {**family.start_values(), **lookup(family.parent).values}
     else:
         start = {**family.start_values(), **USUAL_CAP, **lookup(ENERGY).values}
     return start | (priors.constants if priors else {})
 
 
 def _fitted(
-    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration
+    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration, adjusting: bool
 ) -> Fitted:
     """Priors stay as they are. A chip with prices of its own needs no `energy_scale`."""
     priors = so_far.families[family.name].constants if family.name in so_far.families else {}
@@ -80,20 +84,21 @@ def _fitted(
     if names := [name for name in family.fitted if name not in held]:
         model = _model(hw, family, train, lookup_for(hw, so_far))
         measured = vector(row.sample.outcome or 0 for row in train)
-        constants |= solve(model, measured, _start(hw, family, so_far), family, names)
+        start, pull = _start(hw, family, so_far, adjusting), FIRM_PULL if adjusting else LOOSE_PULL
+        constants |= solve(model, measured, start, family, names, pull=pull)
     published = all(row.sample.source for row in rows) or None
     return Fitted(constants=constants, priors=tuple(priors) or None, published=published)
 
 
 def _trials(
-    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration
+    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration, adjusting: bool
 ) -> Iterator[tuple[Fitted, list[Measurement]]]:
     """For each fold, a fit to the others, and the rows that it has not seen."""
     folds = _folds(rows)
     for fold in sorted(set(folds)) if len(set(folds)) > 1 else ():
         train = [row for row, f in zip(rows, folds, strict=True) if f != fold]
         unseen = [row for row, f in zip(rows, folds, strict=True) if f == fold]
-        yield _fitted(hw, family, train, so_far), unseen
+        yield _fitted(hw, family, train, so_far, adjusting), unseen
 
 
 def _checks(hw: Hardware, family: Family, rows: Sequence[Comparison]) -> tuple[HeldOut, ...]:
@@ -142,17 +147,28 @@ def _before_any_fit(hw: Hardware, data: Sequence[str], prior: Calibration | None
 
 
 def calibrate(
-    hw: Hardware, rows: Sequence[Measurement], data: Sequence[str], prior: Calibration | None = None
+    hw: Hardware,
+    rows: Sequence[Measurement],
+    data: Sequence[str],
+    prior: Calibration | None = None,
+    *,
+    adjusting: bool = False,
 ) -> Fit:
-    """Fit every family that has rows, around the `prior`'s constants. `data` names the rows."""
+    """Fit every family that has rows, around the `prior`'s constants. `data` names the rows.
+
+    `adjusting` starts from the constants that the chip has now, and leaves them only as far as the
+    rows demand. That suits a sweep, whose families have few rows each.
+    """
     compared = scorable(compare(hw, rows, lookup_for(hw)))
     check_units(compared)
     groups = grouped(compared, lambda c: c.constants.family)
     calibration, trials = _before_any_fit(hw, data, prior), {}
     for family in (family for family in families().values() if family in groups):
         own = [c.row for c in groups[family]]
-        trials[family] = list(_trials(hw, family, own, calibration))
-        calibration = calibration.with_family(family, _fitted(hw, family, own, calibration))
+        trials[family] = list(_trials(hw, family, own, calibration, adjusting))
+        calibration = calibration.with_family(
+            family, _fitted(hw, family, own, calibration, adjusting)
+        )
     held_out = []
     for family, of_family in trials.items():
         for fitted, unseen in of_family:

@@ -17,7 +17,8 @@ from hwperf.basics.remarks import remark
 from hwperf.basics.schema import validate
 from hwperf.basics.table import Row, Table, column_name
 from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.tables import LIBRARIES, TIME_COLUMNS, Defaults, known_columns, note_ignored
+from hwperf.evaluate.cases import LIBRARIES, Defaults
+from hwperf.evaluate.tables import TIME_COLUMNS, known_columns, note_ignored
 from hwperf.measure.sample import Sample
 from hwperf.model.cost import Rate
 from hwperf.ops.measurement import Measurement
@@ -133,12 +134,14 @@ class _Reading:
     op: str
     tutorial: Tutorial
 
-    def problem(self, row: Row, dtype: object, defaults: Defaults, layout: str) -> Problem:
+    def problem(self, row: Row, dtype: object, defaults: Defaults, layout: str | None) -> Problem:
         kind = operation(self.op).problem
         sizes = {to: row.count(name, MAX_ELEMENTS) for name, to in self.tutorial.columns.items()}
         sizes |= self.tutorial.fixed_sizes
         element = kind.dtype_on(defaults.hardware, dtype)
-        return kind.of(self.op, [sizes[name] for name in kind.SIZES], element, layout=layout)
+        return kind.of(
+            self.op, [sizes[name] for name in kind.SIZES], element, **kind.own_layout(layout)
+        )
 
     def _row(self, row: Row, dtype: str, defaults: Defaults) -> Iterator[Measurement]:
         hw, timer = defaults.hardware, defaults.timer

@@ -15,14 +15,15 @@ from hwperf.basics.remarks import remark
 from hwperf.basics.schema import validate, validate_file
 from hwperf.basics.table import Table, table_of
 from hwperf.evaluate import perf_report, tables
+from hwperf.evaluate.cases import Defaults
 from hwperf.evaluate.recording import Recording, locate_recording, parse_json
-from hwperf.evaluate.tables import TIME_COLUMNS, Defaults, known_columns, size_columns
+from hwperf.evaluate.tables import TIME_COLUMNS, known_columns, size_columns
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.printout import Log
 from hwperf.ops.problem import TRITON, Case
-from hwperf.ops.registry import operation, operations
+from hwperf.ops.registry import is_variant, operation, operations
 
 _KEPT_FROM_ANSWERS = ("device", "date", "versions")
 
@@ -152,7 +153,7 @@ def _cases_in(table: Table, defaults: Defaults) -> list[Case[Any, Any]]:
 
 def _cases_of(rows: Iterable[Measurement], source: str, op: str | None) -> list[Case[Any, Any]]:
     cases = [row.case for row in rows]
-    if op and any(case.problem.op != op for case in cases):
+    if op and not all(is_variant(case.problem.op, op) for case in cases):
         raise tables.another_operation().at(source)
     return cases
 

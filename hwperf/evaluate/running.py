@@ -128,8 +128,10 @@ def measure(run: Run, lookup: Lookup, requests: Sequence[Request]) -> None:
                 advance(done)
 
 
-def survey(run: Run, lookup: Lookup, seconds: float, seed: int | None = None) -> None:
-    """Random cases of every family, until time is up.
+def survey(
+    run: Run, lookup: Lookup, seconds: float, seed: int | None = None, op: str | None = None
+) -> None:
+    """Random cases of every family, or of one operation's, until time is up.
 
     Each sweep draws its own, unless it is given a seed: one that repeated another's cases could
     not check a fit to them.
@@ -137,7 +139,8 @@ def survey(run: Run, lookup: Lookup, seconds: float, seed: int | None = None) ->
     seed = random.SystemRandom().randrange(_SEEDS) if seed is None else seed
     run.notes.append(_("The cases were drawn with --seed {seed}.", seed=seed))
     draw, start = random.Random(seed), time.monotonic()
-    surveys = [bench.survey(draw) for bench in benches(run, lookup, operations()).values()]
+    wanted = [operation(op)] if op else operations()
+    surveys = [bench.survey(draw) for bench in benches(run, lookup, wanted).values()]
     jobs = (job for turn in zip_longest(*surveys, fillvalue=()) for own in turn for job in own)
     with progress(_("Measuring"), seconds) as advance, run.keeping_rows():
         for job in jobs:

@@ -1,6 +1,7 @@
 """The constants under which a model comes closest to some measurements."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from hwperf.model.constants import Constant, Family, Values
 
 _NOISE = 0.025  # errors above this count in proportion, not squared: the fit minimises mean error
 _FEW_ROWS = 30  # too few to tell an outlier from a regime, so squares are minimised instead
-_PULL = 0.03  # weight that holds a constant at its start when the rows say little about it
+# Weights that hold a constant at its start when the rows say little about it.
+LOOSE_PULL, FIRM_PULL = 0.03, 0.15
 _STEP = 1e-4
 _TRIAL_STEPS = 10
 _ON_ITS_BOUND = 0.005  # how near counts as on it
@@ -40,6 +42,7 @@ def _descend(
     family: Family,
     names: Sequence[str],
     *,
+    pull: float,
     most_steps: int = 60,
 ) -> _Descent:
     """Least squares on the logarithms of the constants `names`."""
@@ -58,14 +61,14 @@ def _descend(
     def residuals(x: Array) -> Array:
         nonlocal predict
         predict = model(values(x))
-        return np.concatenate([predict(values(x)) / measured - 1, _PULL * (x - first)])
+        return np.concatenate([predict(values(x)) / measured - 1, pull * (x - first)])
 
     def slopes(x: Array) -> Array:
         base = predict(values(x))
         moved = np.array([predict(values(x + _STEP * unit)) - base for unit in units])
-        return np.vstack([(moved / measured / _STEP).T, _PULL * units])
+        return np.vstack([(moved / measured / _STEP).T, pull * units])
 
-    loss = "soft_l1" if len(measured) > _FEW_ROWS else "linear"
+    loss = "soft_l1" if len(measured) > _FEW_ROWS or pull > LOOSE_PULL else "linear"
     result = least_squares(
         residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=most_steps
     )
@@ -73,21 +76,28 @@ def _descend(
 
 
 def solve(
-    model: Model, measured: Array, start: Values, family: Family, names: Sequence[str]
+    model: Model,
+    measured: Array,
+    start: Values,
+    family: Family,
+    names: Sequence[str],
+    *,
+    pull: float = LOOSE_PULL,
 ) -> dict[str, float]:
     """The constants `names`, but for those that no row can depend on."""
+    descend = partial(_descend, model, measured, family=family, pull=pull)
     starts = [start, *({**start, name: value} for name, value in _OTHER_STARTS if name in names)]
 
     def error_after_a_few_steps(each: Values) -> float:
-        return _descend(model, measured, each, family, names, most_steps=_TRIAL_STEPS).error
+        return descend(each, names=names, most_steps=_TRIAL_STEPS).error
 
     promising = min(starts, key=error_after_a_few_steps) if len(starts) > 1 else start
-    best, free = _descend(model, measured, promising, family, names), list(names)
+    best, free = descend(promising, names=names), list(names)
     # A constant that the rows say little about can drift to its bound, and mislead on other shapes.
     for name in names:
         if len(free) > 1 and is_on_bound(family.constants[name], best.values[name]):
             rest = [other for other in free if other != name]
-            held = _descend(model, measured, {**best.values, name: start[name]}, family, rest)
+            held = descend({**best.values, name: start[name]}, names=rest)
             if held.error < best.error * (1 + _NO_WORSE):
                 best, free = held, rest
     found = best.values

@@ -10,9 +10,9 @@ from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
 from hwperf.basics.remarks import remark
+from hwperf.evaluate.cases import Defaults
 from hwperf.evaluate.reading import names_chip, read_measurements
 from hwperf.evaluate.recording import Recording, shipped_recordings
-from hwperf.evaluate.tables import Defaults
 from hwperf.hardware.catalogue import is_shipped, load
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.measurement import Measurement

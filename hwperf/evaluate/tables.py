@@ -1,70 +1,46 @@
 """Tables of shapes and of measurements. Their columns are the fields of an operation's types."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct
-from hwperf.basics.limits import MAX_ELEMENTS
 from hwperf.basics.messages import _, series
 from hwperf.basics.remarks import remark
-from hwperf.basics.schema import Schema, core_type, validate
-from hwperf.basics.table import Columns, Row, Table, column_name, in_column
-from hwperf.basics.words import parse_choice
-from hwperf.calculators.tile.config import Layout
-from hwperf.hardware.schema import Hardware
+from hwperf.basics.schema import validate
+from hwperf.basics.table import Columns, Row, Table, in_column
+from hwperf.evaluate.cases import TALLY_NAMES, Defaults, case_in, fields_in, tallied
 from hwperf.measure.sample import Sample
-from hwperf.model.timer import Timer
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.operation import Operation
-from hwperf.ops.problem import (
-    LIBRARY,
-    TORCH,
-    TRITON,
-    TUNED_TRITON,
-    Case,
-    Implementation,
-    KernelProblem,
-)
-from hwperf.ops.registry import operation, operations, parse_op
+from hwperf.ops.problem import TRITON, Case
+from hwperf.ops.registry import is_variant, operation, operations, parse_op
 
 TIME_COLUMNS = {"time_us": 1e-6, "time_ms": 1e-3, "time_s": 1.0, "time_ns": 1e-9}
-LIBRARIES = (TORCH, "pytorch", "cublas", "rocblas", LIBRARY)
 _MOST_NAMED = 12
 _VERDICTS = dict.fromkeys(("true", "yes", "1", "ok", "pass"), True)
 _VERDICTS |= dict.fromkeys(("false", "no", "0", "fail"), False)
 
 
-@dataclass(frozen=True)
-class Defaults:
-    """What holds for the rows of a table that do not say."""
-
-    hardware: Hardware
-    timer: Timer = Timer.COLD
-    layout: Layout = Layout.NN
-    dtype: object = None
-    op: str | None = None
-    link: str | None = None
-    chip_given: bool = False  # or else a file may name its own
-
-
 @cache
 def known_columns() -> Columns:
     own = ("op", "kernel", "hardware", TRITON, *TIME_COLUMNS, *Sample.model_fields)
-    names = {name: name for name in own}
+    names = {name: name for name in own} | TALLY_NAMES
     for each in operations():
-        names |= {name: name for name in each.columns} | each.other_names
+        names |= {name: name for name in (*each.columns, *each.problem.SHARED_NAMES)}
+        names |= each.other_names
     return names
 
 
 def size_columns(op: str | None) -> list[tuple[str, ...]]:
     """The sets of columns that make a table of that operation, or of any."""
-    if op:
-        return [tuple(operation(op).problem.SIZES)]
-    return distinct(tuple(each.problem.SIZES) for each in operations() if each.predictor)
+    sets = []
+    for kind in (each.problem for each in ([operation(op)] if op else operations())):
+        others = {name: other for other, name in kind.SHARED_NAMES.items()}
+        sets += [tuple(kind.SIZES), tuple(others.get(name, name) for name in kind.SIZES)]
+    return distinct(sets)
 
 
 def is_ours(table: Table) -> bool:
@@ -78,22 +54,6 @@ def note_ignored(source: str, columns: Sequence[str]) -> None:
         if len(columns) > _MOST_NAMED:
             named = series((named, _("and {count} more", count=len(columns) - _MOST_NAMED)))
         remark(_("Ignored columns of {file}: {names}.", file=source or _("the table"), names=named))
-
-
-@cache
-def _types(model: type[Schema]) -> dict[str, object]:
-    return {name: core_type(info.annotation) for name, info in model.model_fields.items()}
-
-
-def _fields(row: Row, model: type[Schema], names: Iterable[str]) -> dict[str, object]:
-    """The row's cells for some fields of a model."""
-
-    def value(name: str) -> object:
-        if _types(model)[name] is int:
-            return row.count(name, MAX_ELEMENTS)
-        return row.positive(name) if _types(model)[name] is float else row.text(name)
-
-    return {name: value(name) for name in names if name in row.cells}
 
 
 def _likeliest(row: Row) -> Operation:
@@ -126,35 +86,10 @@ def _op_of(row: Row, defaults: Defaults) -> str:
     return op
 
 
-def _implementation(row: Row, kind: type[Implementation]) -> Implementation:
-    """A library chooses its own kernel, so the tile in a library's row is only our guess at it."""
-    written = row.get("provider", None)
-    provider = written and column_name(written).replace("_", "-")
-    if provider in LIBRARIES:
-        return validate(kind, _fields(row, kind, kind.LIBRARY_FIELDS) | {"provider": provider})
-    fields = _fields(row, kind, kind.model_fields)
-    found = validate(kind, fields | ({"provider": provider} if provider == TUNED_TRITON else {}))
-    if provider != TUNED_TRITON and (provider == TRITON or found.configuration):
-        return validate(kind, fields | {"provider": TRITON})
-    return found
-
-
-def _case(row: Row, op: str, defaults: Defaults) -> Case[Any, Any]:
-    kind = operation(op).problem
-    sizes = [row.count(name, MAX_ELEMENTS) for name in kind.SIZES]
-    dtype = kind.dtype_on(defaults.hardware, row.get("dtype", defaults.dtype))
-    others = kind.model_fields.keys() - kind.SIZES.keys() - {"op", "dtype"}
-    problem = kind.of(op, sizes, dtype, **{"layout": defaults.layout} | _fields(row, kind, others))
-    timer = Timer.STREAM
-    if isinstance(problem, KernelProblem):
-        timer = parse_choice(row.get("timer", defaults.timer), "timer", Timer)
-    return Case(problem, _implementation(row, operation(op).implementation), timer)
-
-
 def _measurement(row: Row, defaults: Defaults, ours: bool, time_column: str) -> Measurement:
     """Only our own rows may be untimed, or give the rest of a sample, such as `watts`."""
-    case = _case(row, _op_of(row, defaults), defaults)
-    fields = _fields(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
+    case = case_in(row, _op_of(row, defaults), defaults)
+    fields = fields_in(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
     if row.cells.get("correct", "").lower() in _VERDICTS:
         fields["correct"] = _VERDICTS[row.text("correct").lower()]
     column = next(
@@ -185,14 +120,14 @@ def another_operation() -> InputError:
 
 def _case_of(row: Row, defaults: Defaults) -> Case[Any, Any]:
     if (op := defaults.op) is None:
-        return _case(row, _op_of(row, defaults), defaults)
+        return tallied(case_in(row, _op_of(row, defaults), defaults), row)
     named, other = op, _likeliest(row)
     with suppress(InputError):  # a name that is not ours is no sign of another operation
         named = _op_of(row, defaults)
     has_other_sizes = other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys()
-    if named != op or has_other_sizes:
+    if not is_variant(named, op) or has_other_sizes:
         raise another_operation()
-    return _case(row, op, defaults)
+    return case_in(row, named, defaults)
 
 
 def cases_in(table: Table, defaults: Defaults) -> list[Case[Any, Any]]:

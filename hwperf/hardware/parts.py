@@ -49,6 +49,16 @@ class Pipeline(Keyword):
     CUBE = "cube"
 
 
+class Backend(Keyword):
+    """A library's attention kernels."""
+
+    FLASH2 = "flash2"
+    FLASH3 = "flash3"
+    CUDNN = "cudnn"
+    TRTLLM = "trtllm"
+    NAIVE = "naive"  # separate kernels, which write the scores to DRAM
+
+
 class Topology(Keyword):
     SWITCH = "switch"
     MESH = "mesh"
@@ -88,6 +98,7 @@ class Unit(Schema):
     instruction: Text | None = None  # its name in specs/energy/instructions.yaml
     published: dict[Dtype, FlopsPerSecond] = Field(default_factory=dict)
     mismatch: Text | None = None  # why a derived peak is not the published one
+    exponentials_per_clock: Positive | None = None  # of a vector unit
     last_triton: Release | None = None  # later releases leave this unit idle
 
 

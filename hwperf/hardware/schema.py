@@ -23,6 +23,7 @@ from hwperf.basics.schema import (
 )
 from hwperf.basics.words import parse_shape
 from hwperf.hardware.parts import (
+    Backend,
     Buffer,
     Cache,
     Dram,
@@ -82,6 +83,7 @@ class Hardware(Singular):
     max_programs: Count | None = None
     library_tiles: tuple[TileSides, ...] = ((128, 256), (128, 128), (64, 128), (64, 64), (16, 64))
     library_group: Count | None = None  # tile rows that the library walks together, if fixed
+    attention: Annotated[Backend, choice("attention", Backend)] = Backend.FLASH2  # by default
     link: Link | None = None
     bridge: Link | None = None  # a faster link that may be fitted between a few cards
     network: Link | None = None
@@ -148,6 +150,16 @@ class Hardware(Singular):
         return self.threads is None
 
     @property
+    def outgrows_warp_mma(self) -> bool:
+        """Whether it has a faster matrix instruction than mma.sync."""
+        return self.pipeline in (Pipeline.WARPGROUP, Pipeline.TENSOR_MEMORY)
+
+    @property
+    def transposes_narrow_operands(self) -> bool:
+        """Whether its matrix unit takes operands of under 16 bits that do not lie along k."""
+        return self.pipeline in (Pipeline.TENSOR_MEMORY, Pipeline.CUBE)
+
+    @property
     def needs_powers_of_two(self) -> bool:
         """Whether its Triton refuses other sizes of block."""
         return self.threads is not None
@@ -181,6 +193,21 @@ class Hardware(Singular):
     @property
     def vector_units(self) -> int:
         return self.cores * self.vector.per_core
+
+    @property
+    def warp_size(self) -> int:
+        return self.threads.warp_size if self.threads else 32
+
+    @property
+    def lanes(self) -> float:
+        """The fp32 operations that one core's vector units start in a clock."""
+        return self.vector.per_core * self.vector.fma_per_clock["fp32"]
+
+    @property
+    def exponentials_per_clock(self) -> float:
+        """Of one core. Where the spec does not say, each takes a lane for four clocks."""
+        given = self.vector.exponentials_per_clock
+        return self.vector.per_core * given if given else self.lanes / 4
 
     @property
     def units(self) -> dict[UnitKind, Unit]:

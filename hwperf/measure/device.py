@@ -32,6 +32,7 @@ class Device:
     loops = False  # whether kernels loop over their blocks, with one program a core
     backend = "nccl"
     has_nvml = True
+    has_torch_backends = True  # whether torch's attention can be held to FlashAttention or cuDNN
 
     def __init__(self, index: int = 0) -> None:
         self.api = getattr(torch, self.kind)
@@ -163,6 +164,7 @@ class Npu(Device):
     chip_kind = Kind.NPU
     loops = True
     backend = "hccl"
+    has_torch_backends = False
     has_nvml = False
 
     def _prepare(self) -> None:
@@ -196,6 +198,7 @@ class Interpreter(Device):
     kind = "cpu"
     timed = False
     backend = "gloo"
+    has_torch_backends = False
     has_nvml = False
 
     def __init__(self, index: int = 0) -> None:

@@ -13,6 +13,7 @@ from hwperf.measure.sample import Sample
 from hwperf.model.timer import Timer
 
 _MIN_ROUNDS, _MAX_ROUNDS = 5, 200
+_MOST_FLUSHES = 32
 _GRAPH_SAMPLE_S = 3e-4
 _SUSTAINED_WARM_S, _SUSTAINED_S, _SUSTAINED_BATCH_S = 0.7, 2.0, 0.01
 
@@ -55,7 +56,9 @@ def cold(device: Device, runs: Sequence[Run], seconds_each: float) -> list[Sampl
     probes = [_probe(device, run) for run in runs]
     flush_host_s, flush_s = _probe(device, device.flush)
     # The flush must outlast the host's work, or the device idles between the two events.
-    flushes = min(8, math.ceil(1.5 * (flush_host_s + max(host for host, _ in probes)) / flush_s))
+    flushes = min(
+        _MOST_FLUSHES, math.ceil(2 * (flush_host_s + max(host for host, _ in probes)) / flush_s)
+    )
 
     def flush() -> None:
         for _ in range(flushes):

@@ -116,12 +116,16 @@ class Constants:
     lent_bands: bool = False  # whether the bands are from leaving chips out
     untested_dtype: str | None = None
     untested_across_nodes: bool = False
+    untested_features: tuple[str, ...] = ()  # messages
 
     def for_dtype(self, dtype: str) -> "Constants":
         return self if dtype in _MEASURED_DTYPES else _untested(self, untested_dtype=dtype)
 
     def for_nodes(self, nodes: int) -> "Constants":
         return self if nodes == 1 else _untested(self, untested_across_nodes=True)
+
+    def for_features(self, unmeasured: tuple[str, ...]) -> "Constants":
+        return _untested(self, untested_features=unmeasured) if unmeasured else self
 
     def band(self, timer: str) -> Band | None:
         return self.bands.get(timer) or next(iter(self.bands.values()), None)

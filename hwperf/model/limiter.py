@@ -7,6 +7,7 @@ from hwperf.basics.words import Keyword
 
 class Limiter(Keyword):
     MATRIX = "matrix"  # the multiplying unit
+    SOFTMAX = "softmax"  # attention's exponentials
     SHARED = "shared"
     L2 = "l2"
     DRAM = "dram"
@@ -16,6 +17,7 @@ class Limiter(Keyword):
     LAUNCH = "launch"
     ALIGNMENT = "alignment"  # rows that can only be loaded an element at a time
     SPLIT_K = "split-k"
+    TRANSPOSES = "transposes"  # to channels last and back
     DISPATCH = "dispatch"
     CORES = "cores"
     LINK = "link"

@@ -62,6 +62,13 @@ def matrix_rate(hw: Hardware, dtype: str) -> UnitRate:
     return UnitRate(hw, unit, dtype)
 
 
+def triton_rate(hw: Hardware, dtype: str) -> UnitRate:
+    """What tl.dot can use, under the Triton at hand."""
+    rate = matrix_rate(hw, dtype)
+    left_idle = rate.unit is UnitKind.MATRIX and not hw.triton_uses_matrix_unit
+    return vector_rate(hw, "fp32") if left_idle else rate
+
+
 def vector_rate(hw: Hardware, dtype: str) -> UnitRate:
     """What other work can use. A dtype that the vector unit lacks is widened to fp32."""
     return UnitRate(hw, UnitKind.VECTOR, dtype if dtype in hw.vector.fma_per_clock else "fp32")

@@ -29,6 +29,8 @@ class Stream(Generic[N]):
 
 @dataclass(frozen=True, slots=True)
 class StreamTiming(Generic[N]):
+    block_cycles: N
+    block_bytes_per_clock: N
     cold_share: N
     flush_bytes: N
     dram_bytes: N
@@ -87,6 +89,8 @@ def time_streams(hw: Hardware, c: Values, x: Stream[Array]) -> StreamTiming[Arra
     )
     power = throttle(hw, c, activity)
     return StreamTiming(
+        block_cycles=np.atleast_1d(c["block_cycles"]),
+        block_bytes_per_clock=np.atleast_1d(c["block_bytes_per_clock"]),
         cold_share=cold,
         flush_bytes=flushed,
         dram_bytes=dram_bytes,

@@ -73,6 +73,7 @@ class Grid(Generic[N]):
     common_share: N  # of those, that a neighbouring block needs too
     straddled_bytes: N  # fetched beside them, where rows do not start on a cache line
     narrow_loads: N  # warp-wide loads of under 16 bytes a thread
+    converting: N  # cycles to widen or transpose operands on their way to the matrix unit
     shared_bytes: N  # that the instructions must read
     shared_traffic_bytes: N  # all reads and writes, for their energy
     spills: N  # spilled registers x warps
@@ -102,7 +103,7 @@ class Wave(Generic[N]):
     l2: N
     dram: N
     latency: N
-    issue: N  # of spills and narrow loads, which `shared` includes
+    issue: N  # of spills, narrow loads and conversions, which `shared` includes
     per_core: N  # blocks on the fullest core
     loading: N  # l2, dram and latency together
     working: N  # matrix and shared together
@@ -168,6 +169,7 @@ def _wave(
     shared = x.shared_bytes / (hw.shared.bytes_per_clock * c["shared_efficiency"])
     multiplying = np.maximum(matrix, shared)
     issue = x.spills * c["spill_cycles"] + x.narrow_loads * c["narrow_load_cycles"]
+    issue = issue + x.converting
 
     l2 = blocks * fetched_bytes(c, x) / (hw.l2.bytes_per_clock * c["l2_efficiency"])
     dram = blocks * read

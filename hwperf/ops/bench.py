@@ -2,13 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING
 
-from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.config import TileConfig
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
@@ -29,7 +29,8 @@ class Request:
     sizes: Sequence[Size] = ()
     dtype: str | None = None
     timer: Timer = Timer.COLD
-    layout: Layout = Layout.NN
+    layout: str | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)  # further fields, by name
     block: int | None = None
     tile: TileConfig | None = None
     tries: int = 5  # how many of the model's best configurations are timed

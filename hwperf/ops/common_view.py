@@ -1,16 +1,19 @@
 """What the reports of all estimates share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import N_, _, all_of, series
+from hwperf.calculators.roofline.working import add_cost
 from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Basis
 from hwperf.model.limiter import Limiter
 from hwperf.model.streams import StreamTiming
 from hwperf.ops.estimate import CaseEstimate, Estimate
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Left, Row, Table
+from hwperf.report.working import Working
 
 AnyEstimate = CaseEstimate[Any, Any]
 
@@ -47,6 +50,17 @@ def pipes_table(hw: Hardware, t: StreamTiming[float]) -> Table:
     return Table((Left(_("Part")), _("Time"), Left()), cells)
 
 
+def parts_table(e: Estimate, names: Mapping[str, str]) -> Table:
+    """Those that matter, under their `names`, which are messages."""
+    whole_s = sum(e.parts_s.values())
+    cells = [
+        [_(names[part]), words.seconds(time_s), words.percent(time_s / whole_s)]
+        for part, time_s in e.parts_s.items()
+        if time_s > 5e-4 * whole_s
+    ]
+    return Table((Left(_("Part")), _("Time"), _("Share")), cells)
+
+
 def verdict(e: AnyEstimate, own: Mapping[Limiter, str]) -> str:
     """How near the bound it gets, and why. `own` has the operation's messages for some limiters."""
     usual = N_("It reaches {share:.0%} of the bound, limited by the bandwidth of {limiter}.")
@@ -73,7 +87,7 @@ def beyond_memory(estimates: Sequence[AnyEstimate]) -> list[str]:
     warning = _(
         "{work} cannot run in one piece: its {needed} exceed the {capacity} of {memory}.",
         work=e.problem.label,
-        needed=words.size(e.problem.cost().bytes),
+        needed=words.size(e.memory_bytes),
         capacity=words.size(e.hardware.dram.capacity),
         memory=e.hardware.dram.name,
     )
@@ -91,4 +105,42 @@ def title(subject: str, estimates: Sequence[AnyEstimate]) -> str:
 
 
 def trust_notes(estimates: Sequence[AnyEstimate]) -> list[str]:
-    return trust.notes(estimates[0].hardware, ((e.constants, e.timer) for e in estimates))
+    """A sum of kernels says how it did as a whole, and which of them borrow their constants."""
+    hw, uses = estimates[0].hardware, ((e.constants, e.timer) for e in estimates)
+    of_kernels = (kernel.constants for e in estimates for kernel in e.kernels)
+    borrowed = (c for c in of_kernels if c.origin.basis not in (Basis.OWN, Basis.FILE))
+    return trust.notes(hw, uses) + trust.sources(borrowed)
+
+
+def own_title(e: AnyEstimate) -> str:
+    return title(" ".join((e.problem.label, *e.problem.variant)), [e])
+
+
+def tflops(e: AnyEstimate) -> str:
+    return f"{words.number(e.time_s and e.problem.cost().flops / e.time_s, 1e12)} TFLOP/s"
+
+
+def row(e: AnyEstimate) -> Row:
+    """The keys that every operation has. They read back as the same case."""
+    return {
+        "hardware": e.hardware.name,
+        **e.problem.as_dict(),
+        **e.case.implementation.as_dict(),
+        "timer": e.timer,
+        **time_keys(e),
+        "limiter": e.limiter,
+        **trust.keys(e.constants, e.timer),
+    }
+
+
+def bound_working(e: AnyEstimate) -> Working:
+    """Up to `flops`, `bytes` and `bound`."""
+    roofline = e.problem.roofline(e.hardware)
+    w = Working(e.problem.label)
+    add_cost(w, roofline)
+    w.step("bound", "max(flops / peak, bytes / bandwidth)", roofline.time_s, "s")
+    return w
+
+
+def workings(estimates: Iterable[AnyEstimate]) -> list[Working]:
+    return [working for e in estimates for page in e.report().pages for working in page.explain()]

@@ -127,9 +127,23 @@ class CaseEstimate(Estimate, Generic[P, K]):
         return self.problem.dtype
 
     @property
+    def moved_bytes(self) -> float:
+        """What its kernels read and write, each of their operands once."""
+        return self.problem.cost().bytes
+
+    @property
+    def memory_bytes(self) -> float:
+        """What it needs of one chip's memory."""
+        return self.problem.held_bytes if isinstance(self.problem, KernelProblem) else 0
+
+    @property
     def exceeds_memory(self) -> bool:
-        on_one_chip = isinstance(self.problem, KernelProblem)
-        return on_one_chip and self.problem.cost().bytes > self.hardware.dram.capacity
+        return self.memory_bytes > self.hardware.dram.capacity
+
+    @property
+    def kernels(self) -> Sequence["CaseEstimate[Any, Any]"]:
+        """Those that it is the sum of, if it is."""
+        return ()
 
     @property
     def launched_time_s(self) -> float | None:
@@ -184,8 +198,8 @@ class Total(Estimate):
 
     @property
     def parts_s(self) -> dict[str, float]:
-        """By problem."""
-        by_label = grouped(self.terms, lambda term: term.estimate.problem.label)
+        """By the user's label, or else by problem."""
+        by_label = grouped(self.terms, lambda t: t.estimate.case.label or t.estimate.problem.label)
         return {label: _time_s(own) for label, own in by_label.items()} if self.fits else {}
 
     @staticmethod

@@ -3,35 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError
 from hwperf.basics.groups import map_by_group
 from hwperf.basics.messages import _
-from hwperf.basics.numerals import tidy
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Family, Lookup
 from hwperf.ops.operation import Predictor
-from hwperf.ops.problem import Case, Problem
-from hwperf.ops.registry import operation, parse_op
+from hwperf.ops.problem import Case
+from hwperf.ops.registry import operation
 
 _BATCH = 96  # cases priced at once: enough to pay for numpy, few enough to stay in cache
 
 
-def parse_problem(hw: Hardware, text: str, dtype: object, **settings: object) -> Problem:
-    """`matmul:4096x4096x4096`, `add:2^24` and the like."""
-    written, colon, sizes = tidy(text).partition(":")
-    op = parse_op(written)
-    problem = operation(op).problem
-    if not colon:
-        raise InputError(
-            _("{op} has no size; write {form}", op=quoted(text), form=problem.form(op))
-        )
-    element = problem.dtype_on(hw, dtype)
-    return problem.of(op, problem.read_sizes(op, sizes, element), element, **settings)
-
-
-def predictor_for(op: str) -> type[Predictor[Any, Any]]:
+def predictor_for(op: str, family: Family | None = None) -> type[Predictor[Any, Any]]:
     if predictor := operation(op).predictor:
-        return predictor
+        return operation(op).other_predictors.get(family, predictor) if family else predictor
     raise InputError(_("{op} has no estimate; `hwperf roofline --op` gives its bound", op=op))
 
 
@@ -43,7 +29,7 @@ def estimate_cases(hw: Hardware, cases: Sequence[Case[Any, Any]], lookup: Lookup
     """One estimate for each case, in order, each of its operation's own class."""
 
     def estimate_family(family: Family, members: list[Case[Any, Any]]) -> Iterator[Any]:
-        predictor, constants = predictor_for(members[0].problem.op), lookup(family)
+        predictor, constants = predictor_for(members[0].problem.op, family), lookup(family)
         for start in range(0, len(members), _BATCH):
             yield from predictor(hw, members[start : start + _BATCH]).estimates(constants)
 

@@ -13,11 +13,11 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Basis, Constants, Family, Origin, Values
 from hwperf.model.power import POWER_CAP_CONSTANTS
 from hwperf.model.timer import Timer
-from hwperf.ops.estimating import estimate_cases, family_of, parse_problem
+from hwperf.ops.estimating import estimate_cases, family_of
 from hwperf.ops.problem import Case
 from hwperf.ops.registry import operation
 
-_LARGE_MATMUL = "matmul:8192x8192x8192"
+_LARGE_MATMUL = (8192, 8192, 8192)
 _USUAL_TILE = {"provider": "triton", "bm": 128, "bn": 128, "bk": 64}
 _VECTOR_FLOP_WEIGHT = 4  # over a matrix FLOP of the same width
 _USUAL_BURST_S = 3e-4
@@ -25,11 +25,12 @@ _USUAL_BURST_S = 3e-4
 
 def _large_matmul(hw: Hardware, family: Family, values: Values) -> Any:
     """The estimate of one that the family runs, or else of the library's usual one."""
-    kernel, dtypes = operation("matmul").implementation, (hw.matmul_dtype(), "fp32", *hw.dtypes)
+    matmul, dtypes = operation("matmul"), (hw.matmul_dtype(), "fp32", *hw.dtypes)
+    problems = [matmul.problem.of("matmul", _LARGE_MATMUL, dtype) for dtype in dtypes]
     cases = [
-        Case(parse_problem(hw, _LARGE_MATMUL, dtype), validate(kernel, settings), Timer.SUSTAINED)
+        Case(problem, validate(matmul.implementation, settings), Timer.SUSTAINED)
         for settings in ({}, _USUAL_TILE)
-        for dtype in dtypes
+        for problem in problems
     ]
     unscaled = Constants(family, {**values, "energy_scale": 1}, Origin(Basis.FILE))
     own = [case for case in cases if family_of(hw, case) is family]

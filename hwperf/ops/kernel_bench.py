@@ -2,9 +2,9 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar, cast
 
 import torch
 
@@ -17,6 +17,7 @@ from hwperf.model.timer import Timer
 from hwperf.ops.bench import Bench, Job, Request
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.problem import K, KernelProblem
+from hwperf.ops.registry import operation
 from hwperf.ops.sizes import Size
 
 P = TypeVar("P", bound=KernelProblem)
@@ -35,32 +36,32 @@ class KernelBench(Bench, Generic[P, K]):
     def default_sizes(self, timer: Timer) -> list[Size]:
         """Small ones where nothing is timed: the interpreter is slow."""
 
-    @abstractmethod
-    def library(self, problem: P) -> K:
-        """torch's own kernel."""
+    def libraries(self, problem: P) -> list[K]:
+        """torch's own kernels."""
+        return [cast(K, operation(problem.op).implementation())]
 
-    @abstractmethod
     def contenders(self, problem: P, request: Request) -> list[list[K]]:
-        """For each of our kernels, the configurations worth trying, best first."""
+        """For each of our kernels, if any, the configurations worth trying, best first."""
+        return []
 
-    @abstractmethod
     def ragged(self, problem: P, kernel: K) -> P:
-        """A small problem that is no multiple of the kernel's block."""
+        """A small problem that is no multiple of the block of one of those."""
+        return problem
 
     @abstractmethod
     def operands(self, problem: P) -> Operands: ...
 
     @abstractmethod
     def launcher(self, problem: P, kernel: K, x: Operands) -> Run:
-        """A function that runs the kernel once, into `x.out`."""
+        """A function that runs the kernel once. It writes `x.out`, or returns a tensor like it."""
 
     @abstractmethod
     def reference(self, problem: P, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
         """A spread of the outputs, and what torch makes them in float64."""
 
-    def companions(self, problem: P, timer: Timer) -> list[P]:
-        """Further problems that the library runs, for comparison."""
-        return []
+    def companions(self, problem: P, timer: Timer) -> Iterable[Measurement | str]:
+        """Further rows for comparison, which are timed by themselves."""
+        return ()
 
     def problems(self, request: Request) -> list[P]:
         dtype = self.problem_type.dtype_on(self.hw, request.dtype)
@@ -70,9 +71,8 @@ class KernelBench(Bench, Generic[P, K]):
         if dtype == "bf16" and not self.device.timed:
             dtype = "fp16"
         sizes = request.sizes or self.default_sizes(request.timer)
-        return [
-            self.problem_type.of(request.op, size, dtype, layout=request.layout) for size in sizes
-        ]
+        settings = {**self.problem_type.own_layout(request.layout), **request.settings}
+        return [self.problem_type.of(request.op, size, dtype, **settings) for size in sizes]
 
     def jobs(self, request: Request) -> list[Job]:
         problems = self.problems(request)
@@ -83,7 +83,8 @@ class KernelBench(Bench, Generic[P, K]):
 
     def survey_job(self, problem: P, kernels: Sequence[K], timer: Timer) -> Job:
         def run_briefly() -> list[Measurement]:
-            return self.run(problem, kernels, timer, brief=True) if self._fits(problem) else []
+            runnable = kernels and self.fits(problem)
+            return self.run(problem, kernels, timer, brief=True) if runnable else []
 
         return run_briefly
 
@@ -105,19 +106,20 @@ class KernelBench(Bench, Generic[P, K]):
             samples = [sample.model_copy(update={"correct": True}) for sample in samples]
         return [Measurement(problem, *pair) for pair in zip(kernels, samples, strict=True)]
 
-    def _fits(self, problem: P) -> bool:
+    def fits(self, problem: P) -> bool:
         return problem.cost().bytes <= 0.9 * self.device.free_bytes()
 
     def _check(self, problem: P, kernel: K, x: Operands, run: Run) -> None:
         """Stop unless every output is written, and a spread of them agrees with the reference."""
         x.out.fill_(math.nan)
-        run()
+        if isinstance(result := run(), torch.Tensor) and result is not x.out:
+            x.out.copy_(result.detach())
         error = relative_error(x.out, *self.reference(problem, x))
         if not error <= TOLERANCES[problem.dtype]:
             message = _(
                 "Wrong result from the {provider} {op} at {size} in {dtype}: relative error "
                 "{error:.2g}, or outputs left unwritten. The run was stopped.",
-                provider=kernel.provider,
+                provider=kernel.name,
                 op=problem.op,
                 size=problem,
                 dtype=problem.dtype,
@@ -133,6 +135,10 @@ class KernelBench(Bench, Generic[P, K]):
             small = self.ragged(problem, options[0])
             x = self.operands(small)
             self._check(small, options[0], x, self.launcher(small, options[0], x))
+        if not contenders:
+            yield _(
+                "hwperf has no kernel of its own for this {op}, so torch runs alone.", op=problem.op
+            )
         if request.dtype and problem.dtype != self.hw.supported(request.dtype):
             yield _("Triton's interpreter cannot compute in bf16, so fp16 stands in.")
         if not self.device.timed:
@@ -147,16 +153,16 @@ class KernelBench(Bench, Generic[P, K]):
         times_s = [trial.sample.time_s or 0 for trial in trials]
         return options[times_s.index(min(times_s))]
 
-    def _contest(self, problem: P, request: Request) -> Iterator[Measurement]:
+    def _contest(self, problem: P, request: Request) -> Iterator[Measurement | str]:
         contenders = self.contenders(problem, request)
         chosen = [self._fastest(problem, options, request.timer) for options in contenders]
-        library, *ours = self.run(problem, [self.library(problem), *chosen], request.timer)
-        yield library
-        for row, options in zip(ours, contenders, strict=True):
+        libraries = self.libraries(problem)
+        rows = self.run(problem, [*libraries, *chosen], request.timer)
+        yield from rows[: len(libraries)]
+        for row, options in zip(rows[len(libraries) :], contenders, strict=True):
             tried = {"tried": len(options)} if len(options) > 1 else {}
             yield Measurement(problem, row.implementation, row.sample.model_copy(update=tried))
-        for other in self.companions(problem, request.timer):
-            yield from self.run(other, [self.library(other)], request.timer)
+        yield from self.companions(problem, request.timer)
 
     def _measure(self, problem: P, request: Request) -> Iterator[Measurement | str]:
         """One size's rows as they finish, and notes on what was left out."""
@@ -165,9 +171,9 @@ class KernelBench(Bench, Generic[P, K]):
                 "{size} is too large for the interpreter: predicted, but not run.", size=problem
             )
             best = (options[0] for options in self.contenders(problem, request))
-            for kernel in (self.library(problem), *best):
+            for kernel in (*self.libraries(problem), *best):
                 yield Measurement(problem, kernel, Sample(timer=request.timer))
-        elif not self._fits(problem):
+        elif not self.fits(problem):
             yield _("Skipped {size}: it does not fit in the device's free memory.", size=problem)
         else:
             try:

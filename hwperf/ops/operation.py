@@ -1,13 +1,13 @@
 """What a folder offers the rest of hwperf. docs/architecture.md walks through an example."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic
 
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array
-from hwperf.model.constants import Constants, Family, Values
+from hwperf.model.constants import Constants, Family, Lookup, Values
 from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.panel import Panel, by_bytes
@@ -28,9 +28,9 @@ class Predictor(ABC, Generic[P, K]):
     def __init__(self, hw: Hardware, cases: Sequence[Case[P, K]]) -> None:
         self.hw, self.cases = hw, cases
 
-    @staticmethod
+    @classmethod
     @abstractmethod
-    def family_of(hw: Hardware, case: Case[P, K]) -> Family:
+    def family_of(cls, hw: Hardware, case: Case[P, K]) -> Family:
         """The family whose constants price this case."""
 
     @abstractmethod
@@ -38,6 +38,10 @@ class Predictor(ABC, Generic[P, K]):
 
     @abstractmethod
     def estimates(self, constants: Constants) -> Sequence[CaseEstimate[P, K]]: ...
+
+    def beside(self, lookup: Lookup) -> "Predictor[P, K]":
+        """Itself, told where other families' constants are. A fit calls this before `times_s`."""
+        return self
 
     def settled(self, values: Values) -> "Predictor[P, K]":
         """Itself, with any choice among kernels made under these constants, and kept from then on.
@@ -55,6 +59,8 @@ class Operation:
     implementation: type[Implementation] = Implementation
     families: tuple[Family, ...] = ()  # a parent before its children
     predictor: type[Predictor[Any, Any]] | None = None
+    # For those of its families that another predictor prices. The first still says which is which.
+    other_predictors: Mapping[Family, type[Predictor[Any, Any]]] = field(default_factory=dict)
     bench: Callable[[], "type[Bench]"] | None = None  # a function, since it imports torch
     # The name of a CSV row that has this operation's sizes and no `op` column.
     implied_name: str | None = None
@@ -63,7 +69,7 @@ class Operation:
     # How its measurements are shown.
     panels: Callable[[Sequence[Measurement]], Sequence[Panel]] = by_bytes
     chosen_table: Callable[[Sequence[tuple[Measurement, float]]], Table] | None = None
-    steady_from: int | None = None  # the volume from which its speed is set beside torch's
+    steady_from: int | None = None  # the extent from which its speed is set beside torch's
 
     @property
     def columns(self) -> list[str]:

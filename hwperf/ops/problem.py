@@ -7,11 +7,15 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+from pydantic import model_validator
 
 from hwperf.basics.dtypes import DTYPE_BYTES
-from hwperf.basics.messages import N_
-from hwperf.basics.schema import Dtype, Schema, Text, validate
+from hwperf.basics.errors import InputError
+from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
+from hwperf.basics.messages import N_, _
+from hwperf.basics.schema import Dtype, Schema, Text, count, validate
 from hwperf.basics.units import parse_elements
 from hwperf.basics.words import parse_shape
 from hwperf.calculators.roofline.model import Roofline
@@ -27,6 +31,7 @@ TRITON = "triton"
 TUNED_TRITON = "triton-tuned"
 P = TypeVar("P", bound="Problem")
 K = TypeVar("K", bound="Implementation")
+Side = Annotated[int, count(MAX_TILE_SIDE)]
 
 
 class Problem(Schema):
@@ -34,6 +39,9 @@ class Problem(Schema):
 
     SIZES: ClassVar[dict[str, str]]  # the fields after the colon, with the letter for each
     OTHER_NAMES: ClassVar[dict[str, str]] = {}  # that a table's columns may have, for the fields
+    SHARED_NAMES: ClassVar[dict[str, str]] = {}  # the same, but other operations use them too
+    DETAILS: ClassVar[tuple[str, ...]] = ()  # fields that its label names, where they are unusual
+    LAYOUTS: ClassVar[tuple[str, ...]] = ()
     RATE: ClassVar[Rate] = Rate.BYTES
 
     op: str
@@ -52,7 +60,12 @@ class Problem(Schema):
         return f"{op}:{'x'.join(cls.SIZES.values())}"
 
     @classmethod
-    def read_sizes(cls, op: str, text: str, dtype: str | None) -> Sequence[float]:
+    def own_layout(cls, layout: str | None) -> dict[str, object]:
+        """As a setting. One `--layout` may speak for matmuls or for images, but not for both."""
+        return {"layout": layout} if layout in cls.LAYOUTS else {}
+
+    @classmethod
+    def read_sizes(cls, op: str, text: Any, dtype: str | None) -> Sequence[float]:
         """What follows the colon. A single size may also be one array's bytes."""
         if len(cls.SIZES) == 1 and dtype:
             return (parse_elements(text, DTYPE_BYTES[dtype], op),)
@@ -76,17 +89,41 @@ class Problem(Schema):
     def volume(self) -> int:
         return math.prod(self.sizes)
 
+    @property
+    def extent(self) -> int:
+        """The one number by which its runs count as small or large."""
+        return self.volume
+
     def __str__(self) -> str:
         return "x".join(map(str, self.sizes))
 
+    def usual(self, name: str) -> object:
+        """What a field is unless it is given."""
+        return type(self).model_fields[name].default
+
+    @property
+    def details(self) -> list[str]:
+        """Like `causal` and `kv_len=4096`."""
+        values = ((name, getattr(self, name)) for name in self.DETAILS)
+        return [
+            name if value is True else f"{name}={value}"
+            for name, value in values
+            if value is not None and value is not False and value != self.usual(name)
+        ]
+
     @property
     def label(self) -> str:
-        return f"{self.op}:{self}"
+        return ",".join((f"{self.op}:{self}", *self.details))
 
     @property
     def shown_size(self) -> str:
         """The size as a table shows it."""
-        return str(self)
+        return " ".join((str(self), *self.details))
+
+    @property
+    def unmeasured(self) -> tuple[str, ...]:
+        """Messages that name what it has, and no row behind the shipped constants had."""
+        return ()
 
     @property
     def variant(self) -> tuple[str, ...]:
@@ -98,6 +135,7 @@ class KernelProblem(Problem):
     """Work for one chip, on one kind of unit."""
 
     UNIT: ClassVar[UnitKind] = UnitKind.VECTOR
+    BOUND_NOTE: ClassVar[str] = ""  # a message on what its roofline takes for granted
 
     dtype: Dtype
 
@@ -109,6 +147,11 @@ class KernelProblem(Problem):
     @property
     def element_bytes(self) -> float:
         return DTYPE_BYTES[self.dtype]
+
+    @property
+    def held_bytes(self) -> float:
+        """What its operands take of the memory."""
+        return self.cost().bytes
 
     @property
     def terms(self) -> dict[str, float]:
@@ -123,6 +166,7 @@ class KernelProblem(Problem):
             cost=self.cost(),
             peak=rate(hw, self.dtype),
             measured_time_s=measured_time_s,
+            note=self.BOUND_NOTE,
         )
 
 
@@ -144,11 +188,44 @@ class Implementation(Schema):
         """What a narrow column shows of it."""
         return None
 
+    @property
+    def name(self) -> str:
+        """What tells it from its rivals."""
+        return self.provider
+
+
+class TiledImplementation(Implementation):
+    """Without `bm` and `bn`, a library runs it."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {
+        **{f"block_{side}": f"b{side}" for side in "mn"},
+        **{f"block_size_{side}": f"b{side}" for side in "mn"},
+        "num_warps": "warps",
+        "num_stages": "stages",
+    }
+
+    bm: Side | None = None
+    bn: Side | None = None
+    warps: Annotated[int, count(MAX_WARPS)] | None = None
+    stages: Annotated[int, count(MAX_STAGES)] | None = None
+
+    @model_validator(mode="after")
+    def _check_both_sides(self) -> "TiledImplementation":
+        if (self.bm is None) != (self.bn is None):
+            raise InputError(_("a tile needs both bm and bn"))
+        return self
+
+    @property
+    def short_configuration(self) -> str | None:
+        return None if self.bm is None else f"{self.bm}x{self.bn}"
+
 
 @dataclass(frozen=True, slots=True)
 class Case(Generic[P, K]):
-    """One thing to estimate, or to time."""
+    """One thing to estimate, or to time. In a sum, the user may label it and count it."""
 
     problem: P
     implementation: K
     timer: Timer
+    label: str | None = None
+    count: float = 1

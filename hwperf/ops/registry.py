@@ -14,8 +14,13 @@ FOLDERS = {
     "add": "elementwise",
     "gate": "elementwise",
     "matmul": "matmul",
-    "softmax": "softmax",
-    "rmsnorm": "rmsnorm",
+    "softmax": "rows",
+    "rmsnorm": "rows",
+    "layernorm": "rows",
+    "elementwise": "pointwise",
+    "reduction": "reduction",
+    "conv": "conv",
+    "experts": "experts",
     "attention": "attention",
     "causal-attention": "attention",
     "all-reduce": "collective",
@@ -25,7 +30,7 @@ FOLDERS = {
     "broadcast": "collective",
     "p2p": "collective",
 }
-_OTHER_NAMES = {"point-to-point": "p2p", "send-recv": "p2p"}
+_OTHER_NAMES = {"point-to-point": "p2p", "send-recv": "p2p", "conv2d": "conv", "moe": "experts"}
 
 
 def parse_op(written: object, key: str = "operation", among: str | None = None) -> str:
@@ -33,6 +38,11 @@ def parse_op(written: object, key: str = "operation", among: str | None = None) 
     names = {name: name for name in FOLDERS} | _OTHER_NAMES
     allowed = [name for name, op in names.items() if among in (None, FOLDERS[op])]
     return names[parse_choice(written, key, allowed)]
+
+
+def is_variant(name: str, op: str) -> bool:
+    """Whether it is that operation, or a kind of it, as `causal-attention` is of `attention`."""
+    return name == op or name.endswith(f"-{op}")
 
 
 def names_in(folder: str) -> list[str]:

@@ -1,13 +1,10 @@
 """The report of `estimate`: any mix of operations, with each one's share of the total."""
 
-from collections.abc import Sequence
-
 from hwperf.basics.messages import _
 from hwperf.ops import common_view
 from hwperf.ops.estimate import Term, Total
-from hwperf.report import terms, trust, words
+from hwperf.report import terms, words
 from hwperf.report.document import Cells, Left, Page, Report, Row, Table
-from hwperf.report.working import Working
 
 
 def _share(term: Term, whole_s: float | None) -> float | None:
@@ -16,24 +13,15 @@ def _share(term: Term, whole_s: float | None) -> float | None:
 
 def _row(term: Term, whole_s: float | None) -> Row:
     e = term.estimate
-    return {
-        "hardware": e.hardware.name,
-        **e.problem.as_dict(),
-        **e.case.implementation.as_dict(),
-        "timer": e.timer,
-        "count": term.repeats,
-        **common_view.time_keys(e),
-        "limiter": e.limiter,
-        "share": _share(term, whole_s),
-        **trust.keys(e.constants, e.timer),
-    }
+    tally = {"count": term.repeats, "total_time_s": e.time_s and term.repeats * e.time_s}
+    return {"label": e.case.label} | common_view.row(e) | tally | {"share": _share(term, whole_s)}
 
 
 def _cells(term: Term, whole_s: float | None) -> list[str]:
     e = term.estimate
-    name = f"{e.problem.op} {e.problem.shown_size}"
+    name = e.case.label or f"{e.problem.op} {e.problem.shown_size}"
     return [
-        name if term.repeats == 1 else f"{term.repeats:g} × {name}",
+        name if term.repeats == 1 else f"{term.repeats:,g} × {name}",
         e.problem.dtype or "",
         words.seconds(e.time_s),
         words.seconds(e.bound_time_s),
@@ -55,22 +43,18 @@ def _verdict(whole: Total) -> str:
     )
 
 
-def _workings(summed: Sequence[Term]) -> list[Working]:
-    pages = (page for term in summed for page in term.estimate.report().pages)
-    return [working for page in pages for working in page.explain()]
-
-
 def report(whole: Total) -> Report:
     whole_s, estimates = whole.time_s, [term.estimate for term in whole.terms]
     rows = [_row(term, whole_s) for term in whole.terms]
     details = {"total": common_view.time_keys(whole) | {"limiter": whole.limiter}}
-    if [term.repeats for term in whole.terms] == [1]:  # its own page says more
+    if [(term.repeats, term.estimate.case.label) for term in whole.terms] == [(1, None)]:
+        # Its own page says more.
         own = estimates[0].report()
         return Report(rows, own.pages, own.draw, details)
     headers = (
         Left(_("Operation")),
         Left(_("dtype")),
-        _("Estimate"),
+        _("Each") if any(term.repeats != 1 for term in whole.terms) else _("Estimate"),
         _("Bound"),
         _("Share"),
         Left(_("Limiter")),
@@ -80,6 +64,6 @@ def report(whole: Total) -> Report:
         tables=[Table(headers, Cells(whole.terms, lambda term: _cells(term, whole_s)))],
         verdict=[_verdict(whole), *common_view.beyond_memory(estimates)],
         notes=common_view.trust_notes(estimates),
-        explain=lambda: _workings(whole.terms),
+        explain=lambda: common_view.workings(estimates),
     )
     return Report(rows, [page], details=details)

@@ -19,6 +19,8 @@ _LIMITERS = {
     Limiter.LAUNCH: N_("launch"),
     Limiter.ALIGNMENT: N_("alignment"),
     Limiter.SPLIT_K: N_("split-K"),
+    Limiter.SOFTMAX: N_("softmax"),
+    Limiter.TRANSPOSES: N_("transposes"),
     Limiter.DISPATCH: N_("dispatch"),
     Limiter.CORES: N_("cores"),
     Limiter.LINK: N_("link"),

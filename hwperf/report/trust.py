@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hwperf.basics.groups import distinct
-from hwperf.basics.messages import N_, _, all_of, ngettext, paragraph
+from hwperf.basics.messages import N_, _, all_of, ngettext, one_of, paragraph
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Basis, Constants, Origin
 from hwperf.report.document import Row
@@ -32,6 +32,12 @@ def _record(hw: Hardware, constants: Constants, timer: str) -> str:
         return _(
             "They have never been validated in {dtype}; the range is another dtype's.",
             dtype=constants.untested_dtype,
+        )
+    if constants.untested_features:
+        return _(
+            "No measurement backs {features}: the estimate follows from the mechanism, and its "
+            "range from other cases.",
+            features=one_of(map(_, constants.untested_features)),
         )
     if constants.untested_across_nodes:
         return _("Times across nodes have never been validated; the range is from one node.")
@@ -69,13 +75,21 @@ def _record(hw: Hardware, constants: Constants, timer: str) -> str:
     return _("They have never been validated on {chip}.", chip=hw.name)
 
 
+def _source(constants: Constants) -> str:
+    family = _(constants.family.title)
+    if not constants.family.constants:
+        return _("The time of {family} is the sum of its kernels'.", family=family)
+    origin = origin_words(constants.origin)
+    return _("Constants for {family} kernels: {origin}.", family=family, origin=origin)
+
+
+def sources(used: Iterable[Constants]) -> list[str]:
+    lines = distinct(map(_source, distinct(used)))
+    return [paragraph(*lines)] if lines else []
+
+
 def note(hw: Hardware, constants: Constants, timer: str) -> str:
-    source = _(
-        "Constants for {family} kernels: {origin}.",
-        family=_(constants.family.title),
-        origin=origin_words(constants.origin),
-    )
-    return paragraph(source, _record(hw, constants, timer))
+    return paragraph(_source(constants), _record(hw, constants, timer))
 
 
 def notes(hw: Hardware, uses: Iterable[tuple[Constants, str]]) -> list[str]:

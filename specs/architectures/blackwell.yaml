@@ -9,6 +9,7 @@ matrix:
   sparse_dtypes: [tf32, fp16, bf16, fp8, int8, fp4]
 vector: {fma_per_clock: {fp16: 128, bf16: 128}}
 accumulator: {name: tensor memory, capacity: 256 KiB}
+attention: trtllm  # as SGLang chooses
 sources:
   architecture: NVIDIA Blackwell technical brief, Table 3; Blackwell Tuning Guide; PTX ISA
   l2_bandwidth: null

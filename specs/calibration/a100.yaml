@@ -6,6 +6,7 @@ kind: gpu
 data:
 - matmul_a100.csv
 - collectives_a100.csv
+- attention_a100.csv
 - CSV rows from github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)
 families:
   library:
@@ -34,6 +35,52 @@ families:
       mean_abs_error: 0.0661
       low: 0.8803
       high: 1.1983
+  flash2-prefill:
+    constants:
+      dram_efficiency: 0.9367
+      exponential_efficiency: 0.7051
+      softmax_overlap: 4.133
+      step_cycles: 1184.0
+      block_cycles: 1.265
+      store_bytes_per_clock: 1000.0
+      query_passes: 0.001001
+      key_passes: 3.026
+      launch_graph_s: 1.108e-05
+      l2_usable_share: 0.55
+      matrix_efficiency: 0.7204
+      l2_efficiency: 0.3065
+      imbalance: 0.6403
+      energy_scale: 1.0
+      mask_cycles: 3.808
+      combine_s: 9.313e-06
+    held_out:
+    - hardware: A100 SXM4 80GB
+      timer: graph
+      rows: 1543
+      mean_abs_error: 0.0807
+      low: 0.7734
+      high: 1.1638
+  flash2-decode:
+    constants:
+      dram_efficiency: 0.5481
+      exponential_efficiency: 0.4517
+      softmax_overlap: 2.465
+      step_cycles: 38.91
+      block_cycles: 3235.0
+      store_bytes_per_clock: 105.3
+      query_passes: 0.3789
+      key_passes: 29.45
+      launch_graph_s: 9.79e-06
+      l2_usable_share: 1.046
+      block_bytes_per_clock: 67.53
+      combine_s: 1.188e-05
+    held_out:
+    - hardware: A100 SXM4 80GB
+      timer: graph
+      rows: 1457
+      mean_abs_error: 0.0761
+      low: 0.8381
+      high: 1.3479
   collective:
     constants:
       launch_s: 8.197e-06

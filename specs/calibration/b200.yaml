@@ -6,6 +6,7 @@ kind: gpu
 data:
 - matmul_b200.csv
 - collectives_b200.csv
+- attention_b200.csv
 - CSV rows from github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)
 families:
   library:
@@ -34,6 +35,52 @@ families:
       mean_abs_error: 0.0842
       low: 0.8995
       high: 1.3626
+  trtllm-prefill:
+    constants:
+      dram_efficiency: 0.9823
+      exponential_efficiency: 0.8025
+      softmax_overlap: 6.419
+      step_cycles: 135.8
+      block_cycles: 2645.0
+      store_bytes_per_clock: 31.91
+      query_passes: 0.4325
+      key_passes: 2.304
+      launch_graph_s: 7.278e-06
+      l2_usable_share: 1.914
+      matrix_efficiency: 0.9499
+      l2_efficiency: 0.5808
+      imbalance: 0.6583
+      energy_scale: 1.43
+      burst_s: 0.006525
+      mask_cycles: 12.72
+    held_out:
+    - hardware: B200
+      timer: graph
+      rows: 1249
+      mean_abs_error: 0.0384
+      low: 0.9262
+      high: 1.1098
+  trtllm-decode:
+    constants:
+      dram_efficiency: 0.9326
+      exponential_efficiency: 0.39
+      softmax_overlap: 2.0
+      step_cycles: 7.613
+      block_cycles: 2350.0
+      store_bytes_per_clock: 9.299
+      query_passes: 0.005555
+      key_passes: 13.34
+      launch_graph_s: 7.594e-06
+      l2_usable_share: 2.0
+      block_bytes_per_clock: 256.0
+      combine_s: 1.216e-06
+    held_out:
+    - hardware: B200
+      timer: graph
+      rows: 1751
+      mean_abs_error: 0.0922
+      low: 0.8495
+      high: 1.2939
   collective:
     constants:
       launch_s: 7.653e-06

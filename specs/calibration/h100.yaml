@@ -10,9 +10,20 @@ data:
 - h100-matmul-tf32
 - h100-matmul-tiles
 - h100-matmul-tuned-space
+- h100-matmul-grouped
 - h100-softmax-sweep
+- h100-rows
+- h100-rows-sweep
+- h100-elementwise
+- h100-reduction
+- h100-conv
+- h100-conv-sweep
+- h100-attention-library
+- h100-attention-sweep
 - matmul_h100.csv
 - collectives_h100.csv
+- attention_h100.csv
+- experts_h100.csv
 - CSV rows from github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)
 - Energy prices from h100-probes.csv; lowest_voltage is assumed
 families:
@@ -37,15 +48,15 @@ families:
     - hardware: H100 SXM5
       timer: sustained
       rows: 25
-      mean_abs_error: 0.045
+      mean_abs_error: 0.0452
       low: 0.9149
       high: 1.1205
     - hardware: H200 SXM
       timer: sustained
       rows: 16
-      mean_abs_error: 0.0539
+      mean_abs_error: 0.0536
       low: 0.8666
-      high: 1.1215
+      high: 1.1201
   elementwise:
     constants:
       launch_cold_s: 4.593e-06
@@ -240,6 +251,21 @@ families:
       mean_abs_error: 0.0917
       low: 0.83
       high: 1.2281
+  library_grouped:
+    constants:
+      launch_cold_s: 9.956e-06
+      matrix_efficiency: 0.808
+      block_cycles: 9271.0
+      step_cycles: 2.217
+      store_bytes_per_clock: 123.8
+      epilogue_overlap: 1.07
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 162
+      mean_abs_error: 0.0712
+      low: 0.9017
+      high: 1.2218
   triton:
     constants:
       launch_cold_s: 4.956e-06
@@ -313,143 +339,710 @@ families:
       high: 1.2226
   softmax:
     constants:
-      launch_cold_s: 3.79e-06
-      launch_graph_s: 7.455e-07
-      dram_efficiency: 0.9023
-      l2_efficiency: 0.5902
-      l2_usable_share: 0.5625
-      dirty_share: 0.01769
-      dispatch_cycles: 1.179
-      pipe_overlap: 4.964
-      row_cycles: 942.2
-      element_cycles: 124.0
-      widen_cycles: 0.8831
-      elements_per_clock: 62.2
+      launch_cold_s: 4.099e-06
+      launch_graph_s: 8.939e-07
+      dram_efficiency: 0.9061
+      l2_efficiency: 0.5211
+      l2_usable_share: 0.5832
+      dirty_share: 0.01546
+      dispatch_cycles: 1.175
+      pipe_overlap: 5.079
+      row_cycles: 610.1
+      element_cycles: 121.9
+      widen_cycles: 0.4357
+      elements_per_clock: 26.51
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 130
-      mean_abs_error: 0.0432
-      low: 0.9333
-      high: 1.1521
+      rows: 305
+      mean_abs_error: 0.0457
+      low: 0.9331
+      high: 1.1388
     - hardware: H100 SXM5
       timer: graph
-      rows: 130
-      mean_abs_error: 0.0578
-      low: 0.8789
-      high: 1.1552
+      rows: 305
+      mean_abs_error: 0.0573
+      low: 0.8743
+      high: 1.1534
     - hardware: H200 SXM
       timer: cold
       rows: 88
-      mean_abs_error: 0.0633
-      low: 0.9152
-      high: 1.1807
+      mean_abs_error: 0.0592
+      low: 0.8988
+      high: 1.1537
     - hardware: H200 SXM
       timer: graph
       rows: 88
-      mean_abs_error: 0.0828
-      low: 0.8514
-      high: 1.1888
+      mean_abs_error: 0.0796
+      low: 0.8587
+      high: 1.1738
   softmax-short:
     constants:
-      row_cycles: 1210.0
-      element_cycles: 190.3
-      widen_cycles: 85.14
-      elements_per_clock: 10.36
+      row_cycles: 1071.0
+      element_cycles: 167.1
+      widen_cycles: 70.44
+      elements_per_clock: 5.094
       dram_efficiency: 1.0
-      pipe_overlap: 2.53
+      pipe_overlap: 3.058
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 62
-      mean_abs_error: 0.0505
-      low: 0.9449
-      high: 1.1585
+      rows: 181
+      mean_abs_error: 0.0554
+      low: 0.948
+      high: 1.1506
     - hardware: H100 SXM5
       timer: graph
-      rows: 48
-      mean_abs_error: 0.0875
-      low: 0.8481
-      high: 1.1288
+      rows: 134
+      mean_abs_error: 0.0592
+      low: 0.8714
+      high: 1.1253
     - hardware: H200 SXM
       timer: cold
       rows: 38
-      mean_abs_error: 0.0606
-      low: 0.9506
-      high: 1.1543
+      mean_abs_error: 0.053
+      low: 0.9281
+      high: 1.1818
     - hardware: H200 SXM
       timer: graph
       rows: 34
-      mean_abs_error: 0.0852
-      low: 0.8292
-      high: 1.1579
+      mean_abs_error: 0.0757
+      low: 0.8364
+      high: 1.1198
   softmax-medium:
     constants:
-      row_cycles: 1823.0
-      element_cycles: 546.3
-      widen_cycles: 0.8838
-      elements_per_clock: 3.992
-      dram_efficiency: 0.7169
-      pipe_overlap: 3.596
+      row_cycles: 1464.0
+      element_cycles: 545.2
+      widen_cycles: 0.4343
+      elements_per_clock: 3.212
+      dram_efficiency: 0.7984
+      pipe_overlap: 3.741
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 26
-      mean_abs_error: 0.0377
-      low: 0.9063
-      high: 1.0694
+      rows: 100
+      mean_abs_error: 0.0508
+      low: 0.9005
+      high: 1.1227
     - hardware: H100 SXM5
       timer: graph
-      rows: 36
-      mean_abs_error: 0.0556
-      low: 0.9123
-      high: 1.171
+      rows: 79
+      mean_abs_error: 0.0644
+      low: 0.882
+      high: 1.1256
     - hardware: H200 SXM
       timer: cold
       rows: 20
-      mean_abs_error: 0.039
-      low: 0.976
-      high: 1.1064
+      mean_abs_error: 0.0363
+      low: 0.9432
+      high: 1.0792
     - hardware: H200 SXM
       timer: graph
       rows: 23
-      mean_abs_error: 0.0671
-      low: 0.9215
-      high: 1.1597
+      mean_abs_error: 0.0682
+      low: 0.8875
+      high: 1.1213
   softmax-long:
     constants:
-      row_cycles: 2307.0
-      element_cycles: 477.3
-      widen_cycles: 0.8742
-      elements_per_clock: 48.18
+      row_cycles: 1800.0
+      element_cycles: 475.4
+      widen_cycles: 0.4133
+      elements_per_clock: 17.84
       dram_efficiency: 1.0
-      pipe_overlap: 1.694
-      l2_usable_share: 1.527
+      pipe_overlap: 1.828
+      l2_usable_share: 1.557
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 42
-      mean_abs_error: 0.0813
-      low: 0.868
-      high: 1.2165
+      rows: 110
+      mean_abs_error: 0.0744
+      low: 0.889
+      high: 1.179
     - hardware: H100 SXM5
       timer: graph
-      rows: 46
-      mean_abs_error: 0.0967
-      low: 0.8577
-      high: 1.2657
+      rows: 92
+      mean_abs_error: 0.0815
+      low: 0.8451
+      high: 1.2312
     - hardware: H200 SXM
       timer: graph
       rows: 31
-      mean_abs_error: 0.0945
-      low: 0.9106
-      high: 1.3392
+      mean_abs_error: 0.0889
+      low: 0.904
+      high: 1.3006
     - hardware: H200 SXM
       timer: cold
       rows: 30
-      mean_abs_error: 0.0714
-      low: 0.9075
-      high: 1.1637
+      mean_abs_error: 0.0682
+      low: 0.8946
+      high: 1.1394
+  norm-triton:
+    constants:
+      row_cycles: 600.6
+      element_cycles: 106.3
+      widen_cycles: 0.5223
+      elements_per_clock: 54.86
+      dram_efficiency: 0.8728
+      pipe_overlap: 12.86
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 174
+      mean_abs_error: 0.0574
+      low: 0.9226
+      high: 1.1672
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 174
+      mean_abs_error: 0.0652
+      low: 0.8151
+      high: 1.1535
+  rmsnorm:
+    constants:
+      row_cycles: 750.5
+      element_cycles: 235.0
+      widen_cycles: 0.6044
+      elements_per_clock: 29.88
+      dram_efficiency: 1.0
+      pipe_overlap: 2.44
+      l2_usable_share: 0.973
+      launch_cold_s: 4.907e-06
+      launch_graph_s: 1.311e-06
+      dirty_share: 0.009536
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 260
+      mean_abs_error: 0.0702
+      low: 0.8949
+      high: 1.3016
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 174
+      mean_abs_error: 0.1064
+      low: 0.7336
+      high: 1.2314
+  layernorm:
+    constants:
+      row_cycles: 4341.0
+      element_cycles: 373.5
+      widen_cycles: 0.2959
+      elements_per_clock: 35.65
+      dram_efficiency: 1.0
+      pipe_overlap: 2.209
+      l2_usable_share: 1.271
+      launch_cold_s: 3.473e-06
+      launch_graph_s: 1.0e-07
+      dirty_share: 0.0134
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 260
+      mean_abs_error: 0.0705
+      low: 0.8816
+      high: 1.2018
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 174
+      mean_abs_error: 0.1037
+      low: 0.7628
+      high: 1.2391
+  elementwise-contiguous:
+    constants:
+      row_cycles: 1037.0
+      element_cycles: 53.21
+      widen_cycles: 2.995
+      elements_per_clock: 91.25
+      launch_cold_s: 3.984e-06
+      launch_graph_s: 7.56e-07
+      dispatch_cycles: 1.087
+      pipe_overlap: 9.351
+    held_out:
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 105
+      mean_abs_error: 0.041
+      low: 0.9451
+      high: 1.1232
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 112
+      mean_abs_error: 0.0438
+      low: 0.897
+      high: 1.0784
+  elementwise-strided:
+    constants:
+      row_cycles: 247.7
+      element_cycles: 18.41
+      widen_cycles: 255.8
+      elements_per_clock: 2.494
+      launch_cold_s: 5.708e-06
+      launch_graph_s: 1.629e-06
+      dispatch_cycles: 0.1584
+      pipe_overlap: 2.154
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 220
+      mean_abs_error: 0.0354
+      low: 0.9249
+      high: 1.0917
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 214
+      mean_abs_error: 0.0405
+      low: 0.9346
+      high: 1.1243
+  elementwise-transposed:
+    constants:
+      row_cycles: 603.4
+      element_cycles: 22.32
+      widen_cycles: 54.12
+      elements_per_clock: 0.5107
+      launch_cold_s: 4.831e-06
+      launch_graph_s: 1.249e-06
+      dispatch_cycles: 0.4354
+      pipe_overlap: 2.189
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 108
+      mean_abs_error: 0.0576
+      low: 0.89
+      high: 1.1899
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 108
+      mean_abs_error: 0.0528
+      low: 0.8901
+      high: 1.1234
+  elementwise-converting:
+    constants:
+      row_cycles: 2365.0
+      element_cycles: 20.6
+      widen_cycles: 535.7
+      elements_per_clock: 4.593
+      launch_cold_s: 3.887e-06
+      launch_graph_s: 2.507e-07
+      dispatch_cycles: 0.7249
+      pipe_overlap: 16.0
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 99
+      mean_abs_error: 0.0587
+      low: 0.9049
+      high: 1.1458
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 117
+      mean_abs_error: 0.0687
+      low: 0.9617
+      high: 1.5818
+  reduction-rows:
+    constants:
+      row_cycles: 3352.0
+      element_cycles: 50.7
+      widen_cycles: 0.181
+      elements_per_clock: 115.4
+      launch_cold_s: 4.619e-06
+      launch_graph_s: 6.62e-07
+      dirty_share: 0.4948
+      l2_usable_share: 0.5653
+      pipe_overlap: 1.913
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 170
+      mean_abs_error: 0.0973
+      low: 0.888
+      high: 1.3612
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 147
+      mean_abs_error: 0.0974
+      low: 0.8578
+      high: 1.2488
+  reduction-columns:
+    constants:
+      row_cycles: 2054.0
+      element_cycles: 83.43
+      widen_cycles: 0.6405
+      elements_per_clock: 26.57
+      launch_cold_s: 6.286e-06
+      launch_graph_s: 1.047e-06
+      dirty_share: 0.693
+      l2_usable_share: 0.5331
+      pipe_overlap: 2.742
+    held_out:
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 162
+      mean_abs_error: 0.0703
+      low: 0.8786
+      high: 1.1993
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 155
+      mean_abs_error: 0.1138
+      low: 0.848
+      high: 1.5864
+  conv:
+    constants:
+      launch_cold_s: 8.08e-06
+      launch_graph_s: 3.357e-06
+      matrix_efficiency: 0.916
+      l2_efficiency: 0.7905
+      load_latency_cycles: 1750.0
+      step_cycles: 2.796
+      block_cycles: 45.69
+      store_bytes_per_clock: 4.455
+      split_cycles: 10210.0
+      pipe_overlap: 3.022
+      epilogue_overlap: 6.216
+      transpose_launch_s: 2.053e-06
+      transpose_cycles: 449.1
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 278
+      mean_abs_error: 0.1191
+      low: 0.8274
+      high: 1.5098
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 55
+      mean_abs_error: 0.1789
+      low: 0.7718
+      high: 1.5728
+  conv-1x1:
+    constants:
+      launch_cold_s: 5.433e-06
+      launch_graph_s: 2.215e-06
+      block_cycles: 629.3
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 56
+      mean_abs_error: 0.0797
+      low: 0.8817
+      high: 1.2136
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 13
+      mean_abs_error: 0.1574
+      low: 0.7606
+      high: 1.6804
+  depthwise-nchw:
+    constants:
+      row_cycles: 127.5
+      element_cycles: 14.79
+      widen_cycles: 8.448
+      elements_per_clock: 8.24
+      launch_cold_s: 4.148e-06
+      launch_graph_s: 9.438e-07
+      pipe_overlap: 9.266
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 38
+      mean_abs_error: 0.0811
+      low: 0.8907
+      high: 1.1881
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 33
+      mean_abs_error: 0.0856
+      low: 0.8777
+      high: 1.1746
+  depthwise-nhwc:
+    constants:
+      row_cycles: 82.8
+      element_cycles: 53.53
+      widen_cycles: 11.52
+      elements_per_clock: 255.2
+      launch_cold_s: 7.978e-06
+      launch_graph_s: 3.267e-06
+      pipe_overlap: 1.708
+    held_out:
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 34
+      mean_abs_error: 0.2139
+      low: 0.6673
+      high: 1.66
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 36
+      mean_abs_error: 0.1805
+      low: 0.7639
+      high: 2.0269
+  experts:
+    constants:
+      launch_graph_s: 7.069e-06
+      matrix_efficiency: 0.9938
+      dram_efficiency: 1.0
+      l2_efficiency: 0.5105
+      load_latency_cycles: 2989.0
+      block_cycles: 1180.0
+      store_bytes_per_clock: 5.466
+      pipe_overlap: 2.177
+    held_out:
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 1500
+      mean_abs_error: 0.1479
+      low: 0.8827
+      high: 1.8516
+  flash2-prefill:
+    constants:
+      launch_cold_s: 4.37e-06
+      dram_efficiency: 0.8923
+      dirty_share: 0.4007
+      warp_mma_efficiency: 0.4436
+      exponential_efficiency: 0.5694
+      softmax_overlap: 1.626
+      step_cycles: 1319.0
+      block_cycles: 5922.0
+      store_bytes_per_clock: 69.01
+      query_passes: 0.4105
+      key_passes: 0.1476
+      launch_graph_s: 1.301e-06
+      l2_usable_share: 0.5507
+      l2_efficiency: 0.6162
+      imbalance: 0.638
+      mask_cycles: 3127.0
+      combine_s: 7.561e-06
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 207
+      mean_abs_error: 0.0834
+      low: 0.8584
+      high: 1.2661
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 83
+      mean_abs_error: 0.0952
+      low: 0.8055
+      high: 1.2206
+  flash2-decode:
+    constants:
+      launch_cold_s: 8.234e-06
+      dram_efficiency: 0.8583
+      dirty_share: 0.8594
+      warp_mma_efficiency: 0.4616
+      exponential_efficiency: 0.385
+      softmax_overlap: 1.881
+      step_cycles: 221.9
+      block_cycles: 213.2
+      store_bytes_per_clock: 55.36
+      query_passes: 10.67
+      key_passes: 0.3523
+      launch_graph_s: 4.16e-06
+      l2_usable_share: 0.6765
+      block_bytes_per_clock: 63.95
+      combine_s: 4.138e-06
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 135
+      mean_abs_error: 0.0643
+      low: 0.9154
+      high: 1.1993
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 82
+      mean_abs_error: 0.0738
+      low: 0.8762
+      high: 1.1807
+  flash2-backward:
+    constants:
+      launch_cold_s: 2.22e-05
+      dram_efficiency: 0.88
+      dirty_share: 0.2361
+      warp_mma_efficiency: 0.3495
+      exponential_efficiency: 0.1174
+      softmax_overlap: 10.26
+      step_cycles: 310.3
+      block_cycles: 5528.0
+      store_bytes_per_clock: 7.024
+      query_passes: 7.601
+      key_passes: 3.505
+      l2_efficiency: 0.6665
+      imbalance: 0.5334
+      block_bytes_per_clock: 63.9
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 229
+      mean_abs_error: 0.0415
+      low: 0.9305
+      high: 1.1481
+  cudnn-prefill:
+    constants:
+      launch_cold_s: 7.589e-06
+      dram_efficiency: 0.9571
+      dirty_share: 0.202
+      exponential_efficiency: 0.6054
+      softmax_overlap: 3.127
+      step_cycles: 266.5
+      block_cycles: 1108.0
+      store_bytes_per_clock: 26.13
+      query_passes: 0.01909
+      key_passes: 0.03885
+      launch_graph_s: 5.631e-06
+      l2_usable_share: 0.6425
+      matrix_efficiency: 0.8774
+      l2_efficiency: 0.8
+      imbalance: 0.6663
+      burst_s: 0.005078
+      mask_cycles: 161.9
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 166
+      mean_abs_error: 0.0412
+      low: 0.9312
+      high: 1.1006
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 83
+      mean_abs_error: 0.0561
+      low: 0.8943
+      high: 1.1315
+  cudnn-decode:
+    constants:
+      launch_cold_s: 7.177e-06
+      dram_efficiency: 0.8877
+      dirty_share: 0.6757
+      warp_mma_efficiency: 0.5048
+      exponential_efficiency: 0.6062
+      softmax_overlap: 2.018
+      step_cycles: 44.34
+      block_cycles: 93.58
+      store_bytes_per_clock: 45.64
+      query_passes: 5.122
+      key_passes: 0.2973
+      launch_graph_s: 3.141e-06
+      l2_usable_share: 0.4372
+      block_bytes_per_clock: 30.08
+      combine_s: 2.653e-06
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 135
+      mean_abs_error: 0.054
+      low: 0.8902
+      high: 1.149
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 82
+      mean_abs_error: 0.06
+      low: 0.9015
+      high: 1.1421
+  cudnn-backward:
+    constants:
+      launch_cold_s: 1.737e-05
+      dram_efficiency: 0.88
+      dirty_share: 0.03645
+      exponential_efficiency: 0.2647
+      softmax_overlap: 6.315
+      step_cycles: 762.7
+      block_cycles: 2349.0
+      store_bytes_per_clock: 19.19
+      query_passes: 5.626
+      key_passes: 2.2
+      matrix_efficiency: 0.8723
+      l2_efficiency: 0.2695
+      imbalance: 0.6248
+      block_bytes_per_clock: 62.19
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 229
+      mean_abs_error: 0.0468
+      low: 0.9096
+      high: 1.129
+  flash3-prefill:
+    constants:
+      dram_efficiency: 0.8093
+      exponential_efficiency: 0.591
+      softmax_overlap: 2.791
+      step_cycles: 257.6
+      block_cycles: 1757.0
+      store_bytes_per_clock: 15.24
+      query_passes: 0.1466
+      key_passes: 2.258
+      launch_graph_s: 7.073e-06
+      l2_usable_share: 0.359
+      matrix_efficiency: 0.8817
+      l2_efficiency: 0.8
+      imbalance: 0.1968
+      burst_s: 0.0003184
+      mask_cycles: 1055.0
+      combine_s: 3.925e-06
+    held_out:
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 1296
+      mean_abs_error: 0.05
+      low: 0.9213
+      high: 1.1445
+  flash3-decode:
+    constants:
+      dram_efficiency: 0.8836
+      exponential_efficiency: 0.212
+      softmax_overlap: 11.79
+      step_cycles: 75.61
+      block_cycles: 2381.0
+      store_bytes_per_clock: 134.5
+      query_passes: 0.9273
+      key_passes: 26.72
+      launch_graph_s: 6.869e-06
+      l2_usable_share: 0.3167
+      block_bytes_per_clock: 27.38
+      combine_s: 1.577e-06
+    held_out:
+    - hardware: H100 SXM5
+      timer: graph
+      rows: 1704
+      mean_abs_error: 0.0621
+      low: 0.8875
+      high: 1.2071
+  attention-triton:
+    constants:
+      launch_cold_s: 6.313e-06
+      dram_efficiency: 0.88
+      dirty_share: 0.01179
+      exponential_efficiency: 0.5513
+      softmax_overlap: 5.226
+      step_cycles: 366.8
+      block_cycles: 3754.0
+      store_bytes_per_clock: 37.57
+      query_passes: 0.4385
+      key_passes: 0.1827
+      matrix_efficiency: 0.6594
+      l2_efficiency: 1.0
+      imbalance: 0.6242
+      burst_s: 0.001036
+      rescale_cost: 4.647
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 645
+      mean_abs_error: 0.0668
+      low: 0.8931
+      high: 1.2195
+  attention-naive:
+    constants: {}
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 165
+      mean_abs_error: 0.093
+      low: 0.9567
+      high: 1.305
   collective:
     constants:
       launch_s: 5.148e-06

@@ -52,6 +52,7 @@ class Roofline(Result):
     cost: Cost
     peak: UnitRate
     measured_time_s: float | None = None
+    note: str = ""  # a message
 
     @property
     def ridge(self) -> Ridge:

@@ -9,6 +9,7 @@ from hwperf.basics.units import format_quantity
 from hwperf.calculators.roofline.model import Bound, Roofline
 from hwperf.calculators.roofline.plot import Cloud, draw_roofline
 from hwperf.calculators.roofline.ridge_view import ridge_row, unconfirmed
+from hwperf.calculators.roofline.working import add_cost
 from hwperf.report import words
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
@@ -98,14 +99,8 @@ def warnings(results: Sequence[Roofline]) -> list[str]:
 
 
 def _working(r: Roofline) -> Working:
-    cost, hw = r.cost, r.peak.hardware
-    w = Working(_("{work} on {chip}", work=r.name, chip=hw.name))
-    w.given(peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(hw.dram.bandwidth, "B/s"))
-    w.given(flops=(cost.flops, "FLOP"), bytes=(cost.bytes, "B"))
-    if cost.formulas:
-        w.given(**cost.formulas.terms)
-        w.step("flops", cost.formulas.flops, float(cost.flops), "FLOP")
-        w.step("bytes", cost.formulas.bytes, float(cost.bytes), "B")
+    w = Working(_("{work} on {chip}", work=r.name, chip=r.peak.hardware.name))
+    add_cost(w, r)
     w.step("intensity", "flops / bytes", r.flops_per_byte, "FLOP/B")
     w.step("ridge", "peak / bandwidth", r.ridge_flops_per_byte, "FLOP/B")
     w.step("time", "max(flops / peak, bytes / bandwidth)", r.time_s, "s")
@@ -118,14 +113,15 @@ def _working(r: Roofline) -> Working:
 def report(results: Sequence[Roofline], measured: Sequence[Cloud] = ()) -> Report:
     ridges, chips = [r.ridge for r in results], grouped(results, lambda r: r.peak.hardware)
     scope = _(
-        "A bound from the data sheet, with each byte crossing DRAM once. `hwperf matmul` and "
-        "`hwperf add` estimate real times."
+        "A bound from the data sheet, with each byte crossing DRAM once. `hwperf estimate` "
+        "gives real times."
     )
+    own_notes = [_(note) for note in distinct(r.note for r in results) if note]
     page = Page(
         title=_("Roofline of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
         tables=[_table(own, hw.name if len(chips) > 1 else "") for hw, own in chips.items()],
         verdict=[_verdict(r) for r in results],
-        notes=[*warnings(results), scope, *unconfirmed(ridges)],
+        notes=[*warnings(results), scope, *own_notes, *unconfirmed(ridges)],
         explain=lambda: [_working(r) for r in results],
     )
     draw = partial(draw_roofline, ridges, results, measured)

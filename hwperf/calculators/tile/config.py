@@ -15,10 +15,20 @@ LECTURE_TILES = ("64x64", "128x128", "128x256", "256x256")
 
 
 class Layout(Keyword):
-    """How the second operand lies in memory."""
+    """How A and B lie in memory: `n` is row-major, and `t` transposed."""
 
-    NN = "nn"  # row-major
-    NT = "nt"  # transposed, as in F.linear
+    NN = "nn"
+    NT = "nt"  # as in F.linear
+    TN = "tn"  # as for the gradient of its weight
+    TT = "tt"
+
+    @property
+    def transposes_a(self) -> bool:
+        return self in (Layout.TN, Layout.TT)
+
+    @property
+    def transposes_b(self) -> bool:
+        return self in (Layout.NT, Layout.TT)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Feeding the matrix units: what a tile reuses, and what it takes to hold it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -12,6 +12,8 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.rates import UnitRate, matrix_rate
 from hwperf.report.document import Report
 from hwperf.report.result import Result
+
+_MOST_NEAREST = 3
 
 
 @dataclass(frozen=True)
@@ -100,30 +102,30 @@ def _distance(a: TileConfig, b: TileConfig) -> float:
     return halvings + 0.7 * abs(a.stages - b.stages)
 
 
-def nearest_fitting(
-    hw: Hardware, tile: TileConfig, dtype: str, layout: Layout, count: int = 3
+def smaller_sides(side: int) -> list[int]:
+    return [size for size in (512, 256, 128, 64, 32, 16) if size <= max(side, 32)]
+
+
+def smaller_settings(hw: Hardware, tile: TileConfig, fewest_stages: int) -> list[tuple[int, int]]:
+    """The stages and warps to try."""
+    if not hw.has_warps:
+        return [(tile.stages, tile.warps)]
+    stages = range(min(tile.stages, 8), min(tile.stages, fewest_stages) - 1, -1)
+    return list(product(stages, sorted({tile.warps, 4, 8})))
+
+
+def nearest_among(
+    tile: TileConfig, trials: Iterable[TileConfig], occupies: Callable[[TileConfig], Resources]
 ) -> tuple[TileConfig, ...]:
     """The closest configurations that fit without spilling, each smaller in its own way."""
-
-    def smaller(side: int) -> list[int]:
-        return [size for size in (512, 256, 128, 64, 32, 16) if size <= max(side, 32)]
-
-    stages, warps = [tile.stages], [tile.warps]
-    if hw.has_warps:
-        stages = list(range(min(tile.stages, 8), min(tile.stages, 2) - 1, -1))
-        warps = sorted({tile.warps, 4, 8})
-    trials = (
-        replace(tile, bm=bm, bn=bn, bk=bk, stages=s, warps=w)
-        for bm, bn, bk, s, w in product(*map(smaller, (tile.bm, tile.bn, tile.bk)), stages, warps)
-    )
     found: list[TileConfig] = []
     for trial in sorted(trials, key=lambda trial: _distance(tile, trial)):
         if any(_within(trial, earlier) for earlier in found):
             continue
-        used = resources(hw, trial, dtype, layout)
+        used = occupies(trial)
         if used.fits and not used.spilled_registers:
             found.append(trial)
-        if len(found) == count:
+        if len(found) == _MOST_NEAREST:
             break
     return tuple(found)
 
@@ -134,5 +136,10 @@ def _within(a: TileConfig, b: TileConfig) -> bool:
 
 def analyse_tile(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> TileAnalysis:
     used = resources(hw, tile, dtype, layout)
-    nearest = () if used.fits else nearest_fitting(hw, tile, dtype, layout)
+    if used.fits:
+        return TileAnalysis(hw, tile, dtype, used, ())
+    sides = product(*map(smaller_sides, (tile.bm, tile.bn, tile.bk)))
+    choices = product(sides, smaller_settings(hw, tile, 2))
+    trials = (replace(tile, bm=m, bn=n, bk=k, stages=s, warps=w) for (m, n, k), (s, w) in choices)
+    nearest = nearest_among(tile, trials, lambda trial: resources(hw, trial, dtype, layout))
     return TileAnalysis(hw, tile, dtype, used, nearest)

@@ -100,24 +100,29 @@ class Resources:
         return self.obstacle is None
 
 
+def pipelined_copies(hw: Hardware, stages: int, instruction: Instruction) -> int:
+    """The buffers for an operand that a loop loads."""
+    if hw.threads is None:  # the Ascend compiler double-buffers, whatever num_stages says
+        return 2
+    if hw.pipeline is Pipeline.SYNCHRONOUS:
+        return 1
+    # Otherwise, one stage has moved into registers by the time that it is multiplied.
+    return stages if instruction.reads_shared_memory else max(1, stages - 1)
+
+
 def _buffers(
     hw: Hardware, tile: TileConfig, size: float, instruction: Instruction, layout: Layout
 ) -> list[Buffers]:
     a_bytes, b_bytes = int(tile.bm * tile.bk * size), int(tile.bk * tile.bn * size)
-    if hw.threads is None:  # the Ascend compiler double-buffers, whatever num_stages says
-        return [Buffers("A", 2, a_bytes), Buffers("B", 2, b_bytes)]
-    if hw.pipeline is Pipeline.SYNCHRONOUS:
-        copies = 1
-    elif instruction.reads_shared_memory:
-        copies = tile.stages
-    else:  # one stage has moved into registers by the time that it is multiplied
-        copies = max(1, tile.stages - 1)
+    copies = pipelined_copies(hw, tile.stages, instruction)
+    if hw.threads is None:
+        return [Buffers("A", copies, a_bytes), Buffers("B", copies, b_bytes)]
     if tile.tuned:
         barriers = Buffers("barriers", copies, _BARRIER_BYTES)
         return [Buffers("A", copies, a_bytes), Buffers("B", copies, b_bytes), barriers]
     # An operand that cannot be copied asynchronously goes through registers into one buffer.
     smallest = 0 if size >= 4 else _SMALLEST_ASYNC_COPY_BYTES * tile.warps * hw.threads.warp_size
-    transposed = instruction is Instruction.WGMMA and layout is Layout.NN and size < 2
+    transposed = instruction is Instruction.WGMMA and not layout.transposes_b and size < 2
     a_copies = copies if a_bytes >= smallest else 1
     b_copies = copies if b_bytes >= smallest and not transposed else 1
     widened = size < 2 and instruction is Instruction.MMA and hw.pipeline is Pipeline.WARPGROUP
@@ -194,12 +199,19 @@ def resources(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> Res
     if tile.persistent:  # the next tile loads while this one is stored, half at a time
         buffers.append(Buffers("C", 1, int(tile.bm * tile.bn * size) // 2))
     used = Resources(instruction, tuple(buffers), scratch, tile.bm * tile.bn * ACCUMULATOR_BYTES)
+    wanted = _wanted_registers(hw.threads, tile, size, instruction) if hw.threads else 0
+    return placed(hw, tile, dtype, used, wanted)
+
+
+def placed(hw: Hardware, tile: TileConfig, dtype: str, used: Resources, wanted: int) -> Resources:
+    """With what stops the tile, or with the blocks that a core holds. `wanted` is registers."""
     if hw.threads is None:
         overflow = _overflow(hw, used)
         return replace(used, obstacle=overflow, resident_blocks=0 if overflow else 1)
-    wanted = _wanted_registers(hw.threads, tile, size, instruction)
     registers = min(wanted, _register_cap(hw.threads, tile))
-    obstacle = _broken_rule(hw.threads, tile, size, instruction) or _overflow(hw, used)
+    obstacle = _broken_rule(hw.threads, tile, DTYPE_BYTES[dtype], used.instruction) or _overflow(
+        hw, used
+    )
     threads = tile.warps * hw.threads.warp_size
     resident = occupancy(hw.threads, hw.shared, threads, registers, used.shared_bytes).blocks
     return replace(

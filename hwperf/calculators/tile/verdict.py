@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph
+from hwperf.calculators.tile.attention import AttentionTile
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.model import TileAnalysis
 from hwperf.calculators.tile.resources import (
@@ -10,6 +11,7 @@ from hwperf.calculators.tile.resources import (
     CHECKED_TRITON,
     BrokenRule,
     Overflow,
+    Resources,
     Rule,
 )
 from hwperf.hardware.parts import Pipeline
@@ -17,6 +19,7 @@ from hwperf.hardware.releases import OLD_CARD_INSTALL
 from hwperf.hardware.schema import Hardware
 from hwperf.report import words
 
+AnyTile = TileConfig | AttentionTile
 _BROKEN_RULES = {
     Rule.SIDES_ARE_POWERS_OF_TWO: N_("{tile} does not fit: Triton's tile sides are powers of two."),
     Rule.DEEP_ENOUGH: N_("{tile} does not fit: tl.dot needs BK of at least {limit}."),
@@ -28,7 +31,7 @@ _BROKEN_RULES = {
 }
 
 
-def with_settings(hw: Hardware, tile: TileConfig) -> str:
+def with_settings(hw: Hardware, tile: AnyTile) -> str:
     """A tile with the settings that mean something on this chip."""
     if not hw.has_warps:
         return str(tile)
@@ -38,7 +41,7 @@ def with_settings(hw: Hardware, tile: TileConfig) -> str:
     )
 
 
-def does_not_fit(hw: Hardware, tile: TileConfig, obstacle: BrokenRule | Overflow) -> str:
+def does_not_fit(hw: Hardware, tile: AnyTile, obstacle: BrokenRule | Overflow) -> str:
     if isinstance(obstacle, BrokenRule):
         return _(_BROKEN_RULES[obstacle.rule], tile=tile, limit=obstacle.limit)
     message = N_(
@@ -76,23 +79,26 @@ def _accumulator_spills(t: TileAnalysis) -> str:
     return paragraph(cause, _("It launches, but spills.")) if t.fits else cause
 
 
-def _trouble(t: TileAnalysis) -> list[str]:
-    hw, used, lines = t.hardware, t.resources, []
-    if used.obstacle:
-        lines.append(does_not_fit(hw, t.tile, used.obstacle))
-    if t.nearest:
-        others = long_series(with_settings(hw, other) for other in t.nearest)
+def obstacles(
+    hw: Hardware, tile: AnyTile, used: Resources, nearest: Sequence[AnyTile]
+) -> list[str]:
+    lines = [does_not_fit(hw, tile, used.obstacle)] if used.obstacle else []
+    if nearest:
+        others = long_series(with_settings(hw, other) for other in nearest)
         lines.append(_("Nearest that fit: {tiles}.", tiles=others))
-    if t.accumulator_spills:
-        lines.append(_accumulator_spills(t))
-    elif used.spilled_registers and t.fits:
-        warning = _(
-            "{tile} launches, but may spill about {count} registers a thread.",
-            tile=t.tile,
-            count=used.spilled_registers,
-        )
-        lines.append(warning)
     return lines
+
+
+def spills(tile: AnyTile, used: Resources) -> list[str]:
+    if not (used.spilled_registers and used.fits):
+        return []
+    message = N_("{tile} launches, but may spill about {count} registers a thread.")
+    return [_(message, tile=tile, count=used.spilled_registers)]
+
+
+def _trouble(t: TileAnalysis) -> list[str]:
+    spilling = [_accumulator_spills(t)] if t.accumulator_spills else spills(t.tile, t.resources)
+    return obstacles(t.hardware, t.tile, t.resources, t.nearest) + spilling
 
 
 def _feeding(t: TileAnalysis) -> str:

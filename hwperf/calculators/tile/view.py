@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hwperf.basics.messages import _, long_series, ngettext
 from hwperf.calculators.tile.model import TileAnalysis
+from hwperf.calculators.tile.resources import Buffers, Resources
 from hwperf.calculators.tile.verdict import basis, idle_matrix_unit, verdict, with_settings
 from hwperf.hardware.parts import Buffer
 from hwperf.report import terms, words
@@ -11,8 +12,19 @@ from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
 
+def resource_keys(used: Resources) -> Row:
+    return {
+        "accumulator_bytes": used.accumulator_bytes,
+        "registers": used.registers,
+        "spills": used.spilled_registers > 0,
+        "resident_blocks": used.resident_blocks,
+        "fits": used.fits,
+        "limiter": used.obstacle and used.obstacle.resource,
+    }
+
+
 def _row(t: TileAnalysis) -> Row:
-    hw, tile, used = t.hardware, t.tile, t.resources
+    hw, tile = t.hardware, t.tile
     return {
         "hardware": hw.name,
         "dtype": t.dtype,
@@ -28,12 +40,7 @@ def _row(t: TileAnalysis) -> Row:
         "shared_bytes": t.shared_bytes,
         "shared_limit_bytes": hw.shared.per_block,
         "checked": t.checked,
-        "accumulator_bytes": used.accumulator_bytes,
-        "registers": used.registers,
-        "spills": used.spilled_registers > 0,
-        "resident_blocks": used.resident_blocks,
-        "fits": t.fits,
-        "limiter": used.obstacle and used.obstacle.resource,
+        **resource_keys(t.resources),
         "nearest": long_series(with_settings(hw, other) for other in t.nearest),
     }
 
@@ -62,11 +69,12 @@ def _feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
     return Table(headers, cells)
 
 
+def buffers_cell(buffers: Buffers) -> str:
+    return f"{buffers.copies}×{words.size(buffers.each_bytes)}" if buffers.copies else _("reused")
+
+
 def _operand_buffers(t: TileAnalysis) -> list[str]:
-    return [
-        f"{buffers.copies}×{words.size(buffers.each_bytes)}" if buffers.copies else _("reused")
-        for buffers in t.resources.buffers[:2]
-    ]
+    return [buffers_cell(buffers) for buffers in t.resources.buffers[:2]]
 
 
 def _table_of_memories(tiles: Sequence[TileAnalysis], accumulator: Buffer) -> Table:
@@ -121,6 +129,13 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
     return Table(headers, cells, caption)
 
 
+def add_buffers(w: Working, used: Resources) -> str:
+    """Gives each one's count and size, and returns the formula of their sum."""
+    for b in used.buffers:
+        w.given(**{f"{b.name}_count": (b.copies, ""), f"{b.name}_size": (b.each_bytes, "B")})
+    return " + ".join(f"{b.name}_count * {b.name}_size" for b in used.buffers)
+
+
 def _working(t: TileAnalysis) -> Working:
     hw, tile, used = t.hardware, t.tile, t.resources
     w = Working(_("{tile} in {dtype}", tile=tile, dtype=t.dtype))
@@ -134,9 +149,7 @@ def _working(t: TileAnalysis) -> Working:
     w.step("share", "min(1, intensity / dram_ridge)", t.dram_only_fraction, "%")
     w.step("stage", "ceil((BM + BN) * BK * width)", t.stage_bytes, "B")
     w.step("stages", "floor(capacity / stage)", t.max_stages)
-    for b in used.buffers:
-        w.given(**{f"{b.name}_count": (b.copies, ""), f"{b.name}_size": (b.each_bytes, "B")})
-    buffers = " + ".join(f"{b.name}_count * {b.name}_size" for b in used.buffers)
+    buffers = add_buffers(w, used)
     allocated = buffers if hw.has_copy_engine else f"max({buffers}, epilogue)"
     w.step("allocated", allocated, t.shared_bytes, "B")
     w.step("accumulator", "BM * BN * 4", used.accumulator_bytes, "B")

@@ -10,7 +10,7 @@ from hwperf.evaluate.compare import Comparison
 from hwperf.evaluate.reading import names_chip
 from hwperf.evaluate.recording import Recording
 from hwperf.evaluate.views import findings, plots
-from hwperf.evaluate.views.findings import provider_of, speeds_over_torch
+from hwperf.evaluate.views.findings import provider_of, speeds_over
 from hwperf.hardware.schema import Hardware
 from hwperf.measure.sample import Sample
 from hwperf.model.cost import Rate
@@ -143,7 +143,7 @@ def _tables(rows: Sequence[Comparison], caption: str) -> list[Table]:
         return [_energies(rows, caption)]
     if not any(c.sample.time_s for c in rows):
         return [_untimed(rows, caption)]
-    speeds = speeds_over_torch(rows, TUNED_TRITON) or speeds_over_torch(rows, TRITON)
+    speeds = speeds_over(rows, TUNED_TRITON) or speeds_over(rows, TRITON)
     chosen = [
         (row, speed)
         for row, speed in speeds

@@ -1,27 +1,252 @@
-"""softmax(Q @ K^T) @ V for each head, in one kernel that never stores the scores."""
+"""softmax(Q @ K^T) @ V for each head, and the kernel that computes it."""
 
-from typing import ClassVar
+from functools import cached_property
+from typing import Annotated, Any, ClassVar
 
-from hwperf.basics.schema import Count
-from hwperf.hardware.parts import UnitKind
+from pydantic import BeforeValidator, model_validator
+
+from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import N_, _
+from hwperf.basics.schema import Count, Dtype, Flag
+from hwperf.basics.words import Keyword, key_of, parse_choice
+from hwperf.calculators.tile.attention import AttentionTile, attention_tile
+from hwperf.hardware.parts import Backend, UnitKind
 from hwperf.model.cost import Cost, Formulas, Rate
-from hwperf.ops.problem import KernelProblem
+from hwperf.ops.problem import TRITON, Case, KernelProblem, TiledImplementation
+
+_OTHER_BACKENDS = {
+    **dict.fromkeys(("fa2", "flash", "flash_attention_2"), Backend.FLASH2),
+    **dict.fromkeys(("fa3", "flash_attention_3"), Backend.FLASH3),
+    **dict.fromkeys(("math", "eager"), Backend.NAIVE),
+    **dict.fromkeys(("default", "sdpa", "sdpa_default"), None),
+}
+_MOST_DECODED = 8  # new tokens at once, as in speculative decoding
+
+
+class Phase(Keyword):
+    PREFILL = "prefill"
+    DECODE = "decode"
+    BACKWARD = "backward"
 
 
 class Attention(KernelProblem):
+    """The queries are the last `q_len` of `kv_len` tokens.
+
+    With a `window`, each sees only so many keys, up to its own. With `latent`, the cache holds one
+    vector a token: all of it is the key, and its first `latent` elements are the value (MLA).
+    """
+
     SIZES: ClassVar[dict[str, str]] = {"batch": "B", "heads": "H", "q_len": "S", "head_dim": "D"}
+    OTHER_NAMES: ClassVar[dict[str, str]] = {
+        "num_heads": "heads",
+        "num_kv_heads": "kv_heads",
+        "seq_len": "q_len",
+        "is_causal": "causal",
+        "sliding_window": "window",
+        "v_head_dim": "value_dim",
+        "kv_cache_dtype": "kv_dtype",
+    }
+    SHARED_NAMES: ClassVar[dict[str, str]] = {"rows_or_batch": "batch", "cols_or_seq": "q_len"}
+    DETAILS = (
+        "kv_heads", "kv_len", "latent", "value_dim", "kv_dtype", "window", "causal", "backward",
+    )  # fmt: skip
     UNIT = UnitKind.MATRIX
     RATE = Rate.FLOPS
+    BOUND_NOTE = N_(
+        "This attention is fused: its scores never cross DRAM. `hwperf attention` sets the naive "
+        "one beside it."
+    )
 
     batch: Count
     heads: Count
     q_len: Count
     head_dim: Count
+    kv_heads: Count
+    kv_len: Count
+    value_dim: Count
+    causal: Flag = False
+    window: Count | None = None
+    latent: Count | None = None
+    kv_dtype: Dtype | None = None
+    backward: Flag = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in given.items() if value is not None}
+        usual = {
+            "kv_heads": 1 if "latent" in given else given.get("heads"),
+            "kv_len": given.get("q_len"),
+            "value_dim": given.get("latent", given.get("head_dim")),
+        }
+        masked = given.get("op") == "causal-attention" or "window" in given
+        return usual | given | ({"causal": True} if masked else {})
+
+    @model_validator(mode="after")
+    def _check_the_sizes_agree(self) -> "Attention":
+        if self.heads % self.kv_heads:
+            message = N_("{heads} heads do not divide evenly among {kv_heads} KV heads")
+            raise InputError(_(message, heads=self.heads, kv_heads=self.kv_heads))
+        if self.causal and self.kv_len < self.q_len:
+            message = N_("under a causal mask, kv_len ({kv_len}) counts the {q_len} queries too")
+            raise InputError(_(message, kv_len=self.kv_len, q_len=self.q_len))
+        if self.latent and not self.value_dim == self.latent <= self.head_dim:
+            raise InputError(
+                _("the latent is the value, and a part of each head: as in a head of 576 with 512")
+            )
+        return self
+
+    def usual(self, name: str) -> object:
+        return {
+            "kv_heads": 1 if self.latent else self.heads,
+            "kv_len": self.q_len,
+            "value_dim": self.latent or self.head_dim,
+            "kv_dtype": self.dtype,
+            "causal": self.op == "causal-attention" or bool(self.window),
+        }.get(name) or super().usual(name)
+
+    @property
+    def phase(self) -> Phase:
+        if self.backward:
+            return Phase.BACKWARD
+        decodes = self.q_len == 1 or (self.q_len <= _MOST_DECODED and self.kv_len > self.q_len)
+        return Phase.DECODE if decodes else Phase.PREFILL
+
+    @property
+    def extent(self) -> int:
+        return self.kv_len
+
+    @property
+    def group(self) -> int:
+        """The heads that share one KV head."""
+        return self.heads // self.kv_heads
+
+    @property
+    def keys_seen(self) -> int:
+        """By any of the queries."""
+        return min(self.kv_len, self.q_len + self.window - 1) if self.window else self.kv_len
+
+    @property
+    def pairs(self) -> float:
+        """The area of one head's scores that the mask leaves: half of a causal square."""
+        if not self.causal:
+            return self.q_len * self.kv_len
+        past_window = self.kv_len - (self.window or self.kv_len)
+        cut = max(0, past_window) ** 2 - max(0, past_window - self.q_len) ** 2
+        return self.q_len * (self.kv_len - self.q_len / 2) - cut / 2
+
+    @property
+    def pair_flops(self) -> int:
+        """Two products. The backward pass does the first again, and two more for each."""
+        if self.backward:
+            return 2 * (3 * self.head_dim + 2 * self.value_dim)
+        return 2 * (self.head_dim + self.value_dim)
+
+    @property
+    def cache_element_bytes(self) -> float:
+        return DTYPE_BYTES[self.kv_dtype or self.dtype]
+
+    @property
+    def key_bytes(self) -> float:
+        """What the cache holds for one token and KV head."""
+        return (self.head_dim + (0 if self.latent else self.value_dim)) * self.cache_element_bytes
+
+    @property
+    def query_bytes(self) -> float:
+        """One token's query and result, for one head."""
+        return self.head_dim * self.element_bytes + self.value_dim * output_bytes(self.dtype)
+
+    @property
+    def scores(self) -> int:
+        """Of all heads, before any mask."""
+        return self.batch * self.heads * self.q_len * self.kv_len
+
+    @property
+    def held_bytes(self) -> float:
+        """Its tensors. A window reads only the end of a cache, but all of that is there."""
+        unread = self.batch * self.kv_heads * (self.kv_len - self.keys_seen) * self.key_bytes
+        return self.cost().bytes + unread
+
+    @property
+    def unmeasured(self) -> tuple[str, ...]:
+        has = {
+            N_("attention in this dtype"): self.element_bytes != 2,
+            N_("a cache in another dtype"): self.cache_element_bytes != self.element_bytes,
+            N_("latent heads"): self.latent,
+            N_("values narrower than keys"): not self.latent and self.value_dim != self.head_dim,
+            N_("several queries over other keys"): self.q_len not in (1, self.kv_len),
+        }
+        return tuple(feature for feature, present in has.items() if present)
+
+    def _formulas(self) -> Formulas:
+        pairs = "S * (L - S / 2)" if self.causal else "S * L"
+        keys, stored = "L", "D" if self.latent else "(D + V)"
+        if self.window:
+            pairs = f"({pairs} - (max(0, L - W) ** 2 - max(0, L - W - S) ** 2) / 2)"
+            keys = "min(L, S + W - 1)"
+        each = "2 * (3 * D + 2 * V)" if self.backward else "2 * (D + V)"
+        moved = f"B * (H * S * (D * e + V * out) + KV * {keys} * {stored} * cached)"
+        terms = self.terms | {"L": self.kv_len, "V": self.value_dim, "KV": self.kv_heads}
+        terms |= {
+            "W": self.window or 0,
+            "out": output_bytes(self.dtype),
+            "cached": self.cache_element_bytes,
+        }
+        return Formulas(
+            f"B * H * {pairs} * {each}", f"2 * {moved}" if self.backward else moved, terms
+        )
 
     def cost(self) -> Cost:
-        """Two products of 2 x S x S x D for each head. A causal mask leaves half of each."""
-        factor = 2 if self.op == "causal-attention" else 4
-        formulas = Formulas(f"{factor} * B * H * S * S * D", "4 * B * H * S * D * e", self.terms)
-        return Cost(
-            factor * self.volume * self.q_len, 4 * self.volume * self.element_bytes, formulas
-        )
+        """Fused. The backward pass moves each tensor and its gradient."""
+        queries = self.heads * self.q_len * self.query_bytes
+        moved = self.batch * (queries + self.kv_heads * self.keys_seen * self.key_bytes)
+        flops = self.batch * self.heads * self.pairs * self.pair_flops
+        return Cost(flops, 2 * moved if self.backward else moved, self._formulas())
+
+
+def _backend(value: object) -> Backend | None:
+    if key_of(str(value)) in _OTHER_BACKENDS:
+        return _OTHER_BACKENDS[key_of(str(value))]
+    return None if value is None else parse_choice(value, "backend", Backend)
+
+
+class AttentionKernel(TiledImplementation):
+    """A back end, by default the chip's, or our Triton kernel with a tile."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_q": "bm", "block_kv": "bn"} | (
+        TiledImplementation.OTHER_NAMES
+    )
+    LIBRARY_FIELDS = ("backend",)
+
+    backend: Annotated[Backend | None, BeforeValidator(_backend)] = None
+
+    @model_validator(mode="after")
+    def _check_one_kernel(self) -> "AttentionKernel":
+        if self.backend and self.bm:
+            raise InputError(_("a tile is for the Triton kernel; a back end chooses its own"))
+        return self
+
+    @cached_property
+    def tile(self) -> AttentionTile | None:
+        if self.bm is None or self.bn is None:
+            return None
+        return attention_tile(self.bm, self.bn, warps=self.warps, stages=self.stages)
+
+    @property
+    def configuration(self) -> str | None:
+        return None if self.tile is None else str(self.tile)
+
+    @property
+    def name(self) -> str:
+        return self.backend or self.provider
+
+
+def kernel_with(tile: AttentionTile) -> AttentionKernel:
+    return AttentionKernel(
+        provider=TRITON, bm=tile.bm, bn=tile.bn, warps=tile.warps, stages=tile.stages
+    )
+
+
+NAIVE = AttentionKernel(provider=Backend.NAIVE, backend=Backend.NAIVE)
+AttentionCase = Case[Attention, AttentionKernel]

@@ -80,8 +80,8 @@ class CollectivePredictor(Predictor[Collective, CollectiveLibrary]):
         placed = [Case(c.problem.placed_on(hw), c.implementation, Timer.STREAM) for c in cases]
         super().__init__(hw, placed)
 
-    @staticmethod
-    def family_of(hw: Hardware, case: CollectiveCase) -> Family:
+    @classmethod
+    def family_of(cls, hw: Hardware, case: CollectiveCase) -> Family:
         return COLLECTIVE
 
     def times_s(self, values: Values) -> Array:

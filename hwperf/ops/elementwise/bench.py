@@ -40,9 +40,9 @@ class ElementwiseBench(KernelBench[Elementwise, ElementwiseKernel]):
             return [(1 << 27,)]
         return [(1 << power,) for power in range(12, 28 if self.device.timed else 17)]
 
-    def library(self, problem: Elementwise) -> ElementwiseKernel:
+    def libraries(self, problem: Elementwise) -> list[ElementwiseKernel]:
         function = FUNCTIONS[problem.op]
-        return ElementwiseKernel(arrays=function.torch_arrays, launches=function.torch_launches)
+        return [ElementwiseKernel(arrays=function.torch_arrays, launches=function.torch_launches)]
 
     def contenders(self, problem: Elementwise, request: Request) -> list[list[ElementwiseKernel]]:
         block = request.block or default_block(self.hw, problem, ElementwiseKernel())

@@ -108,8 +108,8 @@ class ElementwiseEstimate(CaseEstimate[Elementwise, ElementwiseKernel]):
 
 
 class ElementwisePredictor(Predictor[Elementwise, ElementwiseKernel]):
-    @staticmethod
-    def family_of(hw: Hardware, case: ElementwiseCase) -> Family:
+    @classmethod
+    def family_of(cls, hw: Hardware, case: ElementwiseCase) -> Family:
         return ELEMENTWISE
 
     @cached_property

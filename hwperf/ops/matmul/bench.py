@@ -12,6 +12,7 @@ from hwperf.basics.groups import distinct
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import resources
 from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit
+from hwperf.hardware.parts import Pipeline
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact, spread
 from hwperf.model.timer import SHORT_TIMERS, Timer
@@ -19,6 +20,7 @@ from hwperf.ops.bench import Job, Request, random_size
 from hwperf.ops.kernel_bench import KernelBench
 from hwperf.ops.matmul import launchers, tune
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
+from hwperf.ops.measurement import Measurement
 from hwperf.ops.sizes import Size
 
 _LLAMA_PROJECTIONS = ((6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336))  # N x K, of 8B
@@ -54,13 +56,10 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
     def jobs(self, request: Request) -> list[Job]:
         return [partial(idle_matrix_unit, self.hw), *super().jobs(request)]
 
-    def library(self, problem: Matmul) -> MatmulKernel:
-        return MatmulKernel()
-
-    def companions(self, problem: Matmul, timer: Timer) -> list[Matmul]:
+    def companions(self, problem: Matmul, timer: Timer) -> list[Measurement]:
         """An energy run shows what the same product takes without the matrix units."""
         if timer is Timer.SUSTAINED and problem.dtype != "fp32":
-            return [problem.model_copy(update={"dtype": "fp32"})]
+            return self.run(problem.model_copy(update={"dtype": "fp32"}), [MatmulKernel()], timer)
         return []
 
     def _tuned_space(self, problem: Matmul) -> list[TileConfig]:
@@ -69,6 +68,8 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
 
     def contenders(self, problem: Matmul, request: Request) -> list[list[MatmulKernel]]:
         hw = self.hw
+        if problem.layout.transposes_a:  # our kernels take a row-major A
+            return []
         if request.tile:
             if obstacle := resources(hw, request.tile, problem.dtype, problem.layout).obstacle:
                 raise InputError(does_not_fit(hw, request.tile, obstacle))
@@ -87,17 +88,35 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
             sizes = {"m": rows * tile.bm - 3, "n": tile.bn - 8, "k": 9 * tile.bk + 8}
         return problem.model_copy(update=sizes)
 
-    def operands(self, problem: Matmul) -> Operands:
-        (m, n, k), random = problem.sizes, partial(self.device.random, dtype=problem.dtype)
-        b = random((n, k)).T if problem.layout is Layout.NT else random((k, n))
-        return Operands((random((m, k)), b), random((m, n)))
+    def operands(self, p: Matmul) -> Operands:
+        """A bias, or the row at which each group ends, is a third input."""
+
+        def matrices(count: int | None, rows: int, cols: int, transposed: bool) -> torch.Tensor:
+            shape = (cols, rows) if transposed else (rows, cols)
+            stored = self.device.random((count, *shape) if count else shape, p.dtype)
+            return stored.mT if transposed else stored
+
+        inputs = [
+            matrices(p.batch, p.m, p.k, p.layout.transposes_a),
+            matrices(p.batch or p.groups, p.k, p.n, p.layout.transposes_b),
+        ]
+        if p.bias:
+            inputs.append(self.device.random((p.n,), p.dtype))
+        elif p.groups:
+            ends = torch.arange(1, p.groups + 1, device=self.device.where) * p.m // p.groups
+            inputs.append(ends.int())
+        return Operands(inputs, matrices(p.batch, p.m, p.n, False))
 
     def launcher(self, problem: Matmul, kernel: MatmulKernel, x: Operands) -> Run:
         if kernel.tile:
             in_fp32 = not self.hw.triton_uses_matrix_unit
             return launchers.launcher(self.device, problem, kernel.tile, x, in_fp32=in_fp32)
         self.device.dot_precision(problem.dtype)
-        return partial(torch.mm, *x.inputs, out=x.out)
+        if problem.groups:
+            return partial(torch._grouped_mm, *x.inputs)
+        if problem.bias:
+            return partial(torch.addmm, x.inputs[2], *x.inputs[:2], out=x.out)
+        return partial(torch.bmm if problem.batch else torch.mm, *x.inputs, out=x.out)
 
     def reference(self, problem: Matmul, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
         a, b = x.inputs
@@ -125,6 +144,26 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
             self.random_problem(draw, dtype, timer, multiple), [MatmulKernel()], timer
         )
 
+    def _random_variant(self, draw: Random) -> Matmul:
+        """A batch, groups, a bias, or a transposed A."""
+        # Elsewhere, torch runs groups one at a time.
+        in_one_launch = self.hw.pipeline is Pipeline.WARPGROUP and hasattr(torch, "_grouped_mm")
+        kind = draw.choice(("batch", "bias", "layout", "groups" if in_one_launch else "batch"))
+        while True:
+            sizes = [random_size(draw, 64, 4096 if kind == "batch" else 8192) for _side in range(3)]
+            settings = {
+                "batch": {"batch": random_size(draw, 2, 512, 1), "layout": draw.choice([*Layout])},
+                "bias": {"bias": True, "layout": Layout.NT},
+                "layout": {"layout": draw.choice((Layout.TN, Layout.TT))},
+                "groups": {"groups": random_size(draw, 8, 256, 8), "layout": Layout.NT},
+            }
+            problem = Matmul.of("matmul", sizes, self.hw.matmul_dtype(), **settings[kind])
+            if problem.roofline(self.hw).time_s < _LONGEST_SURVEYED_S / 2:
+                return problem
+
+    def variant_job(self, draw: Random) -> Job:
+        return self.survey_job(self._random_variant(draw), [MatmulKernel()], Timer.COLD)
+
     def _tiles_job(self, draw: Random, plain: Sequence[TileConfig]) -> Job:
         problem = self.random_problem(draw, self.hw.matmul_dtype(), Timer.COLD)
         space = self._tuned_space(problem)
@@ -144,4 +183,5 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
                 *(self._library_job(draw, usual, timer) for timer in SHORT_TIMERS * 5),
                 self._library_job(draw, usual, Timer.COLD, multiple=1),
                 *(self._library_job(draw, dtype, Timer.COLD) for dtype in wide),
+                *(self.variant_job(draw) for _job in range(3)),
             ]

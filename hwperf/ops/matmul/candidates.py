@@ -10,14 +10,19 @@ import numpy as np
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import Resources, resources
-from hwperf.hardware.parts import Pipeline, UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, column
 from hwperf.model.constants import Family
 from hwperf.model.memory import LINE_BYTES
-from hwperf.model.rates import UnitRate, matrix_rate, vector_rate
+from hwperf.model.rates import UnitRate, matrix_rate, triton_rate
 from hwperf.model.waves import Grid
-from hwperf.ops.matmul.families import LIBRARY_FP32, LIBRARY_TF32, LIBRARY_UNALIGNED
+from hwperf.ops.matmul.families import (
+    LIBRARY_FP32,
+    LIBRARY_GROUPED,
+    LIBRARY_TF32,
+    LIBRARY_UNALIGNED,
+    loads_narrowly,
+)
 from hwperf.ops.matmul.problem import MatmulCase
 from hwperf.ops.matmul.products import Products
 from hwperf.ops.matmul.tiling import Tiling
@@ -29,9 +34,11 @@ _LIBRARY_MAX_SPLIT = 64
 _OLD_TILES = ((128, 256), (128, 128), (64, 128), (64, 64))
 _FALLBACK_TILES = {
     LIBRARY_TF32: _OLD_TILES,
+    LIBRARY_GROUPED: ((128, 256), (64, 128)),
     LIBRARY_FP32: (*_OLD_TILES, (32, 64), (32, 32)),
     LIBRARY_UNALIGNED: (*_OLD_TILES, (32, 64), (32, 32)),
 }
+Tiles = tuple[tuple[int, ...], ...]
 _ZERO, _ONE = np.zeros((1, 1)), np.ones((1, 1))
 
 
@@ -44,21 +51,21 @@ class Candidates(NamedTuple):
 
 def rate_of(hw: Hardware, case: MatmulCase) -> UnitRate:
     """The unit that multiplies."""
-    rate = matrix_rate(hw, case.problem.dtype)
-    if rate.unit is UnitKind.MATRIX and case.implementation.tile and not hw.triton_uses_matrix_unit:
-        return vector_rate(hw, "fp32")
-    return rate
+    return (triton_rate if case.implementation.tile else matrix_rate)(hw, case.problem.dtype)
+
+
+def library_tiles(hw: Hardware, family: Family) -> Tiles:
+    return _FALLBACK_TILES.get(family, hw.library_tiles)
 
 
 @cache
-def _library_tiles(hw: Hardware, family: Family) -> Array:
-    tiles = _FALLBACK_TILES.get(family, hw.library_tiles)
+def _both_ways(tiles: Tiles) -> Array:
     return np.array(sorted({side for a, b in tiles for side in ((a, b), (b, a))}), float).T
 
 
-def _library_tilings(hw: Hardware, p: Products, family: Family) -> Tiling[Array]:
-    """Every tile of the family: whole, with k in thirds, and split to fill the chip."""
-    bm, bn = _library_tiles(hw, family)[:, None, :]
+def _library_tilings(hw: Hardware, p: Products, sides: Tiles) -> Tiling[Array]:
+    """Every tile: whole, with k in thirds, and split to fill the chip."""
+    bm, bn = _both_ways(sides)[:, None, :]
     tiles = p.batch * np.ceil(p.m / bm) * np.ceil(p.n / bn)
     filling = np.clip(np.floor(hw.cores / tiles), 2, _LIBRARY_MAX_SPLIT)
     split = np.hstack([np.ones_like(filling), np.full_like(filling, 3), filling])
@@ -68,14 +75,15 @@ def _library_tilings(hw: Hardware, p: Products, family: Family) -> Tiling[Array]
     return p.tiling(bm, bn, LINE_BYTES / p.in_bytes, split=split, group_m=group_m)
 
 
-def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], family: Family) -> Candidates:
+def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], tiles: Tiles) -> Candidates:
     p = Products(cases, [rate_of(hw, case) for case in cases])
-    t = _library_tilings(hw, p, family)
+    t = _library_tilings(hw, p, tiles)
     # Loads stop at the matrix's edge, so the mean block loads less than a whole tile.
     rows_a, rows_b = p.m / t.tiles_m, p.n / t.tiles_n
     stage_bytes, narrow_loads = (t.bm + t.bn) * LINE_BYTES, _ZERO
-    if family is LIBRARY_UNALIGNED:
-        narrow_loads = stage_bytes / np.minimum(p.alignment(p.k), p.alignment(p.n)) / 32
+    if (unaligned := column(loads_narrowly(hw, case.problem) for case in cases)).any():
+        widest = np.minimum(p.alignment(p.n), np.minimum(*map(p.alignment, (p.along_a, p.along_b))))
+        narrow_loads = unaligned * stage_bytes / widest / 32
     grid = Grid(
         **p.grid_terms(t),
         resident=_ONE,
@@ -84,8 +92,9 @@ def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], family: Family) -
         store_bytes=rows_a * rows_b * p.stored_element_bytes(t),
         fill_bytes=_ZERO,
         persistent=_ONE,
-        load_bytes=(rows_a + rows_b) * LINE_BYTES,
-        straddled_bytes=p.straddled_bytes(rows_a, rows_b, rows_b),  # in boxes one line wide
+        load_bytes=p.load_bytes(rows_a, rows_b, t.bk),
+        straddled_bytes=p.straddled_bytes(rows_a, rows_b),
+        converting=p.converting_cycles(hw, t),
         narrow_loads=narrow_loads,
         shared_bytes=stage_bytes,
         shared_traffic_bytes=stage_bytes + (t.bm + t.bm / 64 * t.bn) * LINE_BYTES,  # as wgmma reads
@@ -109,7 +118,7 @@ def _shared_rows(hw: Hardware, tile: TileConfig, used: Resources) -> float:
 
 
 def _misses_fastest_instruction(hw: Hardware, used: Resources, dtype: str) -> bool:
-    has_faster = hw.pipeline in (Pipeline.WARPGROUP, Pipeline.TENSOR_MEMORY) and dtype != "fp64"
+    has_faster = hw.outgrows_warp_mma and dtype != "fp64"
     return has_faster and used.instruction is Instruction.MMA
 
 
@@ -139,12 +148,12 @@ def given_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
     engine = column(hw.has_copy_engine or tile.tuned for tile in tiles)
     rows_a = np.where(engine, p.m / t.tiles_m, t.bm)
     rows_b = np.where(engine, p.n / t.tiles_n, t.bn)
-    load_bytes = (rows_a + rows_b) * t.bk * p.in_bytes
-    # Where Triton loads element by element, it cannot pipeline elements of under 4 bytes.
-    along_b = np.where(p.transposed, p.k, p.n)
-    scalar_a = np.where(p.k % TRITON_MULTIPLE, t.bm, 0)
-    scalar_b = np.where(along_b % TRITON_MULTIPLE, t.bn, 0)
-    scalar_rows = np.where(engine, 0, scalar_a + scalar_b)
+    load_bytes = p.load_bytes(rows_a, rows_b, t.bk)
+    # Triton loads element by element where rows are ragged, and to transpose. It then cannot
+    # pipeline elements of under 4 bytes.
+    scalar_a = np.where(p.along_a % TRITON_MULTIPLE, t.bm, 0)
+    scalar_b = np.where(p.along_b % TRITON_MULTIPLE, t.bn, 0)
+    scalar_rows = np.where(engine, 0, np.maximum(scalar_a + scalar_b, p.rows_to_turn(hw, t)))
     stalls = (scalar_rows > 0) & (p.in_bytes < 4)
     stages = np.where(stalls, 1, column(hw.fixed_stages or tile.stages for tile in tiles))
     shared_bytes = column(_shared_rows(hw, tile, u) for tile, u in kernels) * t.bk * p.in_bytes
@@ -158,6 +167,7 @@ def given_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
         persistent=column(tile.persistent or hw.loops_over_blocks for tile in tiles),
         load_bytes=load_bytes,
         straddled_bytes=p.straddled_bytes(rows_a, rows_b, t.bk),
+        converting=p.converting_cycles(hw, t),
         narrow_loads=scalar_rows * t.bk / 32,
         shared_bytes=shared_bytes,
         shared_traffic_bytes=shared_bytes + load_bytes,

@@ -71,14 +71,42 @@ LIBRARY_UNALIGNED = _family(
     fitted=(*_VARIANT, "narrow_load_cycles"),
     parent=LIBRARY,
 )
+LIBRARY_GROUPED = _family(
+    name="library_grouped",
+    title=N_("library grouped"),
+    fitted=(
+        "launch_cold_s",
+        "matrix_efficiency",
+        "block_cycles",
+        "step_cycles",
+        "store_bytes_per_clock",
+        "epilogue_overlap",
+    ),
+    parent=LIBRARY,
+)
 PLAIN = _family(name="triton", title=N_("triton"), fitted=_PLAIN, stand_in=LIBRARY, ranked=True)
 TUNED = _family(name="tuned", title=N_("tuned"), fitted=_TUNED, ranked=True)
-FAMILIES = (LIBRARY, LIBRARY_TF32, LIBRARY_FP32, LIBRARY_FP8, LIBRARY_UNALIGNED, PLAIN, TUNED)
+FAMILIES = (
+    LIBRARY,
+    LIBRARY_TF32,
+    LIBRARY_FP32,
+    LIBRARY_FP8,
+    LIBRARY_UNALIGNED,
+    LIBRARY_GROUPED,
+    PLAIN,
+    TUNED,
+)
 
 
 def has_aligned_rows(p: Matmul) -> bool:
     """Whether every row starts where a thread's widest load can."""
-    return all(side * p.element_bytes % VECTOR_BYTES == 0 for side in (p.n, p.k))
+    return all(side * p.element_bytes % VECTOR_BYTES == 0 for side in p.contiguous_sides.values())
+
+
+def loads_narrowly(hw: Hardware, p: Matmul) -> bool:
+    """Whether the library falls back on its kernels for unaligned rows."""
+    has_such = p.element_bytes <= 2 and p.dtype in hw.matrix.fma_per_clock
+    return has_such and not hw.has_copy_engine and not has_aligned_rows(p)
 
 
 def family_of(hw: Hardware, case: MatmulCase) -> Family:
@@ -91,6 +119,8 @@ def family_of(hw: Hardware, case: MatmulCase) -> Family:
         return LIBRARY_FP32
     if p.element_bytes > 2:
         return LIBRARY_TF32
-    if not has_aligned_rows(p):
+    if loads_narrowly(hw, p):
         return LIBRARY_UNALIGNED
-    return LIBRARY if p.element_bytes == 2 else LIBRARY_FP8
+    if p.element_bytes < 2:
+        return LIBRARY_FP8
+    return LIBRARY_GROUPED if (p.groups or 1) > 1 else LIBRARY

@@ -6,16 +6,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from hwperf.basics.arithmetic import round_up
-from hwperf.calculators.tile.config import TileConfig
+from hwperf.basics.messages import N_
+from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import Resources, resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, each_case, take
-from hwperf.model.constants import Constants, Values
+from hwperf.model.constants import Constants, Family, Values
 from hwperf.model.limiter import Limiter
 from hwperf.model.power import Power
 from hwperf.model.waves import Grid, Timing, limiter_of, time_waves
 from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.matmul.candidates import Candidates, given_kernels, library_kernels, rate_of
+from hwperf.ops.matmul.candidates import (
+    TRITON_MULTIPLE,
+    Candidates,
+    given_kernels,
+    library_kernels,
+    library_tiles,
+    rate_of,
+)
 from hwperf.ops.matmul.families import family_of
 from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
 from hwperf.ops.matmul.tiling import Tiling, dram_traffic
@@ -57,16 +65,21 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
         if not self.fits:
             return Limiter.DOES_NOT_FIT
         found = limiter_of(self.grid, self.timing)
-        return Limiter.ALIGNMENT if self.grid.narrow_loads and found in _SLOWED else found
+        if not self.grid.narrow_loads or found not in _SLOWED:
+            return found
+        is_aligned = all(
+            size % TRITON_MULTIPLE == 0 for size in self.problem.contiguous_sides.values()
+        )
+        return Limiter.TRANSPOSES if is_aligned else Limiter.ALIGNMENT
 
     @property
     def working_dtype(self) -> str:
         return rate_of(self.hardware, self.case).dtype
 
     def padded(self, multiple: int) -> "MatmulEstimate":
-        """The estimate with N and K rounded up."""
+        """The estimate with its rows' lengths rounded up."""
         hw, p, lookup = self.hardware, self.problem, self.constants.others
-        sizes = {"n": round_up(p.n, multiple), "k": round_up(p.k, multiple)}
+        sizes = {name: round_up(size, multiple) for name, size in p.contiguous_sides.items()}
         case = replace(self.case, problem=p.model_copy(update=sizes))
         constants = lookup(family_of(hw, case)) if lookup else self.constants
         return MatmulPredictor(hw, [case]).estimates(constants)[0]
@@ -119,15 +132,29 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
         return report(results)
 
 
-class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
-    family_of = staticmethod(family_of)
+def _unmeasured(hw: Hardware, p: Matmul) -> tuple[str, ...]:
+    turns = p.element_bytes < 2 and p.layout is not Layout.NT and not hw.transposes_narrow_operands
+    return (*p.unmeasured, *([N_("the transposing load of narrow operands")] if turns else ()))
 
-    def __init__(self, hw: Hardware, cases: Sequence[MatmulCase]) -> None:
+
+class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
+    @classmethod
+    def family_of(cls, hw: Hardware, case: MatmulCase) -> Family:
+        return family_of(hw, case)
+
+    def __init__(
+        self, hw: Hardware, cases: Sequence[MatmulCase], candidates: Candidates | None = None
+    ) -> None:
+        """An operation that is a matmul in disguise gives its own `candidates`."""
         super().__init__(hw, cases)
-        if cases[0].implementation.tile:
+        if candidates:
+            self._candidates = candidates
+        elif cases[0].implementation.tile:
             self._candidates = given_kernels(hw, cases)
         else:
-            self._candidates = library_kernels(hw, cases, family_of(hw, cases[0]))
+            self._candidates = library_kernels(
+                hw, cases, library_tiles(hw, family_of(hw, cases[0]))
+            )
 
     def _timing(self, values: Values) -> Timing[Array]:
         tiling, grid = self._candidates
@@ -154,7 +181,9 @@ class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
             MatmulEstimate(
                 hardware=self.hw,
                 case=case,
-                constants=constants.for_dtype(case.problem.dtype),
+                constants=constants.for_dtype(case.problem.dtype).for_features(
+                    _unmeasured(self.hw, case.problem)
+                ),
                 tiling=tiling,
                 grid=grid,
                 timing=timing,

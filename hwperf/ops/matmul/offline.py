@@ -1,10 +1,7 @@
 """Compiling the matmul kernel for a GPU that is not there, to see what Triton allocates."""
 
-import triton
-from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource
-
 from hwperf.calculators.tile.config import TileConfig
+from hwperf.measure.offline import shared_bytes_on
 from hwperf.ops.matmul.kernels import matmul_kernel
 
 _TRITON_TYPES = {"tf32": "fp32", "fp8": "fp8e4nv"}
@@ -25,13 +22,6 @@ def compiled_shared_bytes(capability: int, tile: TileConfig, dtype: str, layout:
         "LOOP": False,
     }
     pointers = {"a": pointer, "b": pointer, "c": "*bf16" if dtype == "fp8" else pointer}
-    names = matmul_kernel.arg_names
-    signature = {n: "constexpr" if n in constants else pointers.get(n, "i32") for n in names}
-    # Without these attributes nothing is vectorised, and so nothing is pipelined.
-    aligned = {(i,): [["tt.divisibility", 16]] for i, n in enumerate(names) if n not in constants}
-    kernel = triton.compile(
-        ASTSource(matmul_kernel, signature, constants, aligned),
-        target=GPUTarget("cuda", capability, 32),
-        options={"num_warps": tile.warps, "num_stages": tile.stages},
+    return shared_bytes_on(
+        capability, matmul_kernel, pointers, constants, warps=tile.warps, stages=tile.stages
     )
-    return int(kernel.metadata.shared)

@@ -1,27 +1,36 @@
 """C[m,n] = A[m,k] @ B[k,n], perhaps for a batch of matrices, and the kernel that computes it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import model_validator
 
-from hwperf.basics.dtypes import output_bytes
-from hwperf.basics.errors import InputError
-from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
-from hwperf.basics.messages import _
-from hwperf.basics.schema import Count, Flag, choice, count
+from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
+from hwperf.basics.messages import N_
+from hwperf.basics.schema import Count, Dtype, Flag, choice, count
+from hwperf.basics.words import parse_shape
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.hardware.parts import UnitKind
 from hwperf.model.cost import Cost, Formulas, Rate
-from hwperf.ops.problem import TRITON, TUNED_TRITON, Case, Implementation, KernelProblem
-
-Side = Annotated[int, count(MAX_TILE_SIDE)]
+from hwperf.ops.problem import TRITON, TUNED_TRITON, Case, KernelProblem, Side, TiledImplementation
 
 
 class Matmul(KernelProblem):
+    """`dtype` is what it multiplies in. A, B and the result may each be stored in another.
+
+    With `groups` there are so many Bs, and each gets an even share of A's rows, as experts do.
+    """
+
     SIZES: ClassVar[dict[str, str]] = {"m": "M", "n": "N", "k": "K"}
-    OTHER_NAMES: ClassVar[dict[str, str]] = {"batch_size": "batch", "batches": "batch"}
+    OTHER_NAMES: ClassVar[dict[str, str]] = {
+        "batch_size": "batch",
+        "batches": "batch",
+        "weight_dtype": "b_dtype",
+    }
+    DETAILS = ("groups", "a_dtype", "b_dtype", "out_dtype", "bias")
+    LAYOUTS = tuple(Layout)
     UNIT = UnitKind.MATRIX
     RATE = Rate.FLOPS
 
@@ -30,59 +39,110 @@ class Matmul(KernelProblem):
     k: Count
     layout: Annotated[Layout, choice("layout", Layout)] = Layout.NN
     batch: Count | None = None
+    groups: Count | None = None
+    a_dtype: Dtype | None = None
+    b_dtype: Dtype | None = None
+    out_dtype: Dtype | None = None
+    bias: Flag | None = None
+
+    @classmethod
+    def read_sizes(cls, op: str, text: Any, dtype: str | None) -> Sequence[float]:
+        return parse_shape(text, N_("{value} is not a shape like 4096x4096x1024 (MxNxK)"), (3,))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_layout(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Libraries multiply operands of under 16 bits only where both lie along k."""
+        is_narrow = DTYPE_BYTES.get(str(given.get("dtype")), 2) < 2
+        return {"layout": Layout.NT} | given if is_narrow else given
+
+    @property
+    def busy_groups(self) -> int:
+        return min(self.groups or 1, self.m)
 
     @property
     def products(self) -> int:
-        return self.batch or 1
+        return (self.batch or 1) * self.busy_groups
+
+    @property
+    def rows(self) -> float:
+        """Of one product, on average."""
+        return self.m / self.busy_groups
 
     @property
     def flops(self) -> int:
-        return 2 * self.products * self.m * self.n * self.k
+        return 2 * (self.batch or 1) * self.m * self.n * self.k
+
+    @property
+    def a_element_bytes(self) -> float:
+        return DTYPE_BYTES[self.a_dtype or self.dtype]
+
+    @property
+    def b_element_bytes(self) -> float:
+        return DTYPE_BYTES[self.b_dtype or self.dtype]
+
+    @property
+    def out_element_bytes(self) -> float:
+        return DTYPE_BYTES[self.out_dtype] if self.out_dtype else output_bytes(self.dtype)
+
+    @property
+    def b_bytes(self) -> float:
+        """Of one product's B, with its bias."""
+        return self.n * (self.k * self.b_element_bytes + bool(self.bias) * self.out_element_bytes)
+
+    @property
+    def contiguous_sides(self) -> dict[str, int]:
+        """The sizes along which A, B or C lie contiguous in memory."""
+        sides = {"m": self.m} if self.layout.transposes_a else {}
+        return sides | {"n": self.n} | ({} if self.layout is Layout.TN else {"k": self.k})
+
+    def _formulas(self) -> Formulas:
+        terms = self.terms | {"a": self.a_element_bytes, "b": self.b_element_bytes}
+        terms |= {"out": self.out_element_bytes, "B": self.batch or 1, "G": self.groups or 1}
+        of_b = "(K * N * b + N * out)" if self.bias else "K * N * b"
+        of_b = f"min(G, M) * {of_b}" if self.groups else of_b
+        flops, moved = "2 * M * N * K", f"M * K * a + {of_b} + M * N * out"
+        if terms["B"] > 1:
+            flops, moved = f"B * {flops}", f"B * ({moved})"
+        return Formulas(flops, moved, terms)
 
     def cost(self) -> Cost:
-        m, n, k, out = self.m, self.n, self.k, output_bytes(self.dtype)
-        flops, moved = "2 * M * N * K", "M * K * e + K * N * e + M * N * out"
-        terms = self.terms | {"out": out}
-        if self.products > 1:
-            flops, moved, terms = f"B * {flops}", f"B * ({moved})", terms | {"B": self.products}
-        each_bytes = (m * k + k * n) * self.element_bytes + m * n * out
-        return Cost(self.flops, self.products * each_bytes, Formulas(flops, moved, terms))
+        row_bytes = self.k * self.a_element_bytes + self.n * self.out_element_bytes
+        moved = (self.batch or 1) * self.m * row_bytes + self.products * self.b_bytes
+        return Cost(self.flops, moved, self._formulas())
 
     def __str__(self) -> str:
         shape = super().__str__()
-        return f"{self.products}*({shape})" if self.products > 1 else shape
+        return f"{self.batch}*({shape})" if (self.batch or 1) > 1 else shape
+
+    @property
+    def unmeasured(self) -> tuple[str, ...]:
+        has = {
+            N_("operands that are stored in another dtype"): {self.a_dtype, self.b_dtype}
+            - {None, self.dtype},
+            N_("a result of another width"): self.out_element_bytes != output_bytes(self.dtype),
+        }
+        return tuple(feature for feature, present in has.items() if present)
 
     @property
     def variant(self) -> tuple[str, ...]:
         return self.dtype, self.layout
 
 
-class MatmulKernel(Implementation):
-    """Without `bm` and `bn`, the vendor library runs it. The last three are the tuned kernels'."""
+class MatmulKernel(TiledImplementation):
+    """The last three are the tuned kernels'."""
 
-    OTHER_NAMES: ClassVar[dict[str, str]] = {
-        **{f"block_{side}": f"b{side}" for side in "mnk"},
-        **{f"block_size_{side}": f"b{side}" for side in "mnk"},
-        "num_warps": "warps",
-        "num_stages": "stages",
+    OTHER_NAMES: ClassVar[dict[str, str]] = TiledImplementation.OTHER_NAMES | {
+        "block_k": "bk",
+        "block_size_k": "bk",
         "group_size_m": "group_m",
     }
 
-    bm: Side | None = None
-    bn: Side | None = None
     bk: Side | None = None
-    warps: Annotated[int, count(MAX_WARPS)] | None = None
-    stages: Annotated[int, count(MAX_STAGES)] | None = None
     group_m: Count | None = None
     split_k: Count | None = None
     persistent: Flag | None = None
     tail_cut: Annotated[int, count(8)] | None = None
-
-    @model_validator(mode="after")
-    def _check_both_sides(self) -> "MatmulKernel":
-        if (self.bm is None) != (self.bn is None):
-            raise InputError(_("a tile needs both bm and bn"))
-        return self
 
     @cached_property
     def tile(self) -> TileConfig | None:
@@ -105,10 +165,6 @@ class MatmulKernel(Implementation):
     @property
     def configuration(self) -> str | None:
         return None if self.tile is None else str(self.tile)
-
-    @property
-    def short_configuration(self) -> str | None:
-        return None if self.tile is None else f"{self.bm}x{self.bn}"
 
 
 @lru_cache(maxsize=4096)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwperf.basics.dtypes import output_bytes
-from hwperf.calculators.tile.config import Layout
 from hwperf.calculators.tile.resources import ACCUMULATOR_BYTES
 from hwperf.hardware.parts import UnitKind
+from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, column
 from hwperf.model.memory import LINE_BYTES
 from hwperf.model.power import flop_weight
@@ -23,12 +22,19 @@ class Products:
     def __init__(self, cases: Sequence[MatmulCase], rates: Sequence[UnitRate]) -> None:
         problems = [case.problem for case in cases]
         self.batch = column(p.products for p in problems)
-        self.m = column(p.m for p in problems)
+        self.m = column(p.rows for p in problems)
         self.n = column(p.n for p in problems)
         self.k = column(p.k for p in problems)
         self.in_bytes = column(p.element_bytes for p in problems)
-        self.out_bytes = column(output_bytes(p.dtype) for p in problems)
-        self.transposed = column(p.layout is Layout.NT for p in problems)
+        self.a_width = column(p.a_element_bytes for p in problems)
+        self.b_width = column(p.b_element_bytes for p in problems)
+        self.out_bytes = column(p.out_element_bytes for p in problems)
+        self.b_bytes = column(p.b_bytes for p in problems)
+        self.a_transposed = column(p.layout.transposes_a for p in problems)
+        self.b_transposed = column(p.layout.transposes_b for p in problems)
+        # The sizes along which each operand lies in memory.
+        self.along_a = np.where(self.a_transposed, np.ceil(self.m), self.k)
+        self.along_b = np.where(self.b_transposed, self.k, self.n)
         self.graph = column(case.timer.back_to_back for case in cases)
         self.sustained = column(case.timer is Timer.SUSTAINED for case in cases)
         self.flops_per_cycle = column(rate.flops_per_top_cycle for rate in rates)
@@ -47,8 +53,8 @@ class Products:
             batch=self.batch,
             tiles_m=np.ceil(self.m / bm),
             tiles_n=np.ceil(self.n / bn),
-            a_bytes=self.m * self.k * self.in_bytes,
-            b_bytes=self.k * self.n * self.in_bytes,
+            a_bytes=self.m * self.k * self.a_width,
+            b_bytes=self.b_bytes,
             c_bytes=self.m * self.n * self.out_bytes,
         )
 
@@ -79,12 +85,30 @@ class Products:
         aligned: Array = np.gcd(np.ceil(side * self.in_bytes).astype(np.int64), LINE_BYTES)
         return aligned
 
-    def straddled_bytes(self, rows_a: Array, rows_b: Array, runs_b: Array) -> Array:
+    def load_bytes(self, rows_a: Array, rows_b: Array, bk: Array) -> Array:
+        loaded: Array = (rows_a * self.a_width + rows_b * self.b_width) * bk
+        return loaded
+
+    def straddled_bytes(self, rows_a: Array, rows_b: Array, runs: Array | None = None) -> Array:
         """Bytes of the cache lines that a step touches but does not use.
 
-        `runs_b` counts the contiguous pieces in which a row-major B is fetched.
+        An operand that does not lie along k comes in `runs` pieces, or else in boxes a line wide.
         """
-        waste_k, waste_n = (LINE_BYTES - self.alignment(side) for side in (self.k, self.n))
-        of_b = np.where(self.transposed, rows_b * waste_k, runs_b * waste_n)
-        straddled: Array = rows_a * waste_k + of_b
+        runs_a = rows_a if runs is None else np.where(self.a_transposed, runs, rows_a)
+        runs_b = rows_b if runs is None else np.where(self.b_transposed, rows_b, runs)
+        waste_a, waste_b = (LINE_BYTES - self.alignment(s) for s in (self.along_a, self.along_b))
+        straddled: Array = runs_a * waste_a + runs_b * waste_b
         return straddled
+
+    def rows_to_turn(self, hw: Hardware, t: Tiling[Array]) -> Array:
+        """Of a step's operands, where the matrix unit takes narrow ones only along k."""
+        must_turn = (self.in_bytes < 2) * self.on_matrix_unit * (not hw.transposes_narrow_operands)
+        rows: Array = must_turn * (t.bm * self.a_transposed + t.bn * (1 - self.b_transposed))
+        return rows
+
+    def converting_cycles(self, hw: Hardware, t: Tiling[Array]) -> Array:
+        """A lane converts an element a clock. To turn, one leaves shared memory and returns."""
+        converted = t.bm * (self.a_width != self.in_bytes) + t.bn * (self.b_width != self.in_bytes)
+        turning = 2 * self.rows_to_turn(hw, t) * self.in_bytes / hw.shared.bytes_per_clock
+        cycles: Array = (converted / hw.lanes + turning) * t.bk
+        return cycles

@@ -42,13 +42,15 @@ def add_traffic(w: Working, e: MatmulEstimate) -> None:
     """Up to `read` and `written`, the bytes that cross DRAM."""
     hw, c, t, traffic = e.hardware, e.constants.values, e.tiling, e.timing.traffic
     r: Reuse[float] = reuse(hw, c, t, e.grid)
+    p = e.problem
+    w.given(a_width=(p.a_element_bytes, "B"), b_width=(p.b_element_bytes, "B"))
     w.given(
-        width=(e.problem.element_bytes, "B"),
-        out_width=(t.c_bytes / (e.problem.m * e.problem.n), "B"),
+        out_width=(p.out_element_bytes, "B"), repeats=p.rows * p.k * p.a_element_bytes / t.a_bytes
     )
     w.given(l2_size=(hw.l2.capacity, "B"), l2_usable_share=c["l2_usable_share"], group=t.group_m)
-    w.step("A", "M * K * width", t.a_bytes, "B")
-    w.step("B", "K * N * width", t.b_bytes, "B")
+    is_gathered = t.a_bytes != p.rows * p.k * p.a_element_bytes  # as a convolution's patches are
+    w.step("A", "M * K * a_width" + " / repeats" * is_gathered, t.a_bytes, "B")
+    w.step("B", "K * N * b_width" + " + N * out_width" * bool(p.bias), t.b_bytes, "B")
     w.step("C", "M * N * out_width", t.c_bytes, "B")
     w.step("kept", "l2_usable_share * l2_size", hw.l2.capacity * c["l2_usable_share"], "B")
     again, batch = _reads_again(w, e, r), "batch * " if t.batch > 1 else ""

@@ -73,7 +73,7 @@ def plain_space(hw: Hardware, dtype: str, layout: Layout) -> tuple[TileConfig, .
 def has_tuned_path(hw: Hardware, problem: Matmul) -> bool:
     """The tuned kernel needs Hopper, a 16-bit dtype, and rows of a multiple of 16 bytes."""
     suits = problem.element_bytes == 2 and has_aligned_rows(problem) and max(problem.sizes) < 2**31
-    return hw.pipeline is Pipeline.WARPGROUP and suits
+    return hw.pipeline is Pipeline.WARPGROUP and suits and not problem.layout.transposes_a
 
 
 # (bm, bn, bk, warps, stages), by the kind of launch.

@@ -18,7 +18,7 @@ from hwperf.ops.problem import LIBRARY
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Cells, Left, Page, Report, Row, Table, facts
 
-_PARTS = {
+PARTS = {
     "launch": N_("launch"),
     "start": N_("first bytes"),
     "waves": N_("full waves"),
@@ -26,7 +26,7 @@ _PARTS = {
     "split": N_("split-K sum"),
     "power": N_("power cap"),
 }
-_VERDICTS = {
+VERDICTS = {
     Limiter.MATRIX: N_(
         "It reaches {share:.0%} of the bound, limited by the rate of the {limiter}."
     ),
@@ -41,6 +41,10 @@ _VERDICTS = {
     Limiter.EPILOGUE: N_(
         "It reaches {share:.0%} of the bound, limited by starting and storing tiles: k is too "
         "short to pay for them."
+    ),
+    Limiter.TRANSPOSES: N_(
+        "It reaches {share:.0%} of the bound, limited by transposing an operand as it is loaded. "
+        "The layout nt needs none of that."
     ),
     Limiter.SPLIT_K: N_(
         "It reaches {share:.0%} of the bound, limited by adding up split-K partial sums."
@@ -57,7 +61,7 @@ def row(e: MatmulEstimate) -> Row:
         "m": p.m,
         "n": p.n,
         "k": p.k,
-        **({"batch": p.batch} if p.batch else {}),
+        **{name: value for name in ("batch", *p.DETAILS) if (value := getattr(p, name))},
         "dtype": p.dtype,
         "layout": p.layout,
         "timer": e.timer,
@@ -78,7 +82,7 @@ def row(e: MatmulEstimate) -> Row:
             else {}
         ),
         "tail_waste": e.tail_waste,
-        **{f"{part}_s": parts_s.get(part) for part in _PARTS},
+        **{f"{part}_s": parts_s.get(part) for part in PARTS},
         **trust.keys(e.constants, e.timer),
     }
 
@@ -125,12 +129,7 @@ def _facts(e: MatmulEstimate) -> Table:
 
 
 def _details(e: MatmulEstimate) -> list[Table]:
-    whole_s, wave = e.timing.time_s, main_wave(e.timing)
-    parts = [
-        [_(_PARTS[part]), words.seconds(time_s), words.percent(time_s / whole_s)]
-        for part, time_s in e.parts_s.items()
-        if time_s > 5e-4 * whole_s
-    ]
+    wave = main_wave(e.timing)
     pipes = [
         [
             terms.limiter(e.hardware, pipe, e.working_dtype),
@@ -141,7 +140,7 @@ def _details(e: MatmulEstimate) -> list[Table]:
     ]
     return [
         _facts(e),
-        Table((Left(_("Part")), _("Time"), _("Share")), parts),
+        common_view.parts_table(e, PARTS),
         Table(
             (Left(_("In one k step")), _("Cycles"), _("Of {cycles:,.0f}", cycles=wave.step)), pipes
         ),
@@ -178,7 +177,9 @@ def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
 def _misalignment(e: MatmulEstimate) -> str:
     p = e.problem
     multiple = TRITON_MULTIPLE if e.tile else int(VECTOR_BYTES / p.element_bytes)
-    sides = all_of(f"{name} = {size}" for name, size in (("N", p.n), ("K", p.k)) if size % multiple)
+    sides = all_of(
+        f"{name.upper()} = {size}" for name, size in p.contiguous_sides.items() if size % multiple
+    )
     # Whole cache lines are worth the further padding only where they gain something.
     least, lines = e.padded(multiple), e.padded(int(LINE_BYTES / p.element_bytes))
     padded = lines if lines.timing.time_s < 0.97 * least.timing.time_s else least
@@ -198,7 +199,7 @@ def verdict(e: MatmulEstimate) -> str:
         return does_not_fit(e.hardware, e.tile, e.resources.obstacle)
     if e.limiter is Limiter.ALIGNMENT:
         return _misalignment(e)
-    return common_view.verdict(e, _VERDICTS)
+    return common_view.verdict(e, VERDICTS)
 
 
 def _tally(estimates: Sequence[MatmulEstimate]) -> list[str]:

@@ -43,6 +43,8 @@ def _multiplying(w: Working, e: MatmulEstimate, x: Grid[float], wave: Wave[float
         w.given(spills=x.spills, spill_cycles=c["spill_cycles"])
         w.given(narrow_loads=x.narrow_loads, narrow_load_cycles=c["narrow_load_cycles"])
         issued = "spills * spill_cycles + narrow_loads * narrow_load_cycles"
+        w.given(converting=(x.converting, "cycles"))
+        issued += " + converting" if x.converting else ""
         w.step("issue", f"per_core * ({issued})", wave.issue, "cycles")
     working = "max(matrix, shared) + issue" if wave.issue else "max(matrix, shared)"
     w.step("working", working, wave.working, "cycles")
@@ -114,8 +116,8 @@ def _bytes_on_chip(w: Working, e: MatmulEstimate) -> None:
 
 def working(e: MatmulEstimate) -> list[Working]:
     p = e.problem
-    title = _("{shape} with {tile}", shape=p, tile=e.tile) if e.tile else str(p)
-    tiles = Working(title, M=p.m, N=p.n, K=p.k, batch=p.products, pieces=e.grid.pieces_after)
+    title = _("{shape} with {tile}", shape=p.shown_size, tile=e.tile) if e.tile else p.shown_size
+    tiles = Working(title, M=p.rows, N=p.n, K=p.k, batch=p.products, pieces=e.grid.pieces_after)
     tiles.step("flops", f"{'batch * ' if p.products > 1 else ''}2 * M * N * K", p.flops, "FLOP")
     if not e.fits:
         return [tiles]

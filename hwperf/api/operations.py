@@ -1,0 +1,155 @@
+"""An estimate of each operation of a network, beside the matmul and the add."""
+
+from typing import Any
+
+from hwperf.api.arguments import Whole, tile_settings
+from hwperf.api.cases import case_of, defaults_of, priced
+from hwperf.basics.words import ShapeLike
+from hwperf.evaluate.calibration import CalibrationLike
+from hwperf.evaluate.cases import Defaults
+from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike
+from hwperf.ops.estimate import Estimate
+
+
+def _one(shape: Any, given: Defaults, calibration: CalibrationLike) -> Estimate:
+    estimate: Estimate = priced([case_of(shape, given)], given, calibration)[0]
+    return estimate
+
+
+def attention(
+    shape: ShapeLike,
+    *,
+    kv_heads: Whole | None = None,
+    kv_len: Whole | None = None,
+    causal: bool = False,
+    window: Whole | None = None,
+    latent: Whole | None = None,
+    value_dim: Whole | None = None,
+    kv_dtype: object = None,
+    backward: bool = False,
+    backend: str | None = None,
+    tile: ShapeLike | None = None,
+    stages: Whole | None = None,
+    warps: Whole | None = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """BxHxSxD attention, by a back end or by a Triton kernel with that `tile`.
+
+    To decode, give S = 1 and the cache's length as `kv_len`.
+    """
+    cache = {"kv_heads": kv_heads, "kv_len": kv_len, "kv_dtype": kv_dtype}
+    heads = {"latent": latent, "value_dim": value_dim}
+    work = {"causal": causal, "window": window, "backward": backward, "backend": backend}
+    settings = cache | heads | work | tile_settings(tile, stages, warps)
+    return _one(shape, defaults_of("attention", hw, dtype, timer, None, **settings), calibration)
+
+
+def softmax(
+    shape: ShapeLike,
+    *,
+    block: Whole | None = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """The softmax of each of RxC rows: torch's, or a Triton kernel's with that `block`."""
+    given = defaults_of("softmax", hw, dtype, timer, block=block)
+    return _one(shape, given, calibration)
+
+
+def rmsnorm(
+    shape: ShapeLike,
+    *,
+    block: Whole | None = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """The RMSNorm of each of RxC rows: torch's, or a Triton kernel's with that `block`."""
+    given = defaults_of("rmsnorm", hw, dtype, timer, block=block)
+    return _one(shape, given, calibration)
+
+
+def layernorm(
+    shape: ShapeLike,
+    *,
+    block: Whole | None = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """The LayerNorm of each of RxC rows: torch's, or a Triton kernel's with that `block`."""
+    given = defaults_of("layernorm", hw, dtype, timer, block=block)
+    return _one(shape, given, calibration)
+
+
+def elementwise(
+    n: Whole,
+    *,
+    inputs: Whole = 1,
+    pattern: str = "contiguous",
+    out_dtype: object = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """Any work that reads `inputs` arrays of `n` elements, and writes one."""
+    given = defaults_of(
+        "elementwise", hw, dtype, timer, inputs=inputs, pattern=pattern, out_dtype=out_dtype
+    )
+    return _one(n, given, calibration)
+
+
+def reduction(
+    shape: ShapeLike,
+    *,
+    along: str = "rows",
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """A sum or the like, of each of the `rows` or `columns` of an RxC matrix."""
+    given = defaults_of("reduction", hw, dtype, timer, along=along)
+    return _one(shape, given, calibration)
+
+
+def conv(
+    shape: ShapeLike,
+    *,
+    stride: Whole = 1,
+    padding: Whole | None = None,
+    groups: Whole = 1,
+    width: Whole | None = None,
+    layout: str = "nchw",
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """A convolution of NxCxKxHxR: batch, channels in and out, the image's side and the filter's."""
+    given = defaults_of(
+        "conv", hw, dtype, timer, layout, stride=stride, padding=padding, groups=groups, width=width
+    )
+    return _one(shape, given, calibration)
+
+
+def experts(
+    shape: ShapeLike,
+    *,
+    b_dtype: object = None,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    timer: str = "cold",
+    calibration: CalibrationLike = None,
+) -> Estimate:
+    """A layer of experts, TxWxFxExK: tokens, width, an expert's width, experts and top k."""
+    given = defaults_of("experts", hw, dtype, timer, b_dtype=b_dtype)
+    return _one(shape, given, calibration)

@@ -1,0 +1,113 @@
+"""The ways to run an attention: torch's back ends, the naive steps, and our Triton kernel."""
+
+import math
+from contextlib import nullcontext
+
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import scaled_dot_product_attention
+
+from hwperf.basics.arithmetic import ceil_div
+from hwperf.calculators.tile.attention import AttentionTile
+from hwperf.hardware.parts import Backend
+from hwperf.measure.device import Device, Run
+from hwperf.measure.operands import Operands
+from hwperf.ops.attention.kernels import attention_kernel
+from hwperf.ops.attention.problem import Attention
+
+TORCH_BACKENDS = {
+    Backend.FLASH2: SDPBackend.FLASH_ATTENTION,
+    Backend.CUDNN: SDPBackend.CUDNN_ATTENTION,
+}
+
+
+def hidden(p: Attention, queries: torch.Tensor) -> torch.Tensor:
+    """For some queries, the keys that the mask hides from each."""
+    back = (queries + p.kv_len - p.q_len)[:, None] - torch.arange(p.kv_len, device=queries.device)
+    return (back < 0) | (back >= (p.window or p.kv_len))
+
+
+def needs_own_mask(p: Attention) -> bool:
+    """`is_causal` knows no window, and puts the queries first among the keys."""
+    return p.causal and (p.window is not None or p.q_len != p.kv_len)
+
+
+def _flash_with_mask(p: Attention, q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> Run:
+    """FlashAttention-2 itself has both, under a name that torch keeps private."""
+    tokens_first = [x.transpose(1, 2) for x in (q, k, v)]
+    window = {"window_size_left": p.window - 1, "window_size_right": 0} if p.window else {}
+    arguments = (*tokens_first, None, None, p.q_len, p.kv_len, 0.0, True, False)
+    return lambda: torch.ops.aten._flash_attention_forward(*arguments, **window)[0].transpose(1, 2)
+
+
+def with_torch(p: Attention, backend: Backend | None, x: Operands) -> Run:
+    """Without a back end torch chooses. The backward pass gives the queries' gradient."""
+    q, k, v = (tensor.detach().requires_grad_(p.backward) for tensor in x.inputs[:3])
+    own_mask = needs_own_mask(p)
+    mask = None
+    if own_mask and backend is not Backend.FLASH2:
+        mask = ~hidden(p, torch.arange(p.q_len, device=q.device))
+
+    def forward() -> torch.Tensor:
+        with sdpa_kernel(TORCH_BACKENDS[backend]) if backend else nullcontext():
+            return scaled_dot_product_attention(
+                q, k, v, mask, is_causal=p.causal and not own_mask, enable_gqa=p.group > 1
+            )
+
+    run = _flash_with_mask(p, q, k, v) if own_mask and mask is None else forward
+    if not p.backward:
+        return run
+    result = run()
+    return lambda: torch.autograd.grad(result, (q, k, v), x.inputs[3], retain_graph=True)[0]
+
+
+def naive(p: Attention, x: Operands) -> Run:
+    """The heads of a group stand one below another, so that they share their keys uncopied."""
+    q, k, v = x.inputs
+    q, out = (t.view(p.batch * p.kv_heads, p.group * p.q_len, -1) for t in (q, x.out))
+    k, v = k.flatten(0, 1), v.flatten(0, 1)
+    mask = hidden(p, torch.arange(p.q_len, device=q.device)) if p.causal else None
+
+    def run() -> None:
+        scores = q.new_empty((*q.shape[:2], p.kv_len))
+        scores.baddbmm_(q, k.mT, beta=0, alpha=1 / math.sqrt(p.head_dim))
+        if mask is not None:
+            scores.view(-1, p.q_len, p.kv_len).masked_fill_(mask, -math.inf)
+        torch.bmm(torch.softmax(scores, -1), v, out=out)
+
+    return run
+
+
+def _descriptors(tile: AttentionTile, x: Operands) -> list[object]:
+    from triton.tools.tensor_descriptor import TensorDescriptor
+
+    blocks = zip((*x.inputs, x.out), (tile.bm, tile.bn, tile.bn, tile.bm), strict=True)
+    describe = TensorDescriptor.from_tensor
+    return [describe(t.flatten(0, 1), [1, rows, t.shape[-1]]) for t, rows in blocks]
+
+
+def with_triton(
+    device: Device, p: Attention, tile: AttentionTile, x: Operands, *, in_fp32: bool
+) -> Run:
+    descriptors = device.has_descriptors()
+    # Before wgmma, a branch between the two products makes Triton pass one's result to the other
+    # through shared memory.
+    masked = "at edges" if descriptors else "always"
+    return device.launch(
+        attention_kernel,
+        (p.batch * p.heads * ceil_div(p.q_len, tile.bm),),
+        *(_descriptors(tile, x) if descriptors else (*x.inputs, x.out)),
+        q_len=p.q_len,
+        kv_len=p.kv_len,
+        group=p.group,
+        window=p.window,
+        scale=math.log2(math.e) / math.sqrt(p.head_dim),
+        D=p.head_dim,
+        BM=tile.bm,
+        BN=tile.bn,
+        CAUSAL=p.causal,
+        MASKED=masked if p.causal or p.kv_len % tile.bn else "never",
+        DESCRIPTORS=descriptors,
+        IN_FP32=in_fp32,
+        **device.launch_options(tile.warps, tile.stages),
+    )

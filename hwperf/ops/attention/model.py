@@ -1,0 +1,190 @@
+"""The calibrated estimate of a fused attention."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from hwperf.basics.messages import N_
+from hwperf.calculators.tile.resources import BrokenRule, Overflow
+from hwperf.hardware.parts import Backend, Pipeline, UnitKind
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array, each_case, stacked
+from hwperf.model.constants import Constants, Family, Values
+from hwperf.model.limiter import Limiter, largest
+from hwperf.model.power import POWER_LIMITED_SHARE, WARP_MMA_WEIGHT, Power, flop_weight
+from hwperf.model.rates import UnitRate, matrix_rate, triton_rate
+from hwperf.model.timer import Timer
+from hwperf.ops.attention import families
+from hwperf.ops.attention.plan import Plan, backend_for, plan_for, triton_resources
+from hwperf.ops.attention.problem import Attention, AttentionCase, AttentionKernel, Phase
+from hwperf.ops.attention.timing import Timing, Work, time_attention
+from hwperf.ops.estimate import CaseEstimate
+from hwperf.ops.operation import Predictor
+from hwperf.report.document import Report
+
+
+def _rate(hw: Hardware, case: AttentionCase) -> UnitRate:
+    return (triton_rate if case.implementation.tile else matrix_rate)(hw, case.problem.dtype)
+
+
+def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
+    p, rate, cost = case.problem, _rate(hw, case), case.problem.cost()
+    weighted = cost.flops * flop_weight(rate) * (WARP_MMA_WEIGHT if plan.warp_mma else 1)
+    # Blackwell doubled the rate of its own instruction, and left mma.sync's as Hopper's.
+    rate_share = 0.5 if plan.warp_mma and hw.pipeline is Pipeline.TENSOR_MEMORY else 1
+    # The backward pass gives each head's keys a gradient, and adds up those of a group afterwards.
+    key_heads = (p.heads if p.group > 1 else 0) if p.backward else p.kv_heads
+    return Work(
+        blocks=plan.blocks,
+        resident=plan.resident,
+        splits=plan.splits,
+        moved_bytes=cost.bytes,
+        query_bytes=p.batch * p.heads * p.q_len * p.query_bytes,
+        new_key_bytes=p.batch * key_heads * min(p.q_len, p.kv_len) * p.key_bytes,
+        matrix_flops=weighted if rate.unit is UnitKind.MATRIX else 0,
+        vector_flops=0 if rate.unit is UnitKind.MATRIX else weighted,
+        flops_per_cycle=rate.flops_per_top_cycle * rate_share,
+        warp_mma=plan.warp_mma,
+        graph=case.timer.back_to_back,
+        sustained=case.timer is Timer.SUSTAINED,
+        steps=plan.steps,
+        longest=plan.longest,
+        masked_scores=plan.masked_steps * plan.rows * plan.bn,
+        edge_bytes=min(plan.bm, p.q_len * plan.packed) * p.query_bytes,
+        scores=plan.rows * plan.bn,
+        pair_flops=p.pair_flops,
+        results=plan.rows * p.value_dim,
+        step_bytes=min(plan.bn, p.keys_seen) * p.key_bytes,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
+    plan: Plan = field(repr=False)
+    work: Work[float] = field(repr=False)
+    timing: Timing[float] = field(repr=False)
+
+    @property
+    def obstacle(self) -> BrokenRule | Overflow | None:
+        """What stops a Triton tile from launching."""
+        p, tile = self.problem, self.case.implementation.tile
+        return triton_resources(self.hardware, tile, p.head_dim, p.dtype).obstacle if tile else None
+
+    @property
+    def time_s(self) -> float | None:
+        return None if self.obstacle else self.timing.time_s
+
+    @property
+    def working_dtype(self) -> str:
+        return _rate(self.hardware, self.case).dtype
+
+    @property
+    def pipes(self) -> dict[Limiter, float]:
+        """The cycles that each needs for one step of a core's blocks."""
+        hw, x, t = self.hardware, self.work, self.timing
+        running = min(x.blocks, hw.cores * x.resident)
+        per_core, to_cycles = -(-running // hw.cores), hw.clock * running / (x.blocks * x.steps)
+        return {
+            Limiter.MATRIX: per_core * t.step.matrix,
+            Limiter.SOFTMAX: per_core * t.step.softmax,
+            Limiter.LATENCY: max(per_core * t.step.loading, t.step.alone - t.step.shared),
+            Limiter.L2: t.l2_s * to_cycles,
+            Limiter.DRAM: t.dram_s * to_cycles,
+        }
+
+    @property
+    def limiter(self) -> Limiter:
+        t = self.timing
+        if self.obstacle:
+            return Limiter.DOES_NOT_FIT
+        if t.power.lost_s > POWER_LIMITED_SHARE * t.time_s:
+            return Limiter.POWER
+        pipe, tiled_s = largest(self.pipes), t.full_waves * t.wave_s + t.last_s
+        loop = self.work.steps * self.pipes[pipe]
+        return largest(
+            {
+                pipe: tiled_s * loop / (loop + t.step.ends),
+                Limiter.EPILOGUE: tiled_s * t.step.ends / (loop + t.step.ends),
+                Limiter.LAUNCH: t.launch_s + t.combine_s + t.helpers_s,
+            }
+        )
+
+    @property
+    def parts_s(self) -> dict[str, float]:
+        t = self.timing
+        parts = {
+            "launch": t.launch_s,
+            "helpers": t.helpers_s,
+            "waves": t.full_waves * t.wave_s,
+            "tail": t.last_s,
+            "combine": t.combine_s,
+            "power": t.power.lost_s,
+        }
+        return parts if self.fits else {}
+
+    @property
+    def power(self) -> Power[float] | None:
+        return self.timing.power if self.fits else None
+
+    @staticmethod
+    def view(results: Sequence[Any]) -> Report:
+        from hwperf.ops.attention.view import report
+
+        return report(results)
+
+
+def _unmeasured(p: Attention, family: Family) -> tuple[str, ...]:
+    """Windows were timed in FlashAttention-2 alone, but in decoding one is just a shorter cache."""
+    known = p.phase is Phase.DECODE or family is families.FUSED[Backend.FLASH2, Phase.PREFILL]
+    return (*p.unmeasured, *([N_("a window in this kernel")] if p.window and not known else ()))
+
+
+def _with_its_backend(hw: Hardware, case: AttentionCase) -> AttentionCase:
+    kernel = case.implementation
+    if kernel.tile or kernel.backend:
+        return case
+    return replace(
+        case, implementation=kernel.model_copy(update={"backend": backend_for(hw, case)})
+    )
+
+
+class AttentionPredictor(Predictor[Attention, AttentionKernel]):
+    @classmethod
+    def family_of(cls, hw: Hardware, case: AttentionCase) -> Family:
+        if case.implementation.tile:
+            return families.TRITON
+        backend = backend_for(hw, case)
+        if backend is Backend.NAIVE:
+            return families.NAIVE
+        return families.FUSED[backend, case.problem.phase]
+
+    @cached_property
+    def _plans(self) -> list[Plan]:
+        return [plan_for(self.hw, case) for case in self.cases]
+
+    @cached_property
+    def _work(self) -> Work[Array]:
+        pairs = zip(self.cases, self._plans, strict=True)
+        work: Work[Array] = stacked([_work(self.hw, case, plan) for case, plan in pairs])
+        return work
+
+    def times_s(self, values: Values) -> Array:
+        return time_attention(self.hw, values, self._work).time_s
+
+    def estimates(self, constants: Constants) -> list[FusedEstimate]:
+        terms = (self._work, time_attention(self.hw, constants.values, self._work))
+        works, timings = (each_case(each, len(self.cases)) for each in terms)
+        return [
+            FusedEstimate(
+                hardware=self.hw,
+                case=_with_its_backend(self.hw, case),
+                constants=constants.for_features(_unmeasured(case.problem, constants.family)),
+                plan=plan,
+                work=work,
+                timing=timing,
+            )
+            for case, plan, work, timing in zip(
+                self.cases, self._plans, works, timings, strict=True
+            )
+        ]

@@ -1,0 +1,92 @@
+"""Attention in plots: fused and naive over the sequence's length, and measurements."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
+
+from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.messages import N_, _
+from hwperf.ops.attention.problem import Attention, Phase
+from hwperf.ops.attention.rivals import Rivals
+from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.measurement import Measurement
+from hwperf.ops.panel import Panel
+from hwperf.report import canvas
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SHORTEST, _LONGEST, _POINTS_A_DOUBLING = 128, 131072, 4
+_MEMORY = N_("Memory, GiB")
+_QUANTITIES: dict[str, Callable[[Any], float]] = {
+    N_("Time, ms"): lambda e: (e.time_s or math.nan) * 1e3,
+    N_("Bytes moved, GiB"): lambda e: e.moved_bytes / 2**30,
+    _MEMORY: lambda e: e.memory_bytes / 2**30,
+}
+
+_TITLES = {  # by phase, and whether it is causal
+    (Phase.PREFILL, False): N_("prefill"),
+    (Phase.PREFILL, True): N_("causal prefill"),
+    (Phase.DECODE, False): N_("decode"),
+    (Phase.BACKWARD, False): N_("backward"),
+    (Phase.BACKWARD, True): N_("causal backward"),
+}
+
+
+def _at_lengths(p: Attention) -> list[Attention]:
+    """The queries grow with the keys, where the two were as many."""
+    together = p.q_len == p.kv_len > 1
+    low = min(p.kv_len, _SHORTEST if together else max(_SHORTEST, p.q_len))
+    high = min(MAX_DIMENSION, max(_LONGEST, 2 * p.kv_len))
+    count = round(_POINTS_A_DOUBLING * math.log2(high / low))
+    lengths = {p.kv_len, *(round(low * 2 ** (i / _POINTS_A_DOUBLING)) for i in range(count + 1))}
+    return [
+        p.model_copy(update={"kv_len": n, "q_len": n if together else p.q_len})
+        for n in sorted(lengths)
+    ]
+
+
+def over_length(r: Rivals, figure: "Figure") -> None:
+    hw, p, lookup = r.asked.hardware, r.asked.problem, r.asked.constants.others
+    assert lookup is not None
+    problems = _at_lengths(p)
+    canvas.resize(figure, 4.6, 11)
+    sweeps = {
+        e.case.implementation.name: estimate_cases(
+            hw, [replace(e.case, problem=each) for each in problems], lookup
+        )
+        for e in (r.fused, r.naive)
+    }
+    for axes, (label, of) in zip(figure.subplots(1, 3), _QUANTITIES.items(), strict=True):
+        for index, (name, sweep) in enumerate(sweeps.items()):
+            lengths, style = [each.kv_len for each in problems], "--" if index else "-"
+            axes.plot(
+                lengths, list(map(of, sweep)), style, color=canvas.colour(2 * index), label=name
+            )
+        canvas.mark_asked(axes, [(p.kv_len, of(e)) for e in (r.fused, r.naive)])
+        if label == _MEMORY:
+            axes.axhline(
+                hw.dram.capacity / 2**30, ls=":", color="0.4", label=canvas.name(hw.dram.name)
+            )
+        canvas.log_x(axes)
+        canvas.log_y(axes)
+        axes.set(xlabel=_("Sequence length"), ylabel=_(label))
+    canvas.title(figure, _("Fused and naive {work} on {chip}", work=p.label, chip=hw.name))
+    canvas.legend(figure, axes, columns=4)
+
+
+def panels(rows: Sequence[Measurement]) -> list[Panel]:
+    problems = [cast(Attention, row.problem) for row in rows]
+    # They make curves where the length alone tells them apart, within each phase and mask.
+    is_curve = len({(p.phase, p.causal, p.kv_len) for p in problems}) == len(set(problems))
+    return [
+        Panel(
+            title=_(_TITLES[p.phase, p.causal and p.phase is not Phase.DECODE]),
+            x_label=_("Sequence length"),
+            x=p.kv_len,
+            log_base=2,
+            is_curve=is_curve,
+        )
+        for p in problems
+    ]

@@ -1,0 +1,134 @@
+"""The forward pass of a two-dimensional convolution."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import model_validator
+
+from hwperf.basics.dtypes import output_bytes
+from hwperf.basics.errors import InputError
+from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.messages import N_, _
+from hwperf.basics.schema import Count, choice, count
+from hwperf.basics.words import Keyword
+from hwperf.hardware.parts import UnitKind
+from hwperf.model.cost import Cost, Formulas, Rate
+from hwperf.ops.problem import Case, Implementation, KernelProblem
+
+
+class ImageLayout(Keyword):
+    NCHW = "nchw"  # torch's usual one
+    NHWC = "nhwc"  # channels last, which the matrix unit needs
+
+
+class Conv(KernelProblem):
+    """Images are `side` high, and as wide unless a `width` is given. Filters are square.
+
+    The padding is half the filter, unless it is given. With as many `groups` as channels it is
+    depthwise.
+    """
+
+    SIZES: ClassVar[dict[str, str]] = {
+        "batch": "N",
+        "in_channels": "C",
+        "out_channels": "K",
+        "side": "H",
+        "kernel_size": "R",
+    }
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"height": "side"}
+    SHARED_NAMES: ClassVar[dict[str, str]] = {"kernel": "kernel_size"}
+    DETAILS = ("width", "stride", "padding", "groups")
+    LAYOUTS = tuple(ImageLayout)
+    UNIT = UnitKind.MATRIX
+    RATE = Rate.FLOPS
+
+    batch: Count
+    in_channels: Count
+    out_channels: Count
+    side: Count
+    kernel_size: Count
+    width: Count | None = None
+    stride: Count = 1
+    padding: Annotated[int, count(MAX_DIMENSION, least=0)] | None = None
+    groups: Count = 1
+    layout: Annotated[ImageLayout, choice("layout", ImageLayout)] = ImageLayout.NCHW
+
+    @model_validator(mode="after")
+    def _check_the_sizes_agree(self) -> "Conv":
+        for channels in (self.in_channels, self.out_channels):
+            if channels % self.groups:
+                message = N_("{channels} channels do not divide evenly among {groups} groups")
+                raise InputError(_(message, channels=channels, groups=self.groups))
+        if min(self.out_sides) < 1:
+            raise InputError(_("the filter is larger than the padded image"))
+        return self
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        return self.side, self.width or self.side
+
+    @property
+    def margin(self) -> int:
+        return self.kernel_size // 2 if self.padding is None else self.padding
+
+    @property
+    def out_sides(self) -> list[int]:
+        return [(s + 2 * self.margin - self.kernel_size) // self.stride + 1 for s in self.sides]
+
+    @property
+    def pixels(self) -> int:
+        """Of the output, in the whole batch."""
+        return self.batch * self.out_sides[0] * self.out_sides[1]
+
+    @property
+    def taps(self) -> int:
+        """The products in one element of the output."""
+        return self.in_channels // self.groups * self.kernel_size**2
+
+    @property
+    def is_depthwise(self) -> bool:
+        return 1 < self.groups == self.in_channels
+
+    @property
+    def image_bytes(self) -> float:
+        return self.batch * self.sides[0] * self.sides[1] * self.in_channels * self.element_bytes
+
+    @property
+    def read_image_bytes(self) -> float:
+        """A stride longer than the filter skips pixels."""
+        return min(self.image_bytes, self.pixels * self.groups * self.taps * self.element_bytes)
+
+    @property
+    def filter_bytes(self) -> float:
+        return self.out_channels * self.taps * self.element_bytes
+
+    @property
+    def result_bytes(self) -> float:
+        return self.pixels * self.out_channels * output_bytes(self.dtype)
+
+    def cost(self) -> Cost:
+        terms = self.terms | {"W": self.sides[1], "G": self.groups, "out": output_bytes(self.dtype)}
+        terms |= dict(zip("PQ", self.out_sides, strict=True))
+        formulas = Formulas(
+            "2 * N * P * Q * K * C / G * R * R",
+            "(N * C * min(H * W, P * Q * R * R) + K * C / G * R * R) * e + N * P * Q * K * out",
+            terms,
+        )
+        moved = self.read_image_bytes + self.filter_bytes + self.result_bytes
+        return Cost(2 * self.pixels * self.out_channels * self.taps, moved, formulas)
+
+    @property
+    def unmeasured(self) -> tuple[str, ...]:
+        has = {
+            N_("a convolution in this dtype"): self.element_bytes != 2,
+            N_("groups of several channels"): self.groups > 1 and not self.is_depthwise,
+            N_("fewer than 32 channels"): min(self.in_channels, self.out_channels) < 32,
+            N_("filters larger than 3x3"): self.kernel_size > 3 and not self.is_depthwise,
+        }
+        return tuple(feature for feature, present in has.items() if present)
+
+    @property
+    def variant(self) -> tuple[str, ...]:
+        return self.dtype, self.layout
+
+
+ConvCase = Case[Conv, Implementation]

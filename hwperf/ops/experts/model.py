@@ -1,0 +1,56 @@
+"""The kernels of a mixture-of-experts layer."""
+
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.messages import N_
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Family
+from hwperf.ops.experts.problem import Experts, ExpertsCase
+from hwperf.ops.matmul.families import LIBRARY, LIBRARY_GROUPED
+from hwperf.ops.matmul.problem import Matmul
+from hwperf.ops.pointwise.problem import Pointwise
+from hwperf.ops.problem import Implementation, Problem
+from hwperf.ops.sequence import SequencePredictor
+
+# Serving engines have grouped kernels of their own, which these constants are for.
+EXPERTS = Family(
+    name="experts",
+    title=N_("experts"),
+    constants=LIBRARY.constants,
+    fitted=(
+        "launch_graph_s",
+        "matrix_efficiency",
+        "dram_efficiency",
+        "l2_efficiency",
+        "load_latency_cycles",
+        "block_cycles",
+        "store_bytes_per_clock",
+        "pipe_overlap",
+    ),
+    parent=LIBRARY,
+)
+
+
+class ExpertsPredictor(SequencePredictor[Experts, Implementation]):
+    REPLACED = LIBRARY_GROUPED
+
+    @classmethod
+    def family_of(cls, hw: Hardware, case: ExpertsCase) -> Family:
+        return EXPERTS
+
+    @staticmethod
+    def steps_of(p: Experts) -> dict[str, Problem]:
+        def grouped(n: int, k: int) -> Matmul:
+            settings = {"groups": p.experts, "b_dtype": p.b_dtype, "layout": "nt"}
+            return Matmul.of("matmul", (p.routed, n, k), p.dtype, **settings)
+
+        def elementwise(n: int, inputs: int) -> Pointwise:
+            return Pointwise(op="elementwise", dtype=results, n=n, inputs=inputs)
+
+        results = p.dtype if DTYPE_BYTES[p.dtype] >= 2 else "bf16"
+        return {
+            N_("gate and up"): grouped(2 * p.expert_width, p.width),
+            N_("sorting tokens"): elementwise(p.routed, 1),
+            N_("activation"): elementwise(p.routed * p.expert_width, 2),
+            N_("down"): grouped(p.width, p.expert_width),
+            N_("weighted sum"): elementwise(p.tokens * p.width, p.top_k),
+        }

@@ -1,0 +1,75 @@
+"""A gated mixture-of-experts layer, after its router: down(silu(gate(x)) * up(x)), summed."""
+
+from typing import ClassVar
+
+from pydantic import model_validator
+
+from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import N_, _
+from hwperf.basics.schema import Count, Dtype
+from hwperf.hardware.parts import UnitKind
+from hwperf.model.cost import Cost, Formulas, Rate
+from hwperf.ops.problem import Case, Implementation, KernelProblem
+
+
+class Experts(KernelProblem):
+    """Each token goes to `top_k` experts, and all get an even share. `b_dtype` is the weights'."""
+
+    SIZES: ClassVar[dict[str, str]] = {
+        "tokens": "T",
+        "width": "W",
+        "expert_width": "F",
+        "experts": "E",
+        "top_k": "K",
+    }
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"num_experts": "experts", "weight_dtype": "b_dtype"}
+    DETAILS = ("b_dtype",)
+    UNIT = UnitKind.MATRIX
+    RATE = Rate.FLOPS
+    BOUND_NOTE = N_(
+        "The experts are taken to get even shares of the tokens. The router is left out."
+    )
+
+    tokens: Count
+    width: Count
+    expert_width: Count
+    experts: Count
+    top_k: Count
+    b_dtype: Dtype | None = None
+
+    @model_validator(mode="after")
+    def _check_there_are_enough(self) -> "Experts":
+        if self.top_k > self.experts:
+            message = N_("a token cannot go to {top_k} of {experts} experts")
+            raise InputError(_(message, top_k=self.top_k, experts=self.experts))
+        return self
+
+    @property
+    def routed(self) -> int:
+        """Rows that the experts get in all."""
+        return self.tokens * self.top_k
+
+    @property
+    def active(self) -> int:
+        """The experts that get any."""
+        return min(self.experts, self.routed)
+
+    @property
+    def unmeasured(self) -> tuple[str, ...]:
+        narrow = self.element_bytes != 2 or self.b_dtype not in (None, self.dtype)
+        return (N_("experts in this dtype"),) if narrow else ()
+
+    def cost(self) -> Cost:
+        weights, out = 3 * self.width * self.expert_width, output_bytes(self.dtype)
+        stored = DTYPE_BYTES[self.b_dtype or self.dtype]
+        formulas = Formulas(
+            "2 * T * K * 3 * W * F",
+            "T * W * (e + out) + min(E, T * K) * 3 * W * F * stored",
+            self.terms | {"out": out, "stored": stored},
+        )
+        moved = self.tokens * self.width * (self.element_bytes + out)
+        return Cost(2 * self.routed * weights, moved + self.active * weights * stored, formulas)
+
+
+ExpertsCase = Case[Experts, Implementation]

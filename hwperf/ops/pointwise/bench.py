@@ -1,0 +1,76 @@
+"""Running torch's elementwise kernels, in each pattern of access."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+
+import torch
+
+from hwperf.measure.device import Run
+from hwperf.measure.operands import Operands, exact, spread
+from hwperf.model.timer import SHORT_TIMERS, Timer
+from hwperf.ops.bench import Job, random_size
+from hwperf.ops.kernel_bench import KernelBench
+from hwperf.ops.pointwise.problem import Pattern, Pointwise
+from hwperf.ops.problem import Implementation
+from hwperf.ops.sizes import Size
+
+_CHECKED_ROWS = 64
+
+
+def _compute(p: Pointwise, *inputs: torch.Tensor, out: torch.Tensor) -> torch.Tensor:
+    """One kernel, for up to three inputs."""
+    if len(inputs) > 1:
+        return (torch.add if len(inputs) == 2 else torch.addcmul)(*inputs, out=out)
+    if not inputs:
+        return out.fill_(1)
+    return out.copy_(*inputs) if p.converts else torch.neg(*inputs, out=out)
+
+
+class PointwiseBench(KernelBench[Pointwise, Implementation]):
+    problem_type = Pointwise
+
+    def default_sizes(self, timer: Timer) -> list[Size]:
+        if timer is Timer.SUSTAINED:
+            return [(1 << 27,)]
+        return [(1 << power,) for power in range(12, 28 if self.device.timed else 15)]
+
+    def operands(self, p: Pointwise) -> Operands:
+        """As matrices that are as square as `n` allows."""
+        rows = next(side for side in range(math.isqrt(p.n), 0, -1) if p.n % side == 0)
+        cols, random = p.n // rows, partial(self.device.random, dtype=p.dtype)
+        inputs = [random((rows, cols)) for _tensor in range(p.inputs)]
+        if p.pattern is Pattern.BROADCAST:
+            inputs.append(random((1, cols)).expand(rows, cols))
+        elif p.pattern is Pattern.STRIDED:
+            inputs[0] = random((rows, 2 * cols))[:, :cols]
+        elif p.pattern is Pattern.TRANSPOSED:
+            inputs[0] = random((cols, rows)).T
+        return Operands(inputs, self.device.random((rows, cols), p.out_dtype or p.dtype))
+
+    def launcher(self, problem: Pointwise, kernel: Implementation, x: Operands) -> Run:
+        return partial(_compute, problem, *x.inputs, out=x.out)
+
+    def reference(self, problem: Pointwise, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
+        picked = spread(len(x.out), _CHECKED_ROWS, self.device.where)
+        got, *inputs = (exact(tensor[picked]) for tensor in (x.out, *x.inputs))
+        return got, _compute(problem, *inputs, out=torch.empty_like(got))
+
+    def _random_job(self, draw: Random, pattern: Pattern, converts: bool = False) -> Job:
+        dtype, other = draw.sample(("fp32", "fp16"), 2)
+        plain = pattern is Pattern.CONTIGUOUS and not converts
+        problem = Pointwise(
+            op="elementwise",
+            dtype=dtype,
+            n=random_size(draw, 64, 8192, 64) ** 2,
+            inputs=draw.choice((0, 1, 2, 3) if plain else (1, 2)),
+            pattern=pattern,
+            out_dtype=other if converts else None,
+        )
+        return self.survey_job(problem, [Implementation()], draw.choice(SHORT_TIMERS))
+
+    def survey(self, draw: Random) -> Iterator[list[Job]]:
+        while True:
+            converting = self._random_job(draw, Pattern.CONTIGUOUS, converts=True)
+            yield [*(self._random_job(draw, pattern) for pattern in Pattern), converting]

@@ -1,0 +1,49 @@
+"""torch's elementwise kernels. Only contiguous arrays of one dtype are loaded as vectors."""
+
+from hwperf.basics.arithmetic import ceil_div
+from hwperf.basics.messages import N_
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Family
+from hwperf.ops.elementwise.model import ELEMENTWISE
+from hwperf.ops.paced import PACE_CONSTANTS, PACED_CONSTANTS, BlockPlan, PacedPredictor
+from hwperf.ops.pointwise.problem import Pattern, Pointwise, PointwiseCase
+from hwperf.ops.problem import Implementation
+
+_THREADS = 128
+
+
+def _family(name: str, title: str) -> Family:
+    fitted = (*PACE_CONSTANTS, "launch_cold_s", "launch_graph_s", "dispatch_cycles", "pipe_overlap")
+    return Family(
+        name=name, title=title, constants=PACED_CONSTANTS, fitted=fitted, parent=ELEMENTWISE
+    )
+
+
+VECTORISED = _family("elementwise-contiguous", N_("contiguous elementwise"))
+INDEXED = _family("elementwise-strided", N_("strided elementwise"))
+TRANSPOSING = _family("elementwise-transposed", N_("transposing elementwise"))
+CONVERTING = _family("elementwise-converting", N_("converting elementwise"))
+FAMILIES = (VECTORISED, INDEXED, TRANSPOSING, CONVERTING)
+
+
+def _kernel(p: Pointwise) -> tuple[Family, int]:
+    """Its family, and the elements of a thread."""
+    if p.pattern is Pattern.CONTIGUOUS:
+        return (CONVERTING, 4) if p.converts else (VECTORISED, 8)
+    family = TRANSPOSING if p.pattern is Pattern.TRANSPOSED else INDEXED
+    return family, 2 if p.out_element_bytes >= 4 else 4
+
+
+class PointwisePredictor(PacedPredictor[Pointwise, Implementation]):
+    @staticmethod
+    def plan_for(hw: Hardware, case: PointwiseCase) -> BlockPlan:
+        p = case.problem
+        family, each = _kernel(p)
+        return BlockPlan(
+            family=family,
+            blocks=ceil_div(p.n, _THREADS * each),
+            threads=_THREADS,
+            steps=each * (p.inputs > 0),
+            elements=p.n,
+            read_bytes=p.read_bytes,
+        )

@@ -1,0 +1,57 @@
+"""Any elementwise work, known by its bytes and by how it walks through them."""
+
+from typing import Annotated, ClassVar
+
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.schema import Dtype, Elements, choice, count
+from hwperf.basics.words import Keyword
+from hwperf.model.cost import Cost, Formulas
+from hwperf.ops.problem import Case, Implementation, KernelProblem
+from hwperf.report import words
+
+_MOST_INPUTS = 64
+
+
+class Pattern(Keyword):
+    CONTIGUOUS = "contiguous"
+    BROADCAST = "broadcast"  # one more input is a row, which is repeated and stays in the cache
+    STRIDED = "strided"  # an input's rows have gaps between them, as in a slice
+    TRANSPOSED = "transposed"  # an input is read down its columns
+
+
+class Pointwise(KernelProblem):
+    """`inputs` arrays of `n` elements are read, and one is written. With none it is a fill."""
+
+    SIZES: ClassVar[dict[str, str]] = {"n": "N"}
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"n_elements": "n"}
+    DETAILS = ("inputs", "pattern", "out_dtype")
+
+    n: Elements
+    inputs: Annotated[int, count(_MOST_INPUTS, least=0)] = 1
+    pattern: Annotated[Pattern, choice("pattern", Pattern)] = Pattern.CONTIGUOUS
+    out_dtype: Dtype | None = None
+
+    @property
+    def out_element_bytes(self) -> float:
+        return DTYPE_BYTES[self.out_dtype or self.dtype]
+
+    @property
+    def converts(self) -> bool:
+        return self.inputs > 0 and self.out_dtype not in (None, self.dtype)
+
+    @property
+    def read_bytes(self) -> float:
+        return self.inputs * self.n * self.element_bytes
+
+    def cost(self) -> Cost:
+        """It counts one FLOP for each element, which is far too few to matter."""
+        terms = self.terms | {"inputs": self.inputs, "out": self.out_element_bytes}
+        formulas = Formulas("N", "N * (inputs * e + out)", terms)
+        return Cost(self.n, self.read_bytes + self.n * self.out_element_bytes, formulas)
+
+    @property
+    def shown_size(self) -> str:
+        return " ".join((words.elements(self.n), *self.details))
+
+
+PointwiseCase = Case[Pointwise, Implementation]

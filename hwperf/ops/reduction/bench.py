@@ -1,0 +1,55 @@
+"""Running torch's sum."""
+
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+
+import torch
+
+from hwperf.measure.device import Run
+from hwperf.measure.operands import Operands, exact, spread
+from hwperf.model.timer import SHORT_TIMERS, Timer
+from hwperf.ops.bench import Job, random_size
+from hwperf.ops.kernel_bench import KernelBench
+from hwperf.ops.problem import Implementation
+from hwperf.ops.reduction.problem import Along, Reduction
+from hwperf.ops.sizes import Size
+
+_CHECKED_RESULTS = 64
+_SURVEY_ELEMENTS = 1 << 28
+
+
+def _as_rows(problem: Reduction, x: Operands) -> torch.Tensor:
+    return x.inputs[0] if problem.along is Along.ROWS else x.inputs[0].T
+
+
+class ReductionBench(KernelBench[Reduction, Implementation]):
+    problem_type = Reduction
+
+    def default_sizes(self, timer: Timer) -> list[Size]:
+        if timer is Timer.SUSTAINED:
+            return [(16384, 8192)]
+        return [(4096, 1 << power) for power in range(7, 17 if self.device.timed else 9)]
+
+    def operands(self, p: Reduction) -> Operands:
+        x, out = (self.device.random(shape, p.dtype) for shape in (p.sizes, (p.results,)))
+        return Operands((x,), out)
+
+    def launcher(self, problem: Reduction, kernel: Implementation, x: Operands) -> Run:
+        return partial(torch.sum, _as_rows(problem, x), 1, out=x.out)
+
+    def reference(self, problem: Reduction, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
+        picked = spread(problem.results, _CHECKED_RESULTS, self.device.where)
+        return exact(x.out[picked]), exact(_as_rows(problem, x)[picked]).sum(1)
+
+    def _random_job(self, draw: Random, along: Along) -> Job:
+        cols = random_size(draw, 32, 1 << 15)
+        sizes = (random_size(draw, 16, min(1 << 17, _SURVEY_ELEMENTS // cols)), cols)
+        if along is Along.ROWS and draw.random() < 0.2:
+            sizes = (1, sizes[0] * cols)
+        problem = Reduction.of("reduction", sizes, draw.choice(("fp32", "fp16")), along=along)
+        return self.survey_job(problem, [Implementation()], draw.choice(SHORT_TIMERS))
+
+    def survey(self, draw: Random) -> Iterator[list[Job]]:
+        while True:
+            yield [self._random_job(draw, along) for along in Along]

@@ -1,0 +1,58 @@
+"""The report of an operation that is several kernels."""
+
+from collections.abc import Sequence
+
+from hwperf.basics.messages import N_, _
+from hwperf.model.limiter import Limiter
+from hwperf.ops import common_view
+from hwperf.ops.sequence import SequenceEstimate
+from hwperf.report import words
+from hwperf.report.document import Left, Page, Report, Table, facts
+from hwperf.report.working import Working
+
+_VERDICTS = dict.fromkeys(
+    Limiter,
+    N_("It reaches {share:.0%} of the bound. For most of its time, the limiter is {limiter}."),
+)
+
+
+def steps_table(e: SequenceEstimate, caption: str = "") -> Table:
+    headers = (Left(_("Kernel")), _("Moves"), _("Time"), _("Share"), Left(_("Limiter")))
+    cells = [
+        [
+            _(name),
+            words.size(step.moved_bytes),
+            words.seconds(step.time_s),
+            words.percent(e.parts_s[name] / e.time_s),
+            common_view.limiter_name(step),
+        ]
+        for name, step in e.steps.items()
+    ]
+    return Table(headers, cells, caption)
+
+
+def working(e: SequenceEstimate) -> list[Working]:
+    whole = common_view.bound_working(e)
+    times = {f"kernel_{n}": (time_s, "s") for n, time_s in enumerate(e.parts_s.values(), 1)}
+    whole.given(**times)
+    whole.step("time", " + ".join(times), e.time_s, "s")
+    return [*common_view.workings(e.steps.values()), whole]
+
+
+def _page(e: SequenceEstimate) -> Page:
+    pairs = [
+        *common_view.time_facts(e, common_view.tflops(e)),
+        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
+    ]
+    assumed = [_(e.problem.BOUND_NOTE)] if e.problem.BOUND_NOTE else []
+    return Page(
+        title=common_view.own_title(e),
+        tables=[facts(pairs), steps_table(e)],
+        verdict=[common_view.verdict(e, _VERDICTS), *common_view.beyond_memory([e])],
+        notes=[*assumed, *common_view.trust_notes([e])],
+        explain=lambda: working(e),
+    )
+
+
+def report(estimates: Sequence[SequenceEstimate]) -> Report:
+    return Report([common_view.row(e) for e in estimates], [_page(e) for e in estimates])
