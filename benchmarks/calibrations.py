@@ -45,7 +45,8 @@ RECIPES = {
         "experts_h100.csv",
         (AICONFIGURATOR,),
         prior="h100",
-        checks="h100-sustained h100-energy-workloads h200-sweep h200-energy-workloads",
+        checks="h100-sustained h100-energy-workloads h200-sweep h200-energy-workloads "
+        "h200-attention-sweep h200-operations",
     ),
     "h200": Recipe("H200", "h200-matmul-tiles"),
     "a100": Recipe(

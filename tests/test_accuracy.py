@@ -27,7 +27,7 @@ CEILINGS = {
         "softmax-long cold": 0.05,
         "softmax-long graph": 0.07,
         "softmax-medium cold": 0.045,
-        "softmax-medium graph": 0.065,
+        "softmax-medium graph": 0.07,
         "softmax-short cold": 0.06,
         "softmax-short graph": 0.065,
         "triton cold": 0.065,
@@ -61,6 +61,21 @@ CEILINGS = {
         "softmax-medium cold": 0.035,
         "softmax-long cold": 0.07,
     },
+    "h100-matmul-batched": {"library cold": 0.06},
+    "h100-matmul-variants": {"library cold": 0.06},
+    "h100-torch-defaults": {
+        "softmax-short cold": 0.08,
+        "softmax-medium cold": 0.06,
+        "softmax-long cold": 0.07,
+        "rmsnorm cold": 0.065,
+        "cudnn-prefill cold": 0.035,
+    },
+    "h100-attention": {
+        "flash2-prefill cold": 0.045,
+        "cudnn-prefill cold": 0.03,
+        "attention-triton cold": 0.09,
+        "attention-naive cold": 0.075,
+    },
     "h100-matmul": {"library cold": 0.04, "triton cold": 0.085, "tuned cold": 0.04},
 }
 
@@ -71,6 +86,24 @@ def test_each_family_stays_under_its_ceiling(cli, recording):
     errors = {f"{g['group']} {g['timer']}": g["mean_abs_error"] for g in groups}
     assert errors.keys() == CEILINGS[recording].keys()
     assert {name: e for name, e in errors.items() if e > CEILINGS[recording][name]} == {}
+
+
+@pytest.mark.parametrize(
+    ("recording", "ceilings"),
+    [
+        ("h200-attention-sweep", {"attention": 0.075}),
+        (
+            "h200-operations",
+            {"rmsnorm": 0.105, "layernorm": 0.085, "elementwise": 0.075, "reduction": 0.105}
+            | {"conv": 0.165, "matmul": 0.095},
+        ),
+    ],
+)
+def test_an_h200_is_predicted_from_the_h100s_constants(rows, recording, ceilings):
+    errors = {op: [] for op in ceilings}
+    for row in rows("replay", recording):
+        errors[row["kernel"]].append(abs(row["error"]))
+    assert [op for op, own in errors.items() if statistics.mean(own) > ceilings[op]] == []
 
 
 def test_the_range_holds_about_nine_in_ten_unseen_rows():

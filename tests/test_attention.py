@@ -45,7 +45,7 @@ def test_the_roofline_says_that_it_is_fused(as_json):
 
 @pytest.fixture
 def ideal(written):
-    """The time under a memory and constants that leave only the two products and the exponentials."""
+    """The time where all but the two products and the exponentials cost next to nothing."""
 
     hw = hwperf.load("H100", {"dram.bandwidth": "99TB/s", "l2.bytes_per_clock": 1e5})
 

@@ -72,7 +72,7 @@ def test_instruction_energy(rows):
         ("peak --dtype quad", "Unknown dtype"),
         ("peak --clock 1.83", "give it a unit"),
         ("peak --format xml", "Unknown format"),
-        ("roofline --op conv:3", "Unknown operation"),
+        ("roofline --op fft:3", "Unknown operation"),
         ("roofline --op matmul:3x3", "MxNxK"),
         ("roofline --flops 1e9", "both flops and bytes"),
         ("roofline --flops nan --bytes 1", "flops"),

@@ -68,8 +68,8 @@ def test_no_check_repeats_a_matmul_of_the_fit():
         return {row.problem for row in rows if row.problem.op == "matmul"}
 
     fitted = [name for c in shipped_calibrations() for name in c.data if name in recordings]
-    assert len(fitted) == 9
-    assert matmuls(*fitted) & matmuls("h100-sweep", "h200-sweep") == set()
+    assert len(fitted) == 18
+    assert matmuls(*fitted) & matmuls("h100-sweep", "h200-sweep", "h100-matmul-batched") == set()
 
 
 def test_the_shipped_prices_follow_from_the_probes(tmp_path):

@@ -46,8 +46,8 @@ def test_a_batch_of_thin_products_reads_every_matrix(rows, written):
 
 
 def test_a_program_hears_of_ignored_columns_too(caplog):
-    hwperf.matmuls([{"m": 8, "n": 8, "k": 8, "bias": 1}])
-    assert caplog.messages == ["Ignored columns of the table: bias."]
+    hwperf.matmuls([{"m": 8, "n": 8, "k": 8, "alpha": 1}])
+    assert caplog.messages == ["Ignored columns of the table: alpha."]
 
 
 def test_a_kernels_name_may_be_in_any_case(rows):

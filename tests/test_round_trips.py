@@ -51,8 +51,8 @@ def test_a_saved_calibration_predicts_what_its_fit_did(written, tmp_path, monkey
     """The fit's own predictions are taken from the solver, before anything is saved or borrowed."""
     last_fit, solve = {}, fit.solve
 
-    def watched(model, measured, start, family, names, pull):
-        found = solve(model, measured, start, family, names, pull=pull)
+    def watched(model, measured, start, family, names, **options):
+        found = solve(model, measured, start, family, names, **options)
         values = {**start, **found}
         last_fit[family] = dict(zip(measured, model(values)(values), strict=True))
         return found

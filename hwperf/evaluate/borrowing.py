@@ -12,6 +12,7 @@ from hwperf.hardware.catalogue import is_shipped, relatives
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import MEMORY_CONSTANTS, Basis, Constants, Family, Lookup, Origin
 from hwperf.model.power import ENERGY, POWER_CAP_CONSTANTS, USUAL_CAP
+from hwperf.model.waves import WAVE_CONSTANTS
 from hwperf.ops.flop_energy import cap_constants
 
 
@@ -77,10 +78,11 @@ def _cap_of_its_own(
         return {}
     main = family.parent or family.stand_in
     calibrated = constants_for(hw, main, lenders).origin.chips if main else ()
-    if hw.flop_energy and not names.intersection(calibrated):
+    is_given = hw.flop_energy is not None and not names.intersection(calibrated)
+    if hw.flop_energy and is_given and family.constants.keys() >= WAVE_CONSTANTS.keys():
         values = _values(alike[-1], family, lenders)
         return cap_constants(alike[-1], family, values, {"flop_energy_j": hw.flop_energy})
-    if main and not is_near(hw, sources):
+    if main and (is_given or not is_near(hw, sources)):
         return {name: constants_for(hw, main, lenders).values[name] for name in POWER_CAP_CONSTANTS}
     return {}
 

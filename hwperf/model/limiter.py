@@ -7,7 +7,7 @@ from hwperf.basics.words import Keyword
 
 class Limiter(Keyword):
     MATRIX = "matrix"  # the multiplying unit
-    SOFTMAX = "softmax"  # attention's exponentials
+    EXPONENTIALS = "exponentials"
     SHARED = "shared"
     L2 = "l2"
     DRAM = "dram"

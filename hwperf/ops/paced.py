@@ -165,5 +165,10 @@ class PacedPredictor(Predictor[P, K]):
         ]
 
 
+def launched(hw: Hardware, blocks: int) -> int:
+    """A vector core takes all its share in one program, however a GPU would cut that up."""
+    return min(blocks, hw.vector_units) if hw.loops_over_blocks else blocks
+
+
 def is_widened(case: Case[Any, Any]) -> bool:
     return bool(case.problem.element_bytes < 4)

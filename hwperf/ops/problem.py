@@ -32,6 +32,8 @@ TUNED_TRITON = "triton-tuned"
 P = TypeVar("P", bound="Problem")
 K = TypeVar("K", bound="Implementation")
 Side = Annotated[int, count(MAX_TILE_SIDE)]
+Warps = Annotated[int, count(MAX_WARPS)]
+Stages = Annotated[int, count(MAX_STAGES)]
 
 
 class Problem(Schema):
@@ -195,7 +197,7 @@ class Implementation(Schema):
 
 
 class TiledImplementation(Implementation):
-    """Without `bm` and `bn`, a library runs it."""
+    """Without `bm` and `bn`, a library runs it. A subclass adds `warps` and `stages`."""
 
     OTHER_NAMES: ClassVar[dict[str, str]] = {
         **{f"block_{side}": f"b{side}" for side in "mn"},
@@ -206,8 +208,6 @@ class TiledImplementation(Implementation):
 
     bm: Side | None = None
     bn: Side | None = None
-    warps: Annotated[int, count(MAX_WARPS)] | None = None
-    stages: Annotated[int, count(MAX_STAGES)] | None = None
 
     @model_validator(mode="after")
     def _check_both_sides(self) -> "TiledImplementation":

@@ -19,7 +19,7 @@ _LIMITERS = {
     Limiter.LAUNCH: N_("launch"),
     Limiter.ALIGNMENT: N_("alignment"),
     Limiter.SPLIT_K: N_("split-K"),
-    Limiter.SOFTMAX: N_("softmax"),
+    Limiter.EXPONENTIALS: N_("exponentials"),
     Limiter.TRANSPOSES: N_("transposes"),
     Limiter.DISPATCH: N_("dispatch"),
     Limiter.CORES: N_("cores"),

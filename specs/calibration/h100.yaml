@@ -253,19 +253,25 @@ families:
       high: 1.2281
   library_grouped:
     constants:
-      launch_cold_s: 9.956e-06
+      launch_cold_s: 1.011e-05
       matrix_efficiency: 0.808
-      block_cycles: 9271.0
-      step_cycles: 2.217
-      store_bytes_per_clock: 123.8
-      epilogue_overlap: 1.07
+      block_cycles: 9157.0
+      step_cycles: 2.32
+      store_bytes_per_clock: 128.0
+      epilogue_overlap: 1.063
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 162
-      mean_abs_error: 0.0712
-      low: 0.9017
-      high: 1.2218
+      mean_abs_error: 0.071
+      low: 0.8993
+      high: 1.2204
+    - hardware: H200 SXM
+      timer: cold
+      rows: 66
+      mean_abs_error: 0.0921
+      low: 0.9186
+      high: 1.2821
   triton:
     constants:
       launch_cold_s: 4.956e-06
@@ -497,6 +503,18 @@ families:
       mean_abs_error: 0.0652
       low: 0.8151
       high: 1.1535
+    - hardware: H200 SXM
+      timer: cold
+      rows: 50
+      mean_abs_error: 0.1041
+      low: 0.9135
+      high: 1.4332
+    - hardware: H200 SXM
+      timer: graph
+      rows: 49
+      mean_abs_error: 0.1038
+      low: 0.8394
+      high: 1.297
   rmsnorm:
     constants:
       row_cycles: 750.5
@@ -522,6 +540,18 @@ families:
       mean_abs_error: 0.1064
       low: 0.7336
       high: 1.2314
+    - hardware: H200 SXM
+      timer: cold
+      rows: 50
+      mean_abs_error: 0.0753
+      low: 0.8812
+      high: 1.1823
+    - hardware: H200 SXM
+      timer: graph
+      rows: 49
+      mean_abs_error: 0.1193
+      low: 0.7623
+      high: 1.2617
   layernorm:
     constants:
       row_cycles: 4341.0
@@ -547,6 +577,18 @@ families:
       mean_abs_error: 0.1037
       low: 0.7628
       high: 1.2391
+    - hardware: H200 SXM
+      timer: cold
+      rows: 49
+      mean_abs_error: 0.073
+      low: 0.9275
+      high: 1.2308
+    - hardware: H200 SXM
+      timer: graph
+      rows: 49
+      mean_abs_error: 0.0909
+      low: 0.787
+      high: 1.274
   elementwise-contiguous:
     constants:
       row_cycles: 1037.0
@@ -570,6 +612,18 @@ families:
       mean_abs_error: 0.0438
       low: 0.897
       high: 1.0784
+    - hardware: H200 SXM
+      timer: graph
+      rows: 32
+      mean_abs_error: 0.0716
+      low: 0.9165
+      high: 1.1884
+    - hardware: H200 SXM
+      timer: cold
+      rows: 35
+      mean_abs_error: 0.0591
+      low: 0.9318
+      high: 1.2069
   elementwise-strided:
     constants:
       row_cycles: 247.7
@@ -593,6 +647,18 @@ families:
       mean_abs_error: 0.0405
       low: 0.9346
       high: 1.1243
+    - hardware: H200 SXM
+      timer: graph
+      rows: 57
+      mean_abs_error: 0.0571
+      low: 0.9103
+      high: 1.1716
+    - hardware: H200 SXM
+      timer: cold
+      rows: 77
+      mean_abs_error: 0.042
+      low: 0.9187
+      high: 1.095
   elementwise-transposed:
     constants:
       row_cycles: 603.4
@@ -616,6 +682,18 @@ families:
       mean_abs_error: 0.0528
       low: 0.8901
       high: 1.1234
+    - hardware: H200 SXM
+      timer: cold
+      rows: 29
+      mean_abs_error: 0.1101
+      low: 0.8586
+      high: 1.1919
+    - hardware: H200 SXM
+      timer: graph
+      rows: 37
+      mean_abs_error: 0.0843
+      low: 0.8791
+      high: 1.0806
   elementwise-converting:
     constants:
       row_cycles: 2365.0
@@ -639,6 +717,18 @@ families:
       mean_abs_error: 0.0687
       low: 0.9617
       high: 1.5818
+    - hardware: H200 SXM
+      timer: graph
+      rows: 30
+      mean_abs_error: 0.1163
+      low: 0.926
+      high: 1.5501
+    - hardware: H200 SXM
+      timer: cold
+      rows: 36
+      mean_abs_error: 0.1106
+      low: 0.8311
+      high: 1.2419
   reduction-rows:
     constants:
       row_cycles: 3352.0
@@ -663,6 +753,18 @@ families:
       mean_abs_error: 0.0974
       low: 0.8578
       high: 1.2488
+    - hardware: H200 SXM
+      timer: cold
+      rows: 68
+      mean_abs_error: 0.1131
+      low: 0.8978
+      high: 1.5137
+    - hardware: H200 SXM
+      timer: graph
+      rows: 58
+      mean_abs_error: 0.0911
+      low: 0.866
+      high: 1.2442
   reduction-columns:
     constants:
       row_cycles: 2054.0
@@ -687,6 +789,18 @@ families:
       mean_abs_error: 0.1138
       low: 0.848
       high: 1.5864
+    - hardware: H200 SXM
+      timer: graph
+      rows: 62
+      mean_abs_error: 0.0697
+      low: 0.8662
+      high: 1.275
+    - hardware: H200 SXM
+      timer: cold
+      rows: 63
+      mean_abs_error: 0.1305
+      low: 0.8646
+      high: 1.6502
   conv:
     constants:
       launch_cold_s: 8.08e-06
@@ -715,6 +829,18 @@ families:
       mean_abs_error: 0.1789
       low: 0.7718
       high: 1.5728
+    - hardware: H200 SXM
+      timer: cold
+      rows: 14
+      mean_abs_error: 0.1239
+      low: 0.8443
+      high: 1.2859
+    - hardware: H200 SXM
+      timer: graph
+      rows: 28
+      mean_abs_error: 0.2994
+      low: 0.4978
+      high: 1.7061
   conv-1x1:
     constants:
       launch_cold_s: 5.433e-06
@@ -733,6 +859,12 @@ families:
       mean_abs_error: 0.1574
       low: 0.7606
       high: 1.6804
+    - hardware: H200 SXM
+      timer: cold
+      rows: 7
+      mean_abs_error: 0.0386
+      low: 0.9343
+      high: 1.0709
   depthwise-nchw:
     constants:
       row_cycles: 127.5
@@ -755,6 +887,18 @@ families:
       mean_abs_error: 0.0856
       low: 0.8777
       high: 1.1746
+    - hardware: H200 SXM
+      timer: cold
+      rows: 13
+      mean_abs_error: 0.0548
+      low: 0.9302
+      high: 1.1436
+    - hardware: H200 SXM
+      timer: graph
+      rows: 13
+      mean_abs_error: 0.0619
+      low: 0.8908
+      high: 1.0908
   depthwise-nhwc:
     constants:
       row_cycles: 82.8
@@ -777,193 +921,263 @@ families:
       mean_abs_error: 0.1805
       low: 0.7639
       high: 2.0269
+    - hardware: H200 SXM
+      timer: graph
+      rows: 10
+      mean_abs_error: 0.2632
+      low: 0.6009
+      high: 1.2571
+    - hardware: H200 SXM
+      timer: cold
+      rows: 16
+      mean_abs_error: 0.1252
+      low: 0.7992
+      high: 1.277
   experts:
     constants:
-      launch_graph_s: 7.069e-06
-      matrix_efficiency: 0.9938
-      dram_efficiency: 1.0
-      l2_efficiency: 0.5105
-      load_latency_cycles: 2989.0
-      block_cycles: 1180.0
-      store_bytes_per_clock: 5.466
-      pipe_overlap: 2.177
+      launch_graph_s: 7.37e-06
+      matrix_efficiency: 0.6729
+      l2_efficiency: 0.738
+      load_latency_cycles: 1515.0
+      block_cycles: 1080.0
+      store_bytes_per_clock: 5.103
     held_out:
     - hardware: H100 SXM5
       timer: graph
       rows: 1500
-      mean_abs_error: 0.1479
-      low: 0.8827
-      high: 1.8516
+      mean_abs_error: 0.168
+      low: 0.8804
+      high: 1.8637
   flash2-prefill:
     constants:
-      launch_cold_s: 4.37e-06
-      dram_efficiency: 0.8923
-      dirty_share: 0.4007
-      warp_mma_efficiency: 0.4436
-      exponential_efficiency: 0.5694
-      softmax_overlap: 1.626
-      step_cycles: 1319.0
-      block_cycles: 5922.0
-      store_bytes_per_clock: 69.01
-      query_passes: 0.4105
-      key_passes: 0.1476
-      launch_graph_s: 1.301e-06
-      l2_usable_share: 0.5507
-      l2_efficiency: 0.6162
-      imbalance: 0.638
-      mask_cycles: 3127.0
-      combine_s: 7.561e-06
+      launch_cold_s: 3.603e-06
+      dram_efficiency: 0.8358
+      dirty_share: 0.5344
+      warp_mma_efficiency: 0.4425
+      exponential_efficiency: 0.6094
+      softmax_overlap: 1.566
+      step_cycles: 1424.0
+      block_cycles: 6571.0
+      store_bytes_per_clock: 42.64
+      query_passes: 0.2795
+      key_passes: 0.1112
+      launch_graph_s: 1.706e-06
+      l2_usable_share: 0.9982
+      l2_efficiency: 0.6199
+      imbalance: 0.6314
+      mask_cycles: 3519.0
+      combine_s: 8.189e-06
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 207
-      mean_abs_error: 0.0834
-      low: 0.8584
-      high: 1.2661
+      rows: 195
+      mean_abs_error: 0.0778
+      low: 0.8551
+      high: 1.2585
     - hardware: H100 SXM5
       timer: graph
-      rows: 83
-      mean_abs_error: 0.0952
-      low: 0.8055
-      high: 1.2206
+      rows: 70
+      mean_abs_error: 0.0886
+      low: 0.8472
+      high: 1.221
+    - hardware: H200 SXM
+      timer: cold
+      rows: 36
+      mean_abs_error: 0.0861
+      low: 0.8303
+      high: 1.3149
+    - hardware: H200 SXM
+      timer: graph
+      rows: 36
+      mean_abs_error: 0.0744
+      low: 0.9002
+      high: 1.2518
   flash2-decode:
     constants:
-      launch_cold_s: 8.234e-06
-      dram_efficiency: 0.8583
-      dirty_share: 0.8594
-      warp_mma_efficiency: 0.4616
-      exponential_efficiency: 0.385
-      softmax_overlap: 1.881
-      step_cycles: 221.9
-      block_cycles: 213.2
-      store_bytes_per_clock: 55.36
-      query_passes: 10.67
-      key_passes: 0.3523
-      launch_graph_s: 4.16e-06
-      l2_usable_share: 0.6765
-      block_bytes_per_clock: 63.95
-      combine_s: 4.138e-06
+      launch_cold_s: 8.292e-06
+      dram_efficiency: 0.8597
+      dirty_share: 0.9056
+      warp_mma_efficiency: 0.4292
+      exponential_efficiency: 0.4319
+      softmax_overlap: 1.782
+      step_cycles: 104.5
+      block_cycles: 110.2
+      store_bytes_per_clock: 51.47
+      query_passes: 0.9275
+      key_passes: 0.3421
+      launch_graph_s: 4.508e-06
+      l2_usable_share: 0.6531
+      block_bytes_per_clock: 64.04
+      combine_s: 4.118e-06
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 135
-      mean_abs_error: 0.0643
-      low: 0.9154
-      high: 1.1993
+      rows: 123
+      mean_abs_error: 0.0652
+      low: 0.9052
+      high: 1.219
     - hardware: H100 SXM5
       timer: graph
-      rows: 82
-      mean_abs_error: 0.0738
-      low: 0.8762
-      high: 1.1807
+      rows: 70
+      mean_abs_error: 0.0748
+      low: 0.8504
+      high: 1.1433
+    - hardware: H200 SXM
+      timer: cold
+      rows: 36
+      mean_abs_error: 0.0684
+      low: 0.9257
+      high: 1.1609
+    - hardware: H200 SXM
+      timer: graph
+      rows: 36
+      mean_abs_error: 0.1343
+      low: 0.8269
+      high: 1.5156
   flash2-backward:
     constants:
-      launch_cold_s: 2.22e-05
+      launch_cold_s: 2.193e-05
       dram_efficiency: 0.88
-      dirty_share: 0.2361
-      warp_mma_efficiency: 0.3495
-      exponential_efficiency: 0.1174
-      softmax_overlap: 10.26
-      step_cycles: 310.3
-      block_cycles: 5528.0
-      store_bytes_per_clock: 7.024
-      query_passes: 7.601
-      key_passes: 3.505
-      l2_efficiency: 0.6665
-      imbalance: 0.5334
+      dirty_share: 0.2557
+      warp_mma_efficiency: 0.3484
+      exponential_efficiency: 0.1168
+      softmax_overlap: 10.52
+      step_cycles: 309.6
+      block_cycles: 5113.0
+      store_bytes_per_clock: 4.925
+      query_passes: 6.842
+      key_passes: 3.402
+      l2_efficiency: 0.7045
+      imbalance: 0.5148
       block_bytes_per_clock: 63.9
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 229
-      mean_abs_error: 0.0415
-      low: 0.9305
-      high: 1.1481
+      rows: 205
+      mean_abs_error: 0.0376
+      low: 0.944
+      high: 1.1479
+    - hardware: H200 SXM
+      timer: cold
+      rows: 72
+      mean_abs_error: 0.0506
+      low: 1.0039
+      high: 1.1503
   cudnn-prefill:
     constants:
-      launch_cold_s: 7.589e-06
-      dram_efficiency: 0.9571
-      dirty_share: 0.202
-      exponential_efficiency: 0.6054
-      softmax_overlap: 3.127
-      step_cycles: 266.5
-      block_cycles: 1108.0
-      store_bytes_per_clock: 26.13
-      query_passes: 0.01909
-      key_passes: 0.03885
-      launch_graph_s: 5.631e-06
-      l2_usable_share: 0.6425
-      matrix_efficiency: 0.8774
+      launch_cold_s: 7.726e-06
+      dram_efficiency: 0.962
+      dirty_share: 0.2149
+      exponential_efficiency: 0.6063
+      softmax_overlap: 3.182
+      step_cycles: 268.0
+      block_cycles: 1049.0
+      store_bytes_per_clock: 28.66
+      query_passes: 0.02061
+      key_passes: 0.05964
+      launch_graph_s: 6.098e-06
+      l2_usable_share: 0.895
+      matrix_efficiency: 0.8694
       l2_efficiency: 0.8
-      imbalance: 0.6663
-      burst_s: 0.005078
-      mask_cycles: 161.9
+      imbalance: 0.6448
+      burst_s: 0.006028
+      mask_cycles: 297.4
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 166
-      mean_abs_error: 0.0412
-      low: 0.9312
-      high: 1.1006
+      rows: 160
+      mean_abs_error: 0.0422
+      low: 0.93
+      high: 1.1101
     - hardware: H100 SXM5
       timer: graph
-      rows: 83
-      mean_abs_error: 0.0561
-      low: 0.8943
-      high: 1.1315
+      rows: 70
+      mean_abs_error: 0.0486
+      low: 0.8852
+      high: 1.1
+    - hardware: H200 SXM
+      timer: cold
+      rows: 18
+      mean_abs_error: 0.0419
+      low: 0.961
+      high: 1.0937
+    - hardware: H200 SXM
+      timer: graph
+      rows: 36
+      mean_abs_error: 0.0413
+      low: 0.9228
+      high: 1.0826
   cudnn-decode:
     constants:
-      launch_cold_s: 7.177e-06
-      dram_efficiency: 0.8877
-      dirty_share: 0.6757
-      warp_mma_efficiency: 0.5048
-      exponential_efficiency: 0.6062
-      softmax_overlap: 2.018
-      step_cycles: 44.34
-      block_cycles: 93.58
-      store_bytes_per_clock: 45.64
-      query_passes: 5.122
-      key_passes: 0.2973
-      launch_graph_s: 3.141e-06
-      l2_usable_share: 0.4372
-      block_bytes_per_clock: 30.08
-      combine_s: 2.653e-06
+      launch_cold_s: 7.205e-06
+      dram_efficiency: 0.8802
+      dirty_share: 0.6501
+      warp_mma_efficiency: 0.5072
+      exponential_efficiency: 0.61
+      softmax_overlap: 2.033
+      step_cycles: 58.85
+      block_cycles: 131.8
+      store_bytes_per_clock: 41.22
+      query_passes: 5.466
+      key_passes: 0.307
+      launch_graph_s: 3.25e-06
+      l2_usable_share: 0.3769
+      block_bytes_per_clock: 34.24
+      combine_s: 2.715e-06
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 135
-      mean_abs_error: 0.054
-      low: 0.8902
-      high: 1.149
+      rows: 123
+      mean_abs_error: 0.0517
+      low: 0.882
+      high: 1.1143
     - hardware: H100 SXM5
       timer: graph
-      rows: 82
-      mean_abs_error: 0.06
-      low: 0.9015
-      high: 1.1421
+      rows: 70
+      mean_abs_error: 0.0615
+      low: 0.8807
+      high: 1.1299
+    - hardware: H200 SXM
+      timer: cold
+      rows: 36
+      mean_abs_error: 0.091
+      low: 0.909
+      high: 1.5332
+    - hardware: H200 SXM
+      timer: graph
+      rows: 36
+      mean_abs_error: 0.0949
+      low: 0.8955
+      high: 1.247
   cudnn-backward:
     constants:
-      launch_cold_s: 1.737e-05
+      launch_cold_s: 1.723e-05
       dram_efficiency: 0.88
-      dirty_share: 0.03645
-      exponential_efficiency: 0.2647
-      softmax_overlap: 6.315
-      step_cycles: 762.7
-      block_cycles: 2349.0
-      store_bytes_per_clock: 19.19
-      query_passes: 5.626
-      key_passes: 2.2
-      matrix_efficiency: 0.8723
-      l2_efficiency: 0.2695
-      imbalance: 0.6248
-      block_bytes_per_clock: 62.19
+      dirty_share: 0.04344
+      exponential_efficiency: 0.2336
+      softmax_overlap: 6.539
+      step_cycles: 517.1
+      block_cycles: 2022.0
+      store_bytes_per_clock: 12.92
+      query_passes: 5.477
+      key_passes: 2.061
+      matrix_efficiency: 0.8221
+      l2_efficiency: 0.2636
+      imbalance: 0.6246
+      block_bytes_per_clock: 62.96
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 229
-      mean_abs_error: 0.0468
-      low: 0.9096
-      high: 1.129
+      rows: 205
+      mean_abs_error: 0.0405
+      low: 0.8972
+      high: 1.1104
+    - hardware: H200 SXM
+      timer: cold
+      rows: 72
+      mean_abs_error: 0.0457
+      low: 0.9638
+      high: 1.1149
   flash3-prefill:
     constants:
       dram_efficiency: 0.8093
@@ -1012,36 +1226,48 @@ families:
       high: 1.2071
   attention-triton:
     constants:
-      launch_cold_s: 6.313e-06
-      dram_efficiency: 0.88
-      dirty_share: 0.01179
-      exponential_efficiency: 0.5513
-      softmax_overlap: 5.226
-      step_cycles: 366.8
-      block_cycles: 3754.0
-      store_bytes_per_clock: 37.57
-      query_passes: 0.4385
-      key_passes: 0.1827
-      matrix_efficiency: 0.6594
+      launch_cold_s: 6.156e-06
+      dram_efficiency: 0.9776
+      dirty_share: 0.08612
+      exponential_efficiency: 0.5458
+      softmax_overlap: 3.707
+      step_cycles: 339.6
+      block_cycles: 2726.0
+      store_bytes_per_clock: 30.18
+      query_passes: 0.5868
+      key_passes: 0.2188
+      matrix_efficiency: 0.7618
       l2_efficiency: 1.0
-      imbalance: 0.6242
-      burst_s: 0.001036
-      rescale_cost: 4.647
+      imbalance: 0.6342
+      burst_s: 0.001004
+      rescale_cost: 4.33
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 645
-      mean_abs_error: 0.0668
-      low: 0.8931
-      high: 1.2195
+      rows: 545
+      mean_abs_error: 0.0655
+      low: 0.8832
+      high: 1.1927
+    - hardware: H200 SXM
+      timer: cold
+      rows: 272
+      mean_abs_error: 0.0702
+      low: 0.9073
+      high: 1.2503
   attention-naive:
     constants: {}
     held_out:
     - hardware: H100 SXM5
       timer: cold
-      rows: 165
-      mean_abs_error: 0.093
-      low: 0.9567
+      rows: 141
+      mean_abs_error: 0.0906
+      low: 0.9535
+      high: 1.2822
+    - hardware: H200 SXM
+      timer: cold
+      rows: 72
+      mean_abs_error: 0.1025
+      low: 0.9296
       high: 1.305
   collective:
     constants:

@@ -11,10 +11,10 @@ far:
   any:
     chips: [A100 PCIe 80GB, A100 SXM4 80GB, B200, H100 SXM5, L4, L40S, MI300X, RTX 4090, T4, V100 PCIe,
       V100 SXM2]
-    rows: 27708
-    mean_abs_error: 0.175
-    low: 0.675
-    high: 1.632
+    rows: 31166
+    mean_abs_error: 0.209
+    low: 0.642
+    high: 1.757
   elementwise:
     chips: [A100 PCIe 80GB, H100 SXM5, L4, T4, V100 PCIe]
     rows: 546

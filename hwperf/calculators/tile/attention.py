@@ -17,6 +17,7 @@ from hwperf.calculators.tile.model import nearest_among, smaller_settings, small
 from hwperf.calculators.tile.resources import (
     ACCUMULATOR_BYTES,
     CHECKED_TARGETS,
+    CHECKED_TRITON,
     Buffers,
     Resources,
     pipelined_copies,
@@ -30,9 +31,9 @@ from hwperf.report.result import Result
 USUAL_TILES = ("64x64", "128x64", "128x128", "128x256")
 SMALLEST_HEAD = 16  # that tl.dot takes
 _BARRIER_BYTES = 8
-# Registers a thread = fixed + a x its part of the result + b x its part of the scores. Regressed
-# on what ptxas allots for sm_90.
-_REGISTER_TERMS, _WGMMA_REGISTER_TERMS = (42, 1.47, 1.75), (28, 1.05, 1.45)
+# Registers a thread = fixed + a x its part of the result + b x its part of the scores + c x its
+# part of a step's keys, where it loads those itself. Regressed on what ptxas allots for sm_90.
+_REGISTER_TERMS, _WGMMA_REGISTER_TERMS = (43, 1.29, 1.6, 0.61), (28, 1.05, 1.45, 0)
 _PER_SCORE_UNPIPELINED = 1.1  # where descriptors load, and nothing is in flight beside the scores
 
 
@@ -70,6 +71,12 @@ def read_attention_tile(tile: ShapeLike, stages: object, warps: object) -> Atten
     )
 
 
+@lru_cache(maxsize=64)
+def as_attention_sees(hw: Hardware) -> Hardware:
+    """Triton cannot take a softmax in Volta's matrix layout, so no release uses that unit."""
+    return hw.under_triton(CHECKED_TRITON) if hw.target == "sm_70" else hw
+
+
 def _buffers(hw: Hardware, t: TileConfig, size: float, instruction: Instruction) -> list[Buffers]:
     copies, each_bytes = pipelined_copies(hw, t.stages, instruction), int(t.bn * t.bk * size)
     # Where nothing is loaded ahead, K is done with before V arrives, and the two take turns.
@@ -93,16 +100,17 @@ def attention_resources(
     hw: Hardware, t: TileConfig, dtype: str, descriptors: bool = False
 ) -> Resources:
     """`t` is from `for_head`. Without `descriptors` the kernel loads through pointers."""
-    instruction = instruction_for(hw, t, dtype)
+    instruction = instruction_for(as_attention_sees(hw), t, dtype)
     buffers = _buffers(hw, t, DTYPE_BYTES[dtype], instruction)
     held = t.bm * (t.bn + t.bk) if hw.has_warps else t.bm * max(t.bn, t.bk)
     used = Resources(instruction, tuple(buffers), 0, held * ACCUMULATOR_BYTES)
     threads = t.warps * hw.warp_size
-    terms = _WGMMA_REGISTER_TERMS if instruction.reads_shared_memory else _REGISTER_TERMS
-    fixed, per_result, per_score = terms
+    terms = _WGMMA_REGISTER_TERMS if instruction is Instruction.WGMMA else _REGISTER_TERMS
+    fixed, per_result, per_score, per_key = terms
     if descriptors and t.stages == 1:
         per_score = _PER_SCORE_UNPIPELINED
-    wanted = fixed + t.bm * (per_result * t.bk + per_score * t.bn) / threads
+    keys = t.bn * t.bk if t.stages == 1 else 0
+    wanted = fixed + (t.bm * (per_result * t.bk + per_score * t.bn) + per_key * keys) / threads
     return placed(hw, t, dtype, used, round(wanted))
 
 

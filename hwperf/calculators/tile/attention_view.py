@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph
 from hwperf.calculators.tile.attention import AttentionTileAnalysis
 from hwperf.calculators.tile.resources import CHECKED_TARGETS, CHECKED_TRITON
-from hwperf.calculators.tile.verdict import idle_matrix_unit, obstacles, spills, with_settings
+from hwperf.calculators.tile.verdict import idle_in_attention, obstacles, spills, with_settings
 from hwperf.calculators.tile.view import add_buffers, buffers_cell, resource_keys
 from hwperf.report import terms, words
 from hwperf.report.document import Left, Page, Report, Row, Table
@@ -101,7 +101,7 @@ def _working(t: AttentionTileAnalysis) -> Working:
 
 def report(tiles: Sequence[AttentionTileAnalysis]) -> Report:
     first, hw = tiles[0], tiles[0].hardware
-    notes = [*idle_matrix_unit(hw), _basis(first), *terms.unconfirmed(hw, "shared.capacity")]
+    notes = [*idle_in_attention(hw), _basis(first), *terms.unconfirmed(hw, "shared.capacity")]
     if first.padded_head_dim != first.head_dim:
         notes.insert(
             0,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph
-from hwperf.calculators.tile.attention import AttentionTile
+from hwperf.calculators.tile.attention import AttentionTile, as_attention_sees
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.model import TileAnalysis
 from hwperf.calculators.tile.resources import (
@@ -147,6 +147,13 @@ def idle_matrix_unit(hw: Hardware) -> list[str]:
         command=OLD_CARD_INSTALL,
     )
     return [note]
+
+
+def idle_in_attention(hw: Hardware) -> list[str]:
+    if as_attention_sees(hw) is hw:
+        return idle_matrix_unit(hw)
+    message = N_("On {chip}, Triton's attention multiplies in fp32 on the {vector}.")
+    return [_(message, chip=hw.name, vector=hw.vector.name)]
 
 
 def basis(t: TileAnalysis) -> str:

@@ -13,7 +13,7 @@ import torch
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.basics.schema import validate
-from hwperf.calculators.tile.attention import AttentionTile
+from hwperf.calculators.tile.attention import AttentionTile, as_attention_sees
 from hwperf.hardware.parts import Backend
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact, spread
@@ -108,7 +108,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
 
     def launcher(self, problem: Attention, kernel: AttentionKernel, x: Operands) -> Run:
         if kernel.tile:
-            in_fp32 = not self.hw.triton_uses_matrix_unit
+            in_fp32 = not as_attention_sees(self.hw).triton_uses_matrix_unit
             return launchers.with_triton(self.device, problem, kernel.tile, x, in_fp32=in_fp32)
         if kernel.backend is Backend.NAIVE:
             return launchers.naive(problem, x)

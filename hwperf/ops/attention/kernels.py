@@ -91,7 +91,7 @@ def attention_kernel(
     largest, weight_sum = tl.full((BM,), -1e30, tl.float32), tl.zeros((BM,), tl.float32)
     for start in range(begin, end, BN):
         keys = load_rows(k, head // group, start, kv_len, BN, D, DESCRIPTORS)
-        scores = multiply(queries, tl.trans(keys), None, IN_FP32)
+        scores = multiply(queries, tl.trans(keys), tl.zeros((BM, BN), tl.float32), IN_FP32)
         if MASKED == "always":
             scores = masked(scores, place, start, kv_len, window, CAUSAL)
         if MASKED == "at edges":

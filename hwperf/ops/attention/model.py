@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from hwperf.basics.messages import N_
+from hwperf.calculators.tile.attention import as_attention_sees
 from hwperf.calculators.tile.resources import BrokenRule, Overflow
-from hwperf.hardware.parts import Backend, Pipeline, UnitKind
+from hwperf.hardware.parts import Backend, UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, each_case, stacked
 from hwperf.model.constants import Constants, Family, Values
@@ -16,7 +17,7 @@ from hwperf.model.power import POWER_LIMITED_SHARE, WARP_MMA_WEIGHT, Power, flop
 from hwperf.model.rates import UnitRate, matrix_rate, triton_rate
 from hwperf.model.timer import Timer
 from hwperf.ops.attention import families
-from hwperf.ops.attention.plan import Plan, backend_for, plan_for, triton_resources
+from hwperf.ops.attention.plan import Plan, backend_for, plan_for, triton_resources, warp_mma_share
 from hwperf.ops.attention.problem import Attention, AttentionCase, AttentionKernel, Phase
 from hwperf.ops.attention.timing import Timing, Work, time_attention
 from hwperf.ops.estimate import CaseEstimate
@@ -25,14 +26,15 @@ from hwperf.report.document import Report
 
 
 def _rate(hw: Hardware, case: AttentionCase) -> UnitRate:
-    return (triton_rate if case.implementation.tile else matrix_rate)(hw, case.problem.dtype)
+    if case.implementation.tile:
+        return triton_rate(as_attention_sees(hw), case.problem.dtype)
+    return matrix_rate(hw, case.problem.dtype)
 
 
 def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
     p, rate, cost = case.problem, _rate(hw, case), case.problem.cost()
     weighted = cost.flops * flop_weight(rate) * (WARP_MMA_WEIGHT if plan.warp_mma else 1)
-    # Blackwell doubled the rate of its own instruction, and left mma.sync's as Hopper's.
-    rate_share = 0.5 if plan.warp_mma and hw.pipeline is Pipeline.TENSOR_MEMORY else 1
+    rate_share = min(1, warp_mma_share(hw)) if plan.warp_mma else 1
     # The backward pass gives each head's keys a gradient, and adds up those of a group afterwards.
     key_heads = (p.heads if p.group > 1 else 0) if p.backward else p.kv_heads
     return Work(
@@ -87,7 +89,7 @@ class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
         per_core, to_cycles = -(-running // hw.cores), hw.clock * running / (x.blocks * x.steps)
         return {
             Limiter.MATRIX: per_core * t.step.matrix,
-            Limiter.SOFTMAX: per_core * t.step.softmax,
+            Limiter.EXPONENTIALS: per_core * t.step.softmax,
             Limiter.LATENCY: max(per_core * t.step.loading, t.step.alone - t.step.shared),
             Limiter.L2: t.l2_s * to_cycles,
             Limiter.DRAM: t.dram_s * to_cycles,

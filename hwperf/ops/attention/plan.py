@@ -17,8 +17,10 @@ from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import Resources
 from hwperf.hardware.parts import Backend, Pipeline
 from hwperf.hardware.schema import Hardware
+from hwperf.model.rates import matrix_rate
 from hwperf.ops.attention.problem import Attention, AttentionCase, Phase
 
+_HOPPER_FLOPS_PER_CLOCK = 4096  # of an SM, in 16 bits
 _MOST_SPLITS = 128
 _MOST_SPLIT_RESIDENT = 2  # blocks a core that splitting aims for
 _FULL_ENOUGH = 0.8  # of the chip, for blocks not to be split
@@ -104,6 +106,14 @@ def backend_for(hw: Hardware, case: AttentionCase) -> Backend:
     return backend
 
 
+def warp_mma_share(hw: Hardware) -> float:
+    """A full Hopper's rate over the chip's.
+
+    mma.sync is no faster on a later chip, and keeps up with a matrix unit that was cut down.
+    """
+    return _HOPPER_FLOPS_PER_CLOCK / matrix_rate(hw, hw.matmul_dtype()).flops_per_core_clock
+
+
 def triton_resources(hw: Hardware, tile: AttentionTile, head_dim: int, dtype: str) -> Resources:
     """On Hopper, our kernel loads through descriptors."""
     descriptors = hw.pipeline is Pipeline.WARPGROUP
@@ -156,7 +166,7 @@ def _tiled(hw: Hardware, p: Attention, kernel: Kernel, *, split: bool) -> Plan:
         bm=bm,
         bn=bn,
         resident=resident,
-        warp_mma=kernel.warp_mma and hw.outgrows_warp_mma,
+        warp_mma=kernel.warp_mma and hw.outgrows_warp_mma and warp_mma_share(hw) <= 1,
         packed=packed,
         rows=min(bm, round_up(p.q_len * packed, kernel.row_multiple or bm)),
         tiles=tiles,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
+from hwperf.basics.arithmetic import round_up
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import N_, _
 from hwperf.ops.attention.problem import Attention, Phase
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SHORTEST, _LONGEST, _POINTS_A_DOUBLING = 128, 131072, 4
+_MULTIPLE = 64  # other lengths leave the naive scores' rows unaligned
 _MEMORY = N_("Memory, GiB")
 _QUANTITIES: dict[str, Callable[[Any], float]] = {
     N_("Time, ms"): lambda e: (e.time_s or math.nan) * 1e3,
@@ -40,7 +42,8 @@ def _at_lengths(p: Attention) -> list[Attention]:
     low = min(p.kv_len, _SHORTEST if together else max(_SHORTEST, p.q_len))
     high = min(MAX_DIMENSION, max(_LONGEST, 2 * p.kv_len))
     count = round(_POINTS_A_DOUBLING * math.log2(high / low))
-    lengths = {p.kv_len, *(round(low * 2 ** (i / _POINTS_A_DOUBLING)) for i in range(count + 1))}
+    steps = (round(low * 2 ** (i / _POINTS_A_DOUBLING)) for i in range(count + 1))
+    lengths = {p.kv_len, *(round_up(n, _MULTIPLE) for n in steps)}
     return [
         p.model_copy(update={"kv_len": n, "q_len": n if together else p.q_len})
         for n in sorted(lengths)
@@ -51,7 +54,7 @@ def over_length(r: Rivals, figure: "Figure") -> None:
     hw, p, lookup = r.asked.hardware, r.asked.problem, r.asked.constants.others
     assert lookup is not None
     problems = _at_lengths(p)
-    canvas.resize(figure, 4.6, 11)
+    canvas.resize(figure, 4.6, 12.5)
     sweeps = {
         e.case.implementation.name: estimate_cases(
             hw, [replace(e.case, problem=each) for each in problems], lookup

@@ -13,7 +13,7 @@ from hwperf.basics.words import Keyword, key_of, parse_choice
 from hwperf.calculators.tile.attention import AttentionTile, attention_tile
 from hwperf.hardware.parts import Backend, UnitKind
 from hwperf.model.cost import Cost, Formulas, Rate
-from hwperf.ops.problem import TRITON, Case, KernelProblem, TiledImplementation
+from hwperf.ops.problem import TRITON, Case, KernelProblem, Stages, TiledImplementation, Warps
 
 _OTHER_BACKENDS = {
     **dict.fromkeys(("fa2", "flash", "flash_attention_2"), Backend.FLASH2),
@@ -219,6 +219,8 @@ class AttentionKernel(TiledImplementation):
     )
     LIBRARY_FIELDS = ("backend",)
 
+    warps: Warps | None = None
+    stages: Stages | None = None
     backend: Annotated[Backend | None, BeforeValidator(_backend)] = None
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from functools import cache
 from hwperf.basics.arithmetic import is_power_of_two
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.calculators.tile.attention import SMALLEST_HEAD, AttentionTile
+from hwperf.calculators.tile.attention import SMALLEST_HEAD, AttentionTile, as_attention_sees
 from hwperf.calculators.tile.verdict import does_not_fit
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
@@ -29,7 +29,7 @@ def space(hw: Hardware, head_dim: int, dtype: str) -> tuple[AttentionTile, ...]:
     """Those that fit without spilling."""
     if head_dim < SMALLEST_HEAD or not is_power_of_two(head_dim):
         return ()
-    sides = _TILES if hw.triton_uses_matrix_unit else _WIDENED_TILES
+    sides = _TILES if as_attention_sees(hw).triton_uses_matrix_unit else _WIDENED_TILES
     tiles = (AttentionTile(*each) for each in sides)
     used = {tile: triton_resources(hw, tile, head_dim, dtype) for tile in tiles}
     return tuple(tile for tile, u in used.items() if u.fits and not u.spilled_registers)

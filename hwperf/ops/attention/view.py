@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hwperf.basics.messages import N_, _, ngettext
-from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit, with_settings
+from hwperf.calculators.tile.verdict import does_not_fit, idle_in_attention, with_settings
 from hwperf.model.limiter import Limiter
 from hwperf.ops import common_view, sequence_view
 from hwperf.ops.attention.model import FusedEstimate
@@ -18,7 +18,7 @@ from hwperf.report.working import Working
 
 _VERDICTS = {
     Limiter.MATRIX: N_("Fused, it reaches {share:.0%} of the bound, limited by the {limiter}."),
-    Limiter.SOFTMAX: N_(
+    Limiter.EXPONENTIALS: N_(
         "Fused, it reaches {share:.0%} of the bound, limited by the softmax: its exponentials "
         "take longer than the two products."
     ),
@@ -166,7 +166,7 @@ def _summary(pairs: Sequence[Rivals]) -> Table:
 
 def _notes(pairs: Sequence[Rivals]) -> list[str]:
     hw, fused = pairs[0].fused.hardware, [r.fused for r in pairs]
-    notes = idle_matrix_unit(hw) if any(e.case.implementation.tile for e in fused) else []
+    notes = idle_in_attention(hw) if any(e.case.implementation.tile for e in fused) else []
     notes += common_view.trust_notes([*fused, *(r.naive for r in pairs)])
     if hw.vector.exponentials_per_clock is None:
         assumed = _(

@@ -4,7 +4,7 @@ from hwperf.basics.arithmetic import ceil_div
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.conv.families import DEPTHWISE
 from hwperf.ops.conv.problem import Conv, ConvCase, ImageLayout
-from hwperf.ops.paced import BlockPlan, PacedPredictor
+from hwperf.ops.paced import BlockPlan, PacedPredictor, launched
 from hwperf.ops.problem import Implementation
 
 _THREADS = 256
@@ -20,7 +20,7 @@ class DepthwisePredictor(PacedPredictor[Conv, Implementation]):
         results = p.pixels * p.out_channels
         return BlockPlan(
             family=DEPTHWISE[p.layout],
-            blocks=ceil_div(results, _THREADS * _RESULTS_EACH),
+            blocks=launched(hw, ceil_div(results, _THREADS * _RESULTS_EACH)),
             threads=_THREADS,
             steps=_RESULTS_EACH * p.taps,
             elements=results * (p.taps + _INDEXING[p.layout]),

@@ -19,12 +19,10 @@ EXPERTS = Family(
     fitted=(
         "launch_graph_s",
         "matrix_efficiency",
-        "dram_efficiency",
         "l2_efficiency",
         "load_latency_cycles",
         "block_cycles",
         "store_bytes_per_clock",
-        "pipe_overlap",
     ),
     parent=LIBRARY,
 )

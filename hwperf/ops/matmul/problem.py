@@ -14,7 +14,16 @@ from hwperf.basics.words import parse_shape
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.hardware.parts import UnitKind
 from hwperf.model.cost import Cost, Formulas, Rate
-from hwperf.ops.problem import TRITON, TUNED_TRITON, Case, KernelProblem, Side, TiledImplementation
+from hwperf.ops.problem import (
+    TRITON,
+    TUNED_TRITON,
+    Case,
+    KernelProblem,
+    Side,
+    Stages,
+    TiledImplementation,
+    Warps,
+)
 
 
 class Matmul(KernelProblem):
@@ -139,6 +148,8 @@ class MatmulKernel(TiledImplementation):
     }
 
     bk: Side | None = None
+    warps: Warps | None = None
+    stages: Stages | None = None
     group_m: Count | None = None
     split_k: Count | None = None
     persistent: Flag | None = None

@@ -5,7 +5,7 @@ from hwperf.basics.messages import N_
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Family
 from hwperf.ops.elementwise.model import ELEMENTWISE
-from hwperf.ops.paced import PACE_CONSTANTS, PACED_CONSTANTS, BlockPlan, PacedPredictor
+from hwperf.ops.paced import PACE_CONSTANTS, PACED_CONSTANTS, BlockPlan, PacedPredictor, launched
 from hwperf.ops.pointwise.problem import Pattern, Pointwise, PointwiseCase
 from hwperf.ops.problem import Implementation
 
@@ -41,7 +41,7 @@ class PointwisePredictor(PacedPredictor[Pointwise, Implementation]):
         family, each = _kernel(p)
         return BlockPlan(
             family=family,
-            blocks=ceil_div(p.n, _THREADS * each),
+            blocks=launched(hw, ceil_div(p.n, _THREADS * each)),
             threads=_THREADS,
             steps=each * (p.inputs > 0),
             elements=p.n,

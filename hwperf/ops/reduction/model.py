@@ -5,7 +5,7 @@ from hwperf.basics.messages import N_
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Family
 from hwperf.ops.elementwise.model import ELEMENTWISE
-from hwperf.ops.paced import PACE_CONSTANTS, PACED_CONSTANTS, BlockPlan, PacedPredictor
+from hwperf.ops.paced import PACE_CONSTANTS, PACED_CONSTANTS, BlockPlan, PacedPredictor, launched
 from hwperf.ops.problem import Implementation
 from hwperf.ops.reduction.problem import Along, Reduction, ReductionCase
 
@@ -58,7 +58,7 @@ class ReductionPredictor(PacedPredictor[Reduction, Implementation]):
             parts = max(filling, ceil_div(each, _MOST_EACH))
         return BlockPlan(
             family=FAMILIES[p.along],
-            blocks=blocks * parts,
+            blocks=launched(hw, blocks * parts),
             threads=width * height,
             steps=ceil_div(each, parts)
             + (parts - 1) / sharing * _VECTOR,  # the last block adds the parts
