@@ -129,7 +129,7 @@ def test_no_estimate_beats_its_bound(shape, hw, data):
         f"matmul:{a}x{b}x{c},groups={pick(2, 64)},layout={pick('tn', 'tt')},b_dtype=int4,bias",
         f"conv:{a}x{b}x{c}x{pick(7, 56)}x{pick(1, 3)},stride={pick(1, 2)}",
         f"conv:{a}x{b}x{b}x14x3,groups={b},layout=nhwc",
-        f"experts:{a}x{4 * b}x{c}x16x{pick(1, 8)}",
+        f"experts:{a}x{4 * b}x{c}x128x{pick(1, 8, 100)}",
         f"elementwise:{a * b * c},inputs={pick(0, 2)},pattern={pick('contiguous', 'strided')}",
         f"reduction:{a * b}x{c},along={pick('rows', 'columns')}",
         f"{pick('rmsnorm', 'layernorm')}:{a * b}x{c}",
@@ -169,10 +169,12 @@ def test_an_answer_reads_back_as_the_same_cases(cli, rows, written, form):
         "estimate attention:2x8x1x576,latent=512,kv_len=999,count=3 causal-attention:1x4x99x64 "
         "attention:1x8x512x64,bm=64,bn=32,window=9 conv:2x8x8x9x3,padding=0,layout=nhwc,label=a "
         "matmul:99x64x64,groups=4,b_dtype=int8,bias elementwise:99,inputs=0 experts:9x64x64x8x2 "
-        "reduction:9x9,along=columns attention:1x1x9x16,backend=naive"
+        "all-reduce:8MiBx8,count=2,label=sum reduction:9x9,along=columns "
+        "attention:1x1x9x16,backend=naive"
     )
     saved = written(f"saved.{form}", cli(command, "--format", form).out)
     assert rows("estimate --shapes", saved) == rows(command)
+    assert [(r["label"], r["count"]) for r in rows(command) if "ranks" in r] == [("sum", 2)]
 
 
 def test_a_column_may_mean_what_its_operation_needs(rows, written):

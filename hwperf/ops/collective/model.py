@@ -1,7 +1,7 @@
 """The calibrated estimate of a collective: the fastest of its routes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hwperf.basics.messages import N_
 from hwperf.hardware.schema import Hardware
@@ -77,7 +77,7 @@ class CommEstimate(CaseEstimate[Collective, CollectiveLibrary]):
 
 class CollectivePredictor(Predictor[Collective, CollectiveLibrary]):
     def __init__(self, hw: Hardware, cases: Sequence[CollectiveCase]) -> None:
-        placed = [Case(c.problem.placed_on(hw), c.implementation, Timer.STREAM) for c in cases]
+        placed = [replace(c, problem=c.problem.placed_on(hw), timer=Timer.STREAM) for c in cases]
         super().__init__(hw, placed)
 
     @classmethod

@@ -1,7 +1,10 @@
 """The kernels of a mixture-of-experts layer."""
 
+from typing import Any
+
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.messages import N_
+from hwperf.calculators.tile.config import Layout
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Family
 from hwperf.ops.experts.problem import Experts, ExpertsCase
@@ -37,12 +40,19 @@ class ExpertsPredictor(SequencePredictor[Experts, Implementation]):
 
     @staticmethod
     def steps_of(p: Experts) -> dict[str, Problem]:
+        # These are built unchecked, since they may be larger than any that a user may ask for.
         def grouped(n: int, k: int) -> Matmul:
-            settings = {"groups": p.experts, "b_dtype": p.b_dtype, "layout": "nt"}
-            return Matmul.of("matmul", (p.routed, n, k), p.dtype, **settings)
+            settings: dict[str, Any] = {
+                "groups": p.experts,
+                "b_dtype": p.b_dtype,
+                "layout": Layout.NT,
+            }
+            return Matmul.model_construct(
+                op="matmul", dtype=p.dtype, m=p.routed, n=n, k=k, **settings
+            )
 
         def elementwise(n: int, inputs: int) -> Pointwise:
-            return Pointwise(op="elementwise", dtype=results, n=n, inputs=inputs)
+            return Pointwise.model_construct(op="elementwise", dtype=results, n=n, inputs=inputs)
 
         results = p.dtype if DTYPE_BYTES[p.dtype] >= 2 else "bf16"
         return {
