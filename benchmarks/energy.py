@@ -5,6 +5,8 @@ python benchmarks/energy.py OUTPUT.json && hwperf validate OUTPUT.json
 
 import sys
 
+from hwperf.ops.softmax.problem import Softmax, SoftmaxKernel
+
 from hwperf.calculators.tile.config import tile_config
 from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.recording import save_recording
@@ -15,7 +17,6 @@ from hwperf.model.timer import Timer
 from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.registry import operation, operations
-from hwperf.ops.softmax.problem import Softmax, SoftmaxKernel
 
 
 def stream(op, n, dtype, block=None):

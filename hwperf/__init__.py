@@ -14,6 +14,7 @@ _HOMES = {
     "api.autotune": ("prune_configs",),
     "api.bounds": ("attention_tile", "energy", "launch", "peak", "roofline", "tile"),
     "api.estimates": ("add", "estimate", "matmul", "matmuls", "tune"),
+    "api.models": ("llm", "profile", "profile_trace"),
     "api.network": ("comm", "overlap"),
     "api.operations": (
         "attention",
@@ -40,12 +41,16 @@ _HOMES = {
     "ops.matmul.model": ("MatmulEstimate",),
     "ops.overlap.model": ("Overlap",),
     "report.result": ("Results",),
+    "workloads.llm.model": ("LlmEstimate",),
+    "workloads.pytorch.model": ("Profile",),
+    "workloads.trace.model": ("TraceProfile",),
 }
 
 if TYPE_CHECKING:  # a type checker sees only these, and so refuses any other name
     from hwperf.api.autotune import prune_configs
     from hwperf.api.bounds import attention_tile, energy, launch, peak, roofline, tile
     from hwperf.api.estimates import add, estimate, matmul, matmuls, tune
+    from hwperf.api.models import llm, profile, profile_trace
     from hwperf.api.network import comm, overlap
     from hwperf.api.operations import (
         attention,
@@ -72,6 +77,9 @@ if TYPE_CHECKING:  # a type checker sees only these, and so refuses any other na
     from hwperf.ops.matmul.model import MatmulEstimate
     from hwperf.ops.overlap.model import Overlap
     from hwperf.report.result import Results
+    from hwperf.workloads.llm.model import LlmEstimate
+    from hwperf.workloads.pytorch.model import Profile
+    from hwperf.workloads.trace.model import TraceProfile
 else:
 
     def __getattr__(name: str) -> object:
@@ -90,13 +98,16 @@ __all__ = [
     "HwperfError",
     "InstructionEnergy",
     "Launch",
+    "LlmEstimate",
     "MatmulEstimate",
     "Overlap",
     "Peak",
+    "Profile",
     "Results",
     "Roofline",
     "TileAnalysis",
     "TileConfig",
+    "TraceProfile",
     "add",
     "attention",
     "attention_tile",
@@ -108,11 +119,14 @@ __all__ = [
     "experts",
     "launch",
     "layernorm",
+    "llm",
     "load",
     "matmul",
     "matmuls",
     "overlap",
     "peak",
+    "profile",
+    "profile_trace",
     "prune_configs",
     "reduction",
     "rmsnorm",

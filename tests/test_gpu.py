@@ -110,3 +110,23 @@ def test_an_unknown_device_gets_a_draft_spec(tmp_path):
 
 def test_the_autotune_example():
     assert "the result is right" in python("examples/autotune.py").text
+
+
+def test_a_model_on_the_device_is_traced_as_the_profiler_sees_it(tmp_path):
+    script = f"""
+import json, torch, hwperf
+model = torch.nn.TransformerEncoderLayer(256, 4, batch_first=True).to("cuda", torch.bfloat16)
+x = torch.randn(8, 128, 256, device="cuda", dtype=torch.bfloat16)
+step = lambda: model(x).sum().backward()
+traced = hwperf.profile(step).report().rows
+assert all(weight.grad is None for weight in model.parameters())
+with torch.profiler.profile(record_shapes=True) as profiler:
+    step(), torch.cuda.synchronize()
+profiler.export_chrome_trace("{tmp_path}/t.json")
+print(json.dumps([traced, hwperf.profile_trace("{tmp_path}/t.json").report().rows]))
+"""
+    traced, seen = (
+        {(row["name"], row["shapes"]) for row in rows if row["name"] in ("mm", "addmm")}
+        for rows in python("-c", script).json
+    )
+    assert len(traced) > 8 and traced == seen

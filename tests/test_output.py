@@ -14,8 +14,9 @@ from rich.cells import cell_len
 
 import hwperf
 from hwperf.report import image
-from tests.conftest import CASES, python
+from tests.conftest import CASES, DATA, python
 
+TRACE = DATA / "traces" / "resnet-50-forward-32x224.json.gz"
 CALCULATORS = [
     "peak", "peak V100 A100 H100 910B2", "roofline", "roofline --op rmsnorm:8x8 --time 1ms",
     "energy", "energy --op matmul:4096x4096x4096", "energy --op add:2^26", "tile",
@@ -44,6 +45,9 @@ CALCULATORS = [
     "estimate conv:8x64x96x56x3,stride=2 conv:8x64x96x56x1 conv:8x96x96x28x5,groups=96,count=3",
     "estimate layernorm:9999x9999 reduction:1x2^26 reduction:99999x64,along=columns "
     "elementwise:2^24,pattern=transposed experts:64x4096x1024x64x4,label=moe",
+    "llm llama-3.1-8b", "llm deepseek-v3 --tp 8 --hw H200 --batch 16", "llm llama-3.1-405b",
+    "llm gemma-3-27b --hw H100 --hw 910B2 --batch 1,64 --dtype int4", f"profile {TRACE}",
+    f"profile {TRACE} --hw 910B2",
 ]  # fmt: skip
 OTHERS = [
     "list",
@@ -124,7 +128,7 @@ def test_latex_compiles(cli, odd, tmp_path):
     odd.write_text(odd.read_text(encoding="utf-8").replace("昇腾", ""))
     body = "".join(
         cli(c, "--format", "latex", "--explain", "--hw", odd).out
-        for c in CALCULATORS[:-2]
+        for c in CALCULATORS
         if "--hw" not in c
     )
     (tmp_path / "d.tex").write_text(
@@ -154,6 +158,8 @@ def test_latex_compiles(cli, odd, tmp_path):
         ("replay h100-energy-workloads", "pJ/FLOP"),
         (f"replay {CASES}/nccl-log.txt", "Bus GB/s"),
         ("validate h100-matmul", "Predicted"),
+        ("llm llama-3.1-8b --batch 1..64", "Tokens a second"),
+        (f"profile {TRACE}", "cudnn_convolution"),
     ],
 )
 def test_plots(cli, tmp_path, command, label):

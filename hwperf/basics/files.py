@@ -64,12 +64,9 @@ def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> 
             too_big = os.fstat(file.fileno()).st_size > most_bytes
             data = b"" if too_big else file.read(most_bytes + 1)
     except (OSError, ValueError) as error:
-        message = _("Cannot read {path}: {reason}", path=path, reason=_reason(error))
-        raise InputError(message) from None
+        raise _cannot_read(path, error) from None
     if too_big or len(data) > most_bytes:
-        raise InputError(
-            _("{path} is larger than the limit of {mib} MiB", path=path, mib=most_bytes >> 20)
-        )
+        raise _too_large(path, most_bytes)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(_("{path} is a workbook or an archive; save the sheet as CSV", path=path))
     if most_rows and _rows_in(data) > most_rows + _HEADER_LINES:
@@ -82,6 +79,35 @@ def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> 
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
     raise InputError(_("{path} is not a text file; save it as UTF-8", path=path))
+
+
+def read_unzipped(path: PathLike, most_bytes: int) -> bytes:
+    """A file's bytes, gzipped or not. The limit is on what they unpack to."""
+    import gzip
+    import zlib
+
+    chunks, size = [], 0
+    try:
+        with Path(path).open("rb") as file:
+            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            while size <= most_bytes and (chunk := source.read(1 << 24)):
+                chunks.append(chunk)
+                size += len(chunk)
+    except (OSError, ValueError, EOFError, zlib.error) as error:
+        raise _cannot_read(path, error) from None
+    if size > most_bytes:
+        raise _too_large(path, most_bytes)
+    return b"".join(chunks)
+
+
+def _cannot_read(path: PathLike, error: Exception) -> InputError:
+    return InputError(_("Cannot read {path}: {reason}", path=path, reason=_reason(error)))
+
+
+def _too_large(path: PathLike, most_bytes: int) -> InputError:
+    return InputError(
+        _("{path} is larger than the limit of {mib} MiB", path=path, mib=most_bytes >> 20)
+    )
 
 
 def _reason(error: Exception) -> str:

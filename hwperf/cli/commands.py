@@ -18,6 +18,7 @@ from hwperf.cli import (
     chips,
     estimates,
     measuring,
+    models,
     network,
     recordings,
     teaching,
@@ -69,7 +70,7 @@ def _root(
 
 
 _SPECS, _BOUNDS, _ESTIMATES = _("Chips"), _("From the data sheet"), _("Calibrated estimates")
-_MEASUREMENTS, _TEACHING = _("Measurements"), _("Teaching")
+_MODELS, _MEASUREMENTS, _TEACHING = _("Whole models"), _("Measurements"), _("Teaching")
 COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "list": (chips.list_chips, _SPECS, _("List the shipped chips.")),
     "show": (chips.show, _SPECS, _("Show every figure of a chip, with its sources.")),
@@ -85,6 +86,8 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "tune": (estimates.tune, _ESTIMATES, _("The fastest Triton matmul configurations that fit.")),
     "comm": (network.comm, _ESTIMATES, _("A collective, within a node or across nodes.")),
     "overlap": (network.overlap, _ESTIMATES, _("What fusing a collective with a matmul gains.")),
+    "llm": (models.llm, _MODELS, _("A language model: its memory, prefill and decoding.")),
+    "profile": (models.profile, _MODELS, _("A torch.profiler trace beside the model.")),
     "measure": (measuring.measure, _MEASUREMENTS, _("Run Triton beside torch and the model.")),
     "replay": (recordings.replay, _MEASUREMENTS, _("Show a recording beside the model.")),
     "validate": (recordings.validate, _MEASUREMENTS, _("Score the model on measurements.")),

@@ -1,12 +1,12 @@
 """Matching a device to its spec, or drafting one."""
 
 import json
-from contextlib import suppress
 
 from hwperf.basics.errors import InputError, RunError, quoted
 from hwperf.basics.messages import N_, _, paragraph
 from hwperf.basics.units import format_quantity
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
+from hwperf.hardware.devices import has_its_memory, spec_named
 from hwperf.hardware.schema import Hardware
 from hwperf.measure.device import Device
 
@@ -21,25 +21,12 @@ _ARCHITECTURES = {
     (10, 0): "blackwell",
     (12, 0): "blackwell-rtx",
 }
-_MEMORY_TOLERANCE = 0.12  # the driver keeps some for itself, and ECC on GDDR a sixteenth
 _L2_BYTES_PER_CLOCK_PER_SM = 24  # between an L40's 15 and an A100's 47
 
 
-def _has_its_memory(device: Device, hw: Hardware) -> bool:
-    return abs(device.memory_bytes / hw.dram.capacity - 1) <= _MEMORY_TOLERANCE
-
-
 def spec_of(device: Device) -> Hardware | None:
-    """The shipped spec of that exact name and memory; the default chip for the interpreter."""
-    if not device.timed:
-        return load(DEFAULT_HARDWARE)
-    # A driver may leave the size out of the name: a 94 GB H100 is just "NVIDIA H100".
-    gib = device.memory_bytes // 2**30
-    for name in (device.name, *(f"{device.name} {size}GB" for size in (gib, gib + 1, gib + 2))):
-        with suppress(InputError):
-            if _has_its_memory(device, named := load(name)):
-                return named
-    return None
+    """The default chip stands in for the interpreter."""
+    return spec_named(device.name, device.memory_bytes) if device.timed else load(DEFAULT_HARDWARE)
 
 
 def _no_spec(device: Device) -> InputError:
@@ -69,7 +56,7 @@ def _mismatches(device: Device, hw: Hardware) -> list[str]:
     if device.cores() != hw.cores:
         message = N_("{device} has {found} cores; the spec has {cores}.")
         notes.append(_(message, device=device.name, found=device.cores(), cores=hw.cores))
-    if not _has_its_memory(device, hw):
+    if not has_its_memory(device.memory_bytes, hw):
         message = N_("{device} has {found} of memory; the spec has {memory}.")
         found, memory = (
             format_quantity(size, "B", 3) for size in (device.memory_bytes, hw.dram.capacity)

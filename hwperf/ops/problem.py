@@ -229,3 +229,14 @@ class Case(Generic[P, K]):
     timer: Timer
     label: str | None = None
     count: float = 1
+
+    @property
+    def spelling(self) -> str:
+        """What `hwperf estimate` reads as this problem and kernel."""
+        p, kernel = self.problem, self.implementation
+        others = {name: getattr(p, name, None) for name in ("batch", "layout", "dtype")}
+        others = {name: value for name, value in others.items() if name not in p.SIZES}
+        others |= kernel.as_dict() | {"provider": None}
+        sizes = "x".join(f"{size:.0f}" for size in p.sizes)
+        settings = (f"{name}={value}" for name, value in others.items() if value is not None)
+        return ",".join((f"{p.op}:{sizes}", *p.details, *settings))

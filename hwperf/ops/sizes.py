@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.groups import distinct
+from hwperf.basics.limits import MAX_ELEMENTS
 from hwperf.basics.messages import _
-from hwperf.basics.numerals import tidy
+from hwperf.basics.numerals import parse_count, tidy
 from hwperf.basics.units import parse_elements
 from hwperf.basics.words import join_spaced_shapes
 from hwperf.ops.problem import KernelProblem
@@ -31,6 +32,19 @@ def _doubling(word: str, element_bytes: float) -> list[int]:
     if low > high:
         raise InputError(_("the range {range} runs backwards", range=quoted(word))).at("size")
     return [low << doublings for doublings in range((high // low).bit_length())]
+
+
+def read_counts(text: str, key: str) -> list[int]:
+    """Like 1,8,64 or 1..256. The caller sets their limits."""
+    counts = []
+    for word in _words(text):
+        try:
+            counts += (
+                _doubling(word, 1) if ".." in word else [parse_count(word, "", MAX_ELEMENTS, 0)]
+            )
+        except InputError as error:
+            raise error.at(key) from None
+    return distinct(counts)
 
 
 def read_sizes(texts: Sequence[str], op: str, dtype: object) -> list[Size]:

@@ -57,14 +57,29 @@ def _missing_glyphs(figure: Figure, fonts: Sequence[str]) -> str:
     return "".join(sorted(lacking))
 
 
+class _ShownFigure(Figure):
+    """A notebook shows it, although pyplot does not know it."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def figure_of(draw: Draw) -> Figure:
+    with mpl.rc_context(_STYLE | {"font.family": _fonts()}):
+        figure = _ShownFigure(figsize=(9, 5.4), layout="constrained")
+        FigureCanvasAgg(figure)
+        draw(figure)
+    return figure
+
+
 def save(draw: Draw, path: str) -> list[str]:
     """Draw and write a plot. Returns a note if a font is missing."""
     fonts, image, form = _fonts(), io.BytesIO(), Path(path).suffix.lower()[1:]
     with mpl.rc_context(_STYLE | {"font.family": fonts}), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # missing glyphs, which the note reports
-        figure = Figure(figsize=(9, 5.4), layout="constrained")
-        FigureCanvasAgg(figure)
-        draw(figure)
+        figure = figure_of(draw)
         figure.savefig(
             image, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None
         )

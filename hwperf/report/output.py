@@ -1,7 +1,8 @@
 """Writing a report: to stdout in a format, to an exported file, and progress to stderr."""
 
+import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -47,6 +48,13 @@ def _print_page(page: Page, file: TextIO) -> None:
         with console.capture() as captured:  # rich would exit by itself on a closed pipe
             console.print(Segments(s for line in lines for s in _trimmed(line)), crop=False)
         file.write(captured.get())
+
+
+def to_text(pages: Sequence[Page]) -> str:
+    text = io.StringIO()
+    for page in pages:
+        _print_page(page, text)
+    return text.getvalue().rstrip()
 
 
 def _on_terminal() -> bool:

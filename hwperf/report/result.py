@@ -42,6 +42,15 @@ class Result(Reportable):
         return self.view([self])
 
 
+class PrintedResult(Result):
+    """One with too much in it for a line: `print` shows its tables."""
+
+    def __str__(self) -> str:
+        from hwperf.report.output import to_text
+
+        return to_text(self.report().pages)
+
+
 R = TypeVar("R", bound=Result, covariant=True)
 
 

@@ -92,6 +92,10 @@ class ConvEstimate(CaseEstimate[Conv, Implementation]):
         return self.product.timing.time_s + self.transposing_s
 
     @property
+    def kernels(self) -> list[MatmulEstimate]:
+        return [self.product]
+
+    @property
     def limiter(self) -> Limiter:
         return Limiter.TRANSPOSES if self.transposing_s > self.time_s / 2 else self.product.limiter
 

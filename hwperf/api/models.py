@@ -1,0 +1,141 @@
+"""Whole models."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
+from typing import Any
+
+from hwperf.api.arguments import Whole
+from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
+from hwperf.basics.errors import InputError, missing_extra, quoted
+from hwperf.basics.files import PathLike
+from hwperf.basics.limits import MAX_CASES, MAX_RANKS, MAX_TOKENS
+from hwperf.basics.messages import _
+from hwperf.basics.numerals import parse_count
+from hwperf.basics.remarks import remark
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.calibration import CalibrationLike
+from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
+from hwperf.hardware.schema import Hardware
+from hwperf.report.result import Results
+from hwperf.workloads.llm.config import Config, read_config
+from hwperf.workloads.llm.model import LlmEstimate
+from hwperf.workloads.llm.storage import Storage, usual_quantisation
+from hwperf.workloads.pytorch.model import Profile, profile_of
+from hwperf.workloads.trace.model import TraceProfile, compare
+from hwperf.workloads.trace.reading import read_trace
+
+Model = PathLike | Mapping[str, Any]
+_SIXTEEN_BITS = {"bfloat16": "bf16", "float16": "fp16"}
+
+
+def _storage(config: Config, hw: Hardware, dtype: object) -> Storage:
+    """An engine serves in 16 bits, whatever a file was saved in."""
+    saved = _SIXTEEN_BITS.get(str(config.dtype).removeprefix("torch."))
+    usual = saved if saved in hw.matrix.fma_per_clock else hw.matmul_dtype()
+    if dtype is None:
+        return Storage(str(usual), config.quantisation)
+    name, own = parse_dtype(dtype), config.quantisation
+    if own and own.dtype == name:
+        return Storage(str(usual), own)
+    if own:
+        remark(
+            _(
+                "The weights are taken to be {given}, and not the file's {own}.",
+                given=name,
+                own=own.dtype,
+            )
+        )
+    if DTYPE_BYTES[name] >= 2:
+        return Storage(hw.supported(name))
+    return Storage(str(usual), usual_quantisation(name))
+
+
+def llms(
+    model: Model,
+    chips: Iterable[HardwareLike],
+    sizes: Mapping[str, Iterable[Whole]],
+    *,
+    dtype: object = None,
+    kv_dtype: object = None,
+    calibration: CalibrationLike = None,
+) -> Results[LlmEstimate]:
+    """For each chip, every combination of the `sizes`: tp, batch, prompt and output."""
+    config, found = read_config(model), []
+    counts = [
+        [
+            parse_count(
+                value, name, MAX_RANKS if name == "tp" else MAX_TOKENS, least=int(name != "output")
+            )
+            for value in values
+        ]
+        for name, values in sizes.items()
+    ]
+    if math.prod(map(len, counts)) > MAX_CASES:
+        raise InputError(_("That is more than the limit of {most:,} cases", most=MAX_CASES))
+    for hw in map(load, chips):
+        storage, lookup = _storage(config, hw, dtype), lookup_for(hw, calibration)
+        cache = storage.dtype if kv_dtype is None else parse_dtype(kv_dtype)
+        found += [
+            LlmEstimate(
+                name=config.name,
+                hardware=hw,
+                architecture=config.architecture,
+                storage=storage,
+                lookup=lookup,
+                kv_dtype=cache,
+                **dict(zip(sizes, case, strict=True)),
+            )
+            for case in product(*counts)
+        ]
+    return Results(found)
+
+
+def llm(
+    model: Model,
+    *,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    dtype: object = None,
+    kv_dtype: object = None,
+    tp: Whole = 1,
+    batch: Whole = 1,
+    prompt: Whole = 1024,
+    output: Whole = 256,
+    calibration: CalibrationLike = None,
+) -> LlmEstimate:
+    """One static batch of a shipped model, or of a config.json, its folder or its fields."""
+    sizes = {"tp": [tp], "batch": [batch], "prompt": [prompt], "output": [output]}
+    return llms(model, [hw], sizes, dtype=dtype, kv_dtype=kv_dtype, calibration=calibration)[0]
+
+
+def profile(
+    call: Callable[..., Any],
+    /,
+    *args: Any,
+    hw: HardwareLike = DEFAULT_HARDWARE,
+    calibration: CalibrationLike = None,
+    **kwargs: Any,
+) -> Profile:
+    """What `call(*args, **kwargs)` would take on a chip, with any `backward()` that it calls.
+
+    It needs torch and no GPU. No large tensor is allocated, and no weight or gradient changes.
+    """
+    if not callable(call):
+        raise InputError(_("{value} is no module or function", value=quoted(call)))
+    chip = load(hw)
+    lookup = lookup_for(chip, calibration)
+    try:
+        from hwperf.workloads.pytorch.tracer import record
+    except ImportError:
+        raise missing_extra("measure", "torch") from None
+    name = getattr(call, "__name__", type(call).__name__)
+    return profile_of(name, record(call, args, kwargs), chip, lookup)
+
+
+def profile_trace(
+    path: PathLike, *, hw: HardwareLike | None = None, calibration: CalibrationLike = None
+) -> TraceProfile:
+    """A torch.profiler trace beside the model: of its own chip, or of `hw` for a projection."""
+    trace = read_trace(path)
+    chip = trace.known_hardware if hw is None else load(hw)
+    return compare(trace, chip, lookup_for(chip, calibration), lookup_for)

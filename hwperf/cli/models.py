@@ -1,0 +1,84 @@
+"""Commands for whole models."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hwperf.basics.messages import _
+from hwperf.cli.answer import Answer
+from hwperf.cli.options import (
+    Calibration,
+    Explain,
+    Export,
+    Format,
+    Hw,
+    Plot,
+    Text,
+    chip_of,
+    chips_of,
+)
+from hwperf.cli.setting import as_set
+
+
+def _sweep(text: str) -> object:
+    return Option(metavar="N", help=_("{what} A list like 1,8 or 1..256 sweeps it.", what=text))
+
+
+def llm(
+    model: Annotated[
+        str,
+        Argument(metavar="NAME|CONFIG", help=_("Like llama-3.1-8b; a config.json; its folder.")),
+    ],
+    *,
+    hw: Hw = None,
+    dtype: Annotated[
+        Text,
+        Option(metavar="TYPE", help=_("The weights', like fp8 or int4: by default, the file's.")),
+    ] = None,
+    kv_dtype: Annotated[
+        Text, Option(metavar="TYPE", help=_("What the cache holds, like fp8."))
+    ] = None,
+    tp: Annotated[str, _sweep(_("Chips, in tensor parallel."))] = "1",
+    batch: Annotated[str, _sweep(_("Sequences."))] = "1",
+    prompt: Annotated[str, _sweep(_("Tokens of each prompt."))] = "1024",
+    output: Annotated[str, _sweep(_("Tokens to generate."))] = "256",
+    calibration: Calibration = None,
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    from hwperf.api.models import llms
+    from hwperf.ops.sizes import read_counts
+
+    answer = Answer(form, export, plot, explain=explain)
+    given = {"tp": tp, "batch": batch, "prompt": prompt, "output": output}
+    sizes = {name: read_counts(text, name) for name, text in given.items()}
+    found = llms(
+        model, chips_of(hw), sizes, dtype=dtype, kv_dtype=kv_dtype, calibration=calibration
+    )
+    answer.give(found.report())
+
+
+def profile(
+    trace: Annotated[
+        str, Argument(metavar="TRACE", help=_("From export_chrome_trace, gzipped or not."))
+    ],
+    *,
+    hw: Annotated[
+        Text, Option(metavar="NAME|FILE", help=_("Another chip, to project the run onto."))
+    ] = None,
+    calibration: Calibration = None,
+    explain: Explain = False,
+    form: Format = "table",
+    export: Export = None,
+    plot: Plot = None,
+) -> None:
+    from hwperf.evaluate.borrowing import lookup_for
+    from hwperf.workloads.trace.model import compare
+    from hwperf.workloads.trace.reading import read_trace
+
+    answer, given = Answer(form, export, plot, explain=explain), hw and chip_of(hw)
+    run = read_trace(trace)
+    chip = given or as_set(run.known_hardware)
+    answer.give(compare(run, chip, lookup_for(chip, calibration), lookup_for).report())

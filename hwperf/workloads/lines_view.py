@@ -1,0 +1,71 @@
+"""What the reports of whole models share."""
+
+from collections.abc import Sequence
+
+from hwperf.basics.groups import distinct, grouped
+from hwperf.basics.messages import _, all_of, one_of
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Basis
+from hwperf.report import words
+from hwperf.report.document import Row
+from hwperf.report.working import Working
+from hwperf.workloads.pricing import Line, Priced, time_of
+
+
+def row(line: Line, whole_s: float) -> Row:
+    """`hwperf estimate SPELLING --timer graph --explain` gives the working of `each_time_s`."""
+    return {
+        "label": line.case.label,
+        "op": line.case.problem.op,
+        "spelling": line.case.spelling,
+        "count": line.case.count,
+        "each_time_s": line.estimate.time_s,
+        "time_s": line.time_s,
+        "bound_time_s": line.bound_time_s,
+        "share": line.time_s / whole_s,
+        "limiter": line.estimate.limiter,
+    }
+
+
+def time_with_range(step: Priced) -> str:
+    return _(
+        "{time} ({span}), against a bound of {bound}",
+        time=words.seconds(step.time_s),
+        span=words.span(*step.band_s),
+        bound=words.seconds(step.bound_time_s),
+    )
+
+
+def working(title: str, step: Priced) -> Working:
+    """A step for each kernel, under the spelling that `hwperf estimate` explains further."""
+    w = Working(title)
+    for line in step.lines:
+        w.given(count=line.case.count, each=(line.estimate.time_s or 0, "s"))
+        w.step(line.case.spelling, "count * each", line.time_s - line.capped_s, "s")
+    terms = {"kernels": time_of(step.lines) - step.capped_s, "power_cap": step.capped_s}
+    terms |= {"host": step.waiting_s} if step.waiting_s else {}
+    w.given(**{name: (time_s, "s") for name, time_s in terms.items()})
+    w.step("time", " + ".join(terms), step.time_s, "s")
+    return w
+
+
+def trust_notes(hw: Hardware, lines: Sequence[Line]) -> list[str]:
+    """In short, since a model has kernels of many families."""
+    by_own = grouped(
+        lines, lambda line: line.estimate.constants.origin.basis in (Basis.OWN, Basis.FILE)
+    )
+    borrowed = [line.estimate.constants.origin for line in by_own.get(False, ())]
+    notes = []
+    if lenders := distinct(chip for origin in borrowed for chip in origin.chips):
+        note = _(
+            "On {chip}, {share:.0%} of the time rests on constants from {lenders}.",
+            chip=hw.name,
+            share=time_of(by_own[False]) / time_of(lines),
+            lenders=all_of(lenders),
+        )
+        notes.append(note)
+    used = distinct(line.estimate.constants for line in lines)
+    unmeasured = [_(feature) for c in used for feature in c.untested_features]
+    if unmeasured := distinct(unmeasured + [c.untested_dtype for c in used if c.untested_dtype]):
+        notes.append(_("No measurement backs {features}.", features=one_of(unmeasured)))
+    return notes

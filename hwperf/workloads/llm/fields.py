@@ -1,0 +1,61 @@
+"""The fields of a config.json, read so that every error names its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.messages import _
+from hwperf.basics.numerals import parse_count
+
+_LARGEST = 1 << 24
+Trait = bool | str  # fixed for a family, or the name of the flag that decides it
+
+
+@dataclass(frozen=True)
+class Fields:
+    """`defaults` are those of transformers' class, for fields that files often leave out."""
+
+    data: Mapping[str, Any]
+    path: str = ""  # of a nested section, with its dot
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+
+    def error(self, name: str, problem: str) -> InputError:
+        return InputError(problem).at(self.path + name)
+
+    def not_understood(self, name: str, value: object) -> InputError:
+        return self.error(name, _("hwperf does not model {value}", value=quoted(value)))
+
+    def get(self, name: str) -> Any:
+        return self.data.get(name, self.defaults.get(name))
+
+    def optional(self, name: str, least: int = 1, most: int = _LARGEST) -> int | None:
+        if (value := self.get(name)) is None:
+            return None
+        if isinstance(value, bool | list | dict):
+            raise self.error(name, _("expected a whole number, not {value}", value=quoted(value)))
+        return parse_count(value, self.path + name, most, least)
+
+    def count(self, *names: str, least: int = 1, most: int = _LARGEST) -> int:
+        """The first of some names for one thing."""
+        name = next((name for name in names if self.data.get(name) is not None), names[0])
+        if (value := self.optional(name, least, most)) is None:
+            raise self.error(name, _("missing"))
+        return value
+
+    def flag(self, trait: Trait) -> bool:
+        if isinstance(trait, bool):
+            return trait
+        if (value := self.get(trait)) not in (None, True, False):
+            raise self.error(trait, _("expected true or false, not {value}", value=quoted(value)))
+        return bool(value)
+
+    def items(self, name: str) -> list[Any] | None:
+        if not isinstance(value := self.get(name), list | None):
+            raise self.error(name, _("expected a list, like [a, b]"))
+        return value
+
+    def section(self, name: str) -> "Fields | None":
+        if not isinstance(value := self.get(name), dict | None):
+            raise self.error(name, _("expected keys with values under it"))
+        return None if value is None else Fields(value, f"{self.path}{name}.")

@@ -1,0 +1,235 @@
+"""The report of `llm`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hwperf.basics.groups import distinct, grouped
+from hwperf.basics.messages import N_, _, all_of, paragraph, series
+from hwperf.basics.units import format_quantity
+from hwperf.model.limiter import Limiter
+from hwperf.report import terms, words
+from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.workloads import lines_view
+from hwperf.workloads.llm.model import USABLE_SHARE, LlmEstimate
+from hwperf.workloads.llm.plot import throughput_over_latency
+from hwperf.workloads.llm.working import working
+from hwperf.workloads.pricing import Line, Priced, limiter_of, time_of
+
+_SIZES = {
+    "tp": N_("{count:,} ranks"),
+    "batch": N_("batch {count:,}"),
+    "prompt": N_("prompt {count:,}"),
+    "output": N_("output {count:,}"),
+}
+
+
+def _case_keys(e: LlmEstimate) -> Row:
+    sizes = {"tp": e.tp, "batch": e.batch, "prompt": e.prompt, "output": e.output}
+    return {"hardware": e.hardware.name, "model": e.name, **sizes}
+
+
+def _step_keys(name: str, step: Priced | None) -> Row:
+    low, high = step.band_s if step else (None, None)
+    return {
+        f"{name}_time_s": step and step.time_s,
+        f"{name}_time_low_s": low,
+        f"{name}_time_high_s": high,
+        f"{name}_bound_time_s": step and step.bound_time_s,
+        f"{name}_limiter": step and limiter_of(step.lines),
+    }
+
+
+def _row(e: LlmEstimate) -> Row:
+    return {
+        **_case_keys(e),
+        "dtype": str(e.storage),
+        "kv_dtype": e.kv_dtype,
+        "parameters": e.parameters,
+        "active_parameters": e.active_parameters,
+        "weight_bytes": e.weight_bytes,
+        "kv_bytes_per_token": e.kv_bytes_per_token,
+        "memory_bytes": e.memory_bytes,
+        "usable_bytes": e.usable_bytes,
+        "fits": e.fits,
+        "max_batch": e.max_batch,
+        **_step_keys("prefill", e.prefill if e.fits else None),
+        **_step_keys("decode_step", e.decode if e.fits else None),
+        "tokens_per_s": e.tokens_per_s,
+        "joules_per_token": e.joules_per_token,
+        "compute_bound_batch": e.compute_bound_batch,
+    }
+
+
+def _breakdown(e: LlmEstimate) -> list[Row]:
+    steps = {"prefill": e.prefill, "decode": e.decode} if e.fits else {}
+    rows = []
+    for name, step in steps.items():
+        parts = [lines_view.row(line, step.time_s) for line in step.lines]
+        host = {"label": "host", "time_s": step.waiting_s, "share": step.waiting_s / step.time_s}
+        parts.append(dict.fromkeys(parts[0]) | host)
+        rows += [{**_case_keys(e), "step": name, **part} for part in parts]
+    return rows
+
+
+def _model_facts(e: LlmEstimate) -> list[tuple[str, str]]:
+    count = f"{e.parameters:,}"
+    if e.active_parameters < e.parameters:
+        count = _("{all}, of which a token uses {used:,}", all=count, used=e.active_parameters)
+    return [
+        (_("Parameters"), count),
+        (_("Weights"), _("{size} in {dtype}", size=words.size(e.weight_bytes), dtype=e.storage)),
+        (
+            _("KV cache"),
+            _(
+                "{size} a token, in {dtype}",
+                size=words.size(e.kv_bytes_per_token),
+                dtype=e.kv_dtype,
+            ),
+        ),
+    ]
+
+
+def _facts(e: LlmEstimate) -> Table:
+    memory = _(
+        "{used} of {usable} a chip; the largest batch is {most:,}",
+        used=words.size(e.memory_bytes),
+        usable=words.size(e.usable_bytes),
+        most=e.max_batch,
+    )
+    pairs = [*_model_facts(e), (_("Memory"), memory)]
+    if not e.fits:
+        return facts(pairs)
+    rate = _(
+        "{rate} tokens/s, {energy} a token",
+        rate=words.number(e.tokens_per_s),
+        energy=format_quantity(e.joules_per_token or 0, "J"),
+    )
+    steps = ((_("Prefill"), e.prefill), (_("Decode step"), e.decode))
+    times = [(name, lines_view.time_with_range(step)) for name, step in steps]
+    return facts([*pairs, *times, (_("Decoding"), rate)])
+
+
+def _by_operation(e: LlmEstimate) -> Table:
+    def cells(lines: Sequence[Line], whole: Priced) -> list[str]:
+        time_s, limiter = time_of(lines), terms.limiter(e.hardware, limiter_of(lines))
+        return [words.seconds(time_s), words.percent(time_s / whole.time_s), limiter]
+
+    def waiting(step: Priced) -> list[str]:
+        return [words.seconds(step.waiting_s), words.percent(step.waiting_s / step.time_s), ""]
+
+    prefill, decode = (grouped(s.lines, lambda x: str(x.case.label)) for s in (e.prefill, e.decode))
+    order = sorted(decode, key=lambda label: -time_of(decode[label]))
+    headers = (Left(_("Operation")), _("Prefill"), "", Left(), _("Decode"), "", Left())
+    rows = [[_(x), *cells(prefill[x], e.prefill), *cells(decode[x], e.decode)] for x in order]
+    return Table(headers, [*rows, [_("host"), *waiting(e.prefill), *waiting(e.decode)]])
+
+
+def _misfit(e: LlmEstimate) -> str:
+    sizes = {"needed": words.size(e.memory_bytes), "usable": words.size(e.usable_bytes)}
+    cause = N_("On {chip}, a batch of {batch:,} needs {needed} of {usable}, and does not fit.")
+    if e.rank_weight_bytes > e.usable_bytes:
+        cause = N_("On {chip}, the weights alone exceed the {usable} that a chip can use.")
+    lines = [_(cause, chip=e.hardware.name, batch=e.batch, **sizes)]
+    if tp := e.fitting_tp:
+        lines.append(_("It fits with --tp {tp}.", tp=tp))
+    return paragraph(*lines)
+
+
+def _why(e: LlmEstimate) -> list[str]:
+    hw, limiter = e.hardware, limiter_of(e.decode.lines)
+    cache_bytes = e.batch * e.cached_bytes * e.architecture.cached_tokens(e.mean_context)
+    if limiter is Limiter.DRAM:
+        pace = N_(
+            "Decoding is memory-bound: to make one token for each sequence, a step reads the "
+            "weights and {cache} of cache from {memory}."
+        )
+    else:
+        pace = N_(
+            "A decode step reads the weights and {cache} of cache from {memory}, but for most of "
+            "its time the limiter is {limiter}."
+        )
+    turning = N_(
+        "Sequences share the weights, so from a batch of {turn:,} multiplying by them takes "
+        "longer than reading them."
+    )
+    if e.compute_bound_batch > e.max_batch:
+        turning = N_(
+            "Sequences share the weights, so from a batch of {turn:,} multiplying by them would "
+            "take longer than reading them; but the memory holds only {most:,}."
+        )
+    name = terms.limiter(hw, limiter)
+    return [
+        _(pace, cache=words.size(cache_bytes), memory=hw.dram.name, limiter=name),
+        paragraph(
+            _(turning, turn=e.compute_bound_batch, most=e.max_batch),
+            _("Each has its own cache, so no batch makes attention's reads cheaper."),
+        ),
+    ]
+
+
+def _summary(estimates: Sequence[LlmEstimate]) -> Table:
+    """A column for each thing that differs among them."""
+    inputs = {
+        Left(_("Chip")): [e.hardware.name for e in estimates],
+        "TP": [str(e.tp) for e in estimates],
+        _("Batch"): [f"{e.batch:,}" for e in estimates],
+        _("Prompt"): [f"{e.prompt:,}" for e in estimates],
+        _("Output"): [f"{e.output:,}" for e in estimates],
+    }
+    columns = {header: cells for header, cells in inputs.items() if len(set(cells)) > 1} | {
+        _("Largest\nbatch"): [f"{e.max_batch:,}" for e in estimates],
+        _("Prefill"): [words.seconds(e.prefill_time_s) for e in estimates],
+        _("Decode\nstep"): [words.seconds(e.decode_step_time_s) for e in estimates],
+        _("Tokens\na second"): [words.number(e.tokens_per_s) for e in estimates],
+        _("Joules\na token"): [words.number(e.joules_per_token) for e in estimates],
+    }
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _title(estimates: Sequence[LlmEstimate]) -> str:
+    """With what they all have in common."""
+    e, chips = estimates[0], all_of(distinct(x.hardware.name for x in estimates))
+    shared = [
+        _(message, count=getattr(e, name))
+        for name, message in _SIZES.items()
+        if len({getattr(x, name) for x in estimates}) == 1 and (name != "tp" or e.tp > 1)
+    ]
+    return series([_("{model} on {chips}", model=e.name, chips=chips), *shared])
+
+
+def _notes(estimates: Sequence[LlmEstimate]) -> list[str]:
+    longest = estimates[0].architecture.longest_context
+    notes = [
+        _(
+            "One static batch in a fused engine, which uses {share:.0%} of the memory for weights "
+            "and cache. It leaves out queueing, and prefills that interrupt decoding.",
+            share=USABLE_SHARE,
+        )
+    ]
+    if longest and any(e.prompt + e.output > longest for e in estimates):
+        notes.append(_("The model was made for contexts of up to {most:,} tokens.", most=longest))
+    for hw, own in grouped((e for e in estimates if e.fits), lambda e: e.hardware).items():
+        lines = [line for e in own for step in (e.prefill, e.decode) for line in step.lines]
+        notes += lines_view.trust_notes(hw, lines)
+    return notes
+
+
+def report(estimates: Sequence[LlmEstimate]) -> Report:
+    first = estimates[0]
+    if len(estimates) == 1:
+        tables = [_facts(first), _by_operation(first)] if first.fits else [_facts(first)]
+        verdict = _why(first) if first.fits else [_misfit(first)]
+    else:
+        tables = [facts(_model_facts(first)), _summary(estimates)]
+        misfits = grouped((e for e in estimates if not e.fits), lambda e: e.hardware)
+        verdict = [_misfit(own[0]) for own in misfits.values()]
+    page = Page(
+        title=_title(estimates),
+        tables=tables,
+        verdict=verdict,
+        notes=_notes(estimates),
+        explain=lambda: [part for e in estimates for part in working(e)],
+    )
+    details = {"breakdown": [row for e in estimates for row in _breakdown(e)]}
+    draw = partial(throughput_over_latency, estimates)
+    return Report([_row(e) for e in estimates], [page], draw, details)

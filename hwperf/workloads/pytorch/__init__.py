@@ -1,0 +1,1 @@
+"""A PyTorch call, run on tensors that have no data."""

@@ -1,0 +1,40 @@
+"""The most memory that tensors hold at once."""
+
+import weakref
+
+import torch
+
+from hwperf.basics.arithmetic import round_up
+
+_BLOCK_BYTES = 512  # what CUDA's caching allocator rounds a tensor up to
+
+
+class Memory:
+    def __init__(self) -> None:
+        self._seen: weakref.WeakSet[torch.UntypedStorage] = weakref.WeakSet()
+        self.resident_bytes = 0  # of weights and inputs, which were there before the call
+        self._live_bytes = 0
+        self._most_live_bytes = 0
+
+    @property
+    def peak_bytes(self) -> int:
+        return self.resident_bytes + self._most_live_bytes
+
+    def holds(self, t: torch.Tensor) -> bool:
+        return t.untyped_storage() in self._seen
+
+    def add(self, t: torch.Tensor, resident: bool = False) -> None:
+        if self.holds(t):
+            return
+        storage = t.untyped_storage()
+        self._seen.add(storage)
+        size = round_up(storage.nbytes(), _BLOCK_BYTES)
+        if resident:
+            self.resident_bytes += size
+        else:
+            self._change(size)
+            weakref.finalize(storage, self._change, -size)
+
+    def _change(self, size: int) -> None:
+        self._live_bytes += size
+        self._most_live_bytes = max(self._most_live_bytes, self._live_bytes)

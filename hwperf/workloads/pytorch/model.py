@@ -1,0 +1,168 @@
+"""What a recorded PyTorch call would take on a chip. This file needs no torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
+from hwperf.hardware.parts import UnitKind
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Lookup
+from hwperf.model.rates import matrix_rate
+from hwperf.ops.problem import KernelProblem
+from hwperf.report.document import Report
+from hwperf.report.result import PrintedResult
+from hwperf.workloads.calls.call import Call
+from hwperf.workloads.calls.kernels import price_calls, problems_of
+from hwperf.workloads.calls.streams import sweep
+from hwperf.workloads.pricing import Line, Priced, time_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Python's and the dispatcher's time for each kernel of an eager Hugging Face model: the median of
+# the launch-bound runs in benchmarks/models/h100.csv. A faster host needs less.
+HOST_S_PER_KERNEL = 35e-6
+
+
+class Site(NamedTuple):
+    module: str
+    backward: bool
+    call: Call
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording:
+    sites: Mapping[Site, int]  # how often each was reached
+    resident_bytes: int
+    peak_bytes: int
+    guesses: Sequence[str]  # messages
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`lines` are those of all equal calls, of which this site makes `calls` out of `all_calls`."""
+
+    site: Site
+    calls: int
+    all_calls: int
+    lines: Sequence[Line]
+    priced: bool
+
+    @property
+    def time_s(self) -> float:
+        return time_of(self.lines) * self.calls / self.all_calls
+
+    @property
+    def bound_time_s(self) -> float:
+        return sum(line.bound_time_s for line in self.lines) * self.calls / self.all_calls
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile(PrintedResult):
+    name: str
+    hardware: Hardware = field(repr=False)
+    recording: Recording = field(repr=False)
+    entries: Sequence[Entry] = field(repr=False)
+    whole: Priced = field(repr=False)
+
+    @property
+    def time_s(self) -> float:
+        """On the device."""
+        return self.whole.time_s
+
+    @property
+    def bound_time_s(self) -> float:
+        return self.whole.bound_time_s
+
+    @property
+    def band_s(self) -> tuple[float, float]:
+        return self.whole.band_s
+
+    @property
+    def peak_memory_bytes(self) -> int:
+        return self.recording.peak_bytes
+
+    @property
+    def fits(self) -> bool:
+        return self.peak_memory_bytes <= self.hardware.dram.capacity
+
+    @property
+    def _products(self) -> list[Line]:
+        return [line for line in self.whole.lines if line.case.problem.UNIT is UnitKind.MATRIX]
+
+    @property
+    def flops(self) -> float:
+        """Of matmuls, convolutions and attention."""
+        return sum(line.flops for line in self._products)
+
+    @property
+    def peak_share(self) -> float:
+        """The time that those FLOPs would take at their dtypes' peaks, over the device time."""
+        at_peak_s = sum(
+            line.flops / matrix_rate(self.hardware, line.case.problem.dtype).flops_per_s
+            for line in self._products
+        )
+        return at_peak_s / self.time_s
+
+    @property
+    def kernels(self) -> int:
+        return round(sum(line.case.count for line in self.whole.lines))
+
+    @property
+    def host_time_s(self) -> float:
+        return self.kernels * HOST_S_PER_KERNEL
+
+    @property
+    def launch_bound(self) -> bool:
+        return self.host_time_s > self.time_s
+
+    @property
+    def unpriced(self) -> dict[str, float]:
+        """Operators without a rule, and their shares of the time as copies of their tensors."""
+        shares: dict[str, float] = {}
+        for entry in self.entries:
+            if not entry.priced:
+                name = entry.site.call.name
+                shares[name] = shares.get(name, 0) + entry.time_s / self.time_s
+        return shares
+
+    def plot(self) -> "Figure":
+        """Its operators on the chip's roofline."""
+        from hwperf.report.image import figure_of
+        from hwperf.workloads.pytorch.view import drawing
+
+        return figure_of(drawing(self))
+
+    @staticmethod
+    def view(results: Sequence["Profile"]) -> Report:
+        from hwperf.report.merging import merged
+        from hwperf.workloads.pytorch.view import report
+
+        return merged([report(result) for result in results])
+
+
+def _as_a_copy(call: Call) -> KernelProblem:
+    moved = sum(array.bytes for array in (*call.arrays, *call.results))
+    return sweep(max(1, round(moved / 8)), "fp32")
+
+
+def profile_of(name: str, recording: Recording, hw: Hardware, lookup: Lookup) -> Profile:
+    counts: dict[Call, int] = {}
+    for site, count in recording.sites.items():
+        counts[site.call] = counts.get(site.call, 0) + count
+    if not counts:
+        raise InputError(
+            _("{name} ran no tensor operation, so there is nothing to price", name=name)
+        )
+    known = {call: problems_of(call) for call in counts}
+    work = [(call.name, known[call] or [_as_a_copy(call)], n) for call, n in counts.items()]
+    host_s = HOST_S_PER_KERNEL * sum(len(problems) * n for _name, problems, n in work)
+    priced = price_calls(hw, work, lookup, host_s)
+    lines = dict(zip(counts, priced.lines, strict=True))
+    entries = [
+        Entry(site, count, counts[site.call], lines[site.call], bool(known[site.call]))
+        for site, count in recording.sites.items()
+    ]
+    return Profile(name=name, hardware=hw, recording=recording, entries=entries, whole=priced.whole)

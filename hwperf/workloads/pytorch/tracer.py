@@ -1,0 +1,138 @@
+"""Run a call on the meta device, and write down the operators that would reach the GPU."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map
+
+from hwperf.workloads.calls.call import Array, Call, Kind, dtype_of_width
+from hwperf.workloads.pytorch.autocast import autocast_on_any_device
+from hwperf.workloads.pytorch.cuda_paths import FUSED, as_on_cuda, in_cudnn_layout
+from hwperf.workloads.pytorch.memory import Memory
+from hwperf.workloads.pytorch.model import Recording, Site
+from hwperf.workloads.pytorch.modules import Modules
+from hwperf.workloads.pytorch.stand_ins import StandIns
+from hwperf.workloads.pytorch.values import Values, tensors_in
+
+_FLOATS = {torch.bfloat16: "bf16", torch.float8_e4m3fn: "fp8", torch.float8_e5m2: "fp8"}
+_COPIES = ("clone", "_to_copy")
+_FILLS = ("zeros", "ones", "full", "arange", "rand", "randn", "randint", "eye", "linspace")
+_NO_KERNEL = ("_unsafe_view", "lift_fresh", "scalar_tensor", "set_", "resize_")
+
+
+def _described(arg: Any) -> Any:
+    if isinstance(arg, torch.Tensor):
+        dtype = _FLOATS.get(arg.dtype) or dtype_of_width(arg.element_size())
+        return Array(tuple(arg.shape), arg.stride(), dtype)
+    if isinstance(arg, list | tuple):
+        return tuple(map(_described, arg))
+    return arg if isinstance(arg, int) else None  # a float changes no kernel's time
+
+
+@cache
+def _kind(func: Any) -> Kind:
+    overloads = (func.overloadpacket.__name__.removesuffix("_"), func._overloadname)
+    functional = getattr(getattr(torch.ops.aten, overloads[0], None), overloads[1], func)
+    if torch.Tag.pointwise in (*func.tags, *functional.tags):
+        return Kind.POINTWISE
+    return Kind.REDUCTION if torch.Tag.reduction in func.tags else Kind.OTHER
+
+
+@cache
+def _is_composite(func: Any) -> bool:
+    """Whether it is made of other operators, and has no kernel of its own."""
+    has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, func.name())
+    keys = torch._C.DispatchKey
+    return has_kernel(keys.CompositeImplicitAutograd) and not has_kernel(keys.CPU)
+
+
+def _written(func: Any, args: Any, result: Any) -> list[torch.Tensor]:
+    """An operator that changes a list of tensors returns nothing."""
+    return tensors_in(result) or (tensors_in(args[:1]) if func._schema.is_mutable else [])
+
+
+def _call(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> Call:
+    """Named as in a profiler's trace, where a clone is a copy, and a new tensor a fill."""
+    name, given, made = func.overloadpacket.__name__, _described(args), _described(results)
+    if name in _COPIES:
+        return Call("copy_", (made[0], given[0]))
+    if name.removeprefix("new_").removesuffix("_like") in _FILLS:
+        return Call("fill_", made)
+    backend = torch.backends.cudnn.conv if "conv" in name else torch.backends.cuda.matmul
+    return Call(name, given, _kind(func), backend.fp32_precision == "tf32", made)
+
+
+class _Recorder(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.values, self.memory = Values(), Memory()
+        self.stand_ins = StandIns(self.values, self.memory)
+        self.modules = Modules(self.stand_ins.of)
+        self.sites: Counter[Site] = Counter()
+
+    def _run(self, func: Any, args: Any, kwargs: Any) -> Any:
+        if torch.Tag.data_dependent_output in func.tags:
+            return self.values.read(func, args, kwargs)
+        try:
+            result = in_cudnn_layout(func, args, func(*args, **kwargs))
+        except (NotImplementedError, RuntimeError):
+            if torch.Tag.dynamic_output_shape not in func.tags:
+                raise
+            return self.values.read(func, args, kwargs)
+        if not func.is_view and (written := _written(func, args, result)):
+            self.values.follow(func, args, kwargs, written)
+        return result
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        name = func.overloadpacket.__name__
+        with torch._C.DisableTorchFunction():
+            args, kwargs = tree_map(self.stand_ins.of, (args, kwargs or {}))
+            # Under inference_mode, autograd has not taken such an operator apart.
+            if func.namespace == "aten" and _is_composite(func):
+                with self:
+                    return FUSED.get(name, func.decompose)(*args, **kwargs)
+            if any(argument.name == "device" for argument in func._schema.arguments):
+                kwargs |= {"device": torch.device("meta")}
+            result = self._run(func, args, kwargs)
+            results = tensors_in(result)
+            for t in results:
+                self.memory.add(t)
+            written = _written(func, args, result)
+            only_describes = func.is_view or torch.Tag.inplace_view in func.tags
+            if only_describes or name in _NO_KERNEL or "empty" in name:
+                return result
+            # A single number whose value is known is the host's, like a step counter.
+            if any(t.numel() and (t.dim() or not self.values.knows(t)) for t in written):
+                self.sites[Site(*self.modules.place(), _call(func, args, kwargs, results))] += 1
+            return result
+
+
+def record(call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Recording:
+    recorder = _Recorder()
+    apply = vars(torch.autograd.Function)["apply"].__func__
+
+    def apply_to_stand_ins(cls: Any, *inputs: Any, **options: Any) -> Any:
+        return apply(cls, *map(recorder.stand_ins.of, inputs), **options)
+
+    with (
+        torch.random.fork_rng(devices=[]),
+        patch.object(torch.autograd.Function, "apply", classmethod(apply_to_stand_ins)),
+        autocast_on_any_device(),
+        as_on_cuda(),
+        recorder.modules,
+    ):
+        torch.default_generator.manual_seed(0)
+        args, kwargs = tree_map(recorder.stand_ins.of, (args, dict(kwargs)))
+        with recorder.stand_ins, recorder:
+            call(*args, **kwargs)
+    return Recording(
+        sites=dict(recorder.sites),
+        resident_bytes=recorder.memory.resident_bytes,
+        peak_bytes=recorder.memory.peak_bytes,
+        guesses=sorted(recorder.values.guesses_used),
+    )

@@ -1,0 +1,127 @@
+"""The report of `hwperf.profile`."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from hwperf.basics.groups import grouped
+from hwperf.basics.messages import N_, _, series
+from hwperf.model.limiter import Limiter, largest
+from hwperf.report import terms, words
+from hwperf.report.document import Draw, Left, Page, Report, Row, Table, facts
+from hwperf.workloads import lines_view
+from hwperf.workloads.calls.plot import draw_operators
+from hwperf.workloads.pricing import limiter_of
+from hwperf.workloads.pytorch.model import HOST_S_PER_KERNEL, Entry, Profile
+
+_MOST_SHOWN = 12
+
+
+def _time(entries: Sequence[Entry]) -> float:
+    return sum(entry.time_s for entry in entries)
+
+
+def _limiter(entries: Sequence[Entry]) -> Limiter:
+    by_limiter = grouped(entries, lambda entry: limiter_of(entry.lines))
+    return largest({limiter: _time(own) for limiter, own in by_limiter.items()})
+
+
+def _row(p: Profile, entry: Entry) -> Row:
+    return {
+        "hardware": p.hardware.name,
+        "module": entry.site.module,
+        "backward": entry.site.backward,
+        "name": entry.site.call.name,
+        "shapes": entry.site.call.shapes,
+        "calls": entry.calls,
+        "time_s": entry.time_s,
+        "bound_time_s": entry.bound_time_s,
+        "share": entry.time_s / p.time_s,
+        "limiter": limiter_of(entry.lines),
+        "priced": entry.priced,
+        "spelling": " ".join(line.case.spelling for line in entry.lines),
+    }
+
+
+def _module(entry: Entry) -> str:
+    """Layers that differ only in their number count as one. The model's own name is left out."""
+    path = re.sub(r"\.\d+(?=\.)", ".*", entry.site.module)
+    return path.partition(".")[2] or path or _("outside any module")
+
+
+def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
+    groups = sorted(grouped(p.entries, key).items(), key=lambda pair: -_time(pair[1]))
+    if len(groups) > _MOST_SHOWN + 1:
+        rest = [entry for _name, own in groups[_MOST_SHOWN:] for entry in own]
+        groups[_MOST_SHOWN:] = [(_("{count} others", count=len(groups) - _MOST_SHOWN), rest)]
+    cells = [
+        (
+            name,
+            words.seconds(_time(own)),
+            words.percent(_time(own) / p.time_s),
+            terms.limiter(p.hardware, _limiter(own)),
+        )
+        for name, own in groups
+    ]
+    return Table((Left(header), _("Time"), _("Share"), Left(_("Limiter"))), cells)
+
+
+def _facts(p: Profile) -> Table:
+    memory = _(
+        "{peak} of {capacity}; weights and inputs take {resident}",
+        peak=words.size(p.peak_memory_bytes),
+        capacity=words.size(p.hardware.dram.capacity),
+        resident=words.size(p.recording.resident_bytes),
+    )
+    rate = _(
+        "{rate} TFLOP/s, {share} of the peak",
+        rate=words.number(p.flops / p.time_s, 1e12),
+        share=words.percent(p.peak_share),
+    )
+    pairs = [(_("Device time"), lines_view.time_with_range(p.whole))]
+    if backward := [entry for entry in p.entries if entry.site.backward]:
+        pairs.append((_("Backward pass"), words.seconds(_time(backward))))
+    return facts([*pairs, (_("Products"), rate), (_("Peak memory"), memory)])
+
+
+def _verdict(p: Profile) -> list[str]:
+    pace = N_(
+        "The chip sets the pace: its {kernels:,} kernels take {each} each on average, and eager "
+        "PyTorch needs about {host} to launch one."
+    )
+    if p.launch_bound:
+        pace = N_(
+            "Eager launches set the pace: its {kernels:,} kernels take {each} each on average, and "
+            "a host that needs {host} to launch one takes {total}. A larger batch, CUDA graphs or "
+            "torch.compile would help."
+        )
+    times = {"each": p.time_s / p.kernels, "host": HOST_S_PER_KERNEL, "total": p.host_time_s}
+    lines = [_(pace, kernels=p.kernels, **{k: words.seconds(s) for k, s in times.items()})]
+    return lines if p.fits else [_("It does not fit in the memory."), *lines]
+
+
+def _notes(p: Profile) -> list[str]:
+    notes = [_(guess) for guess in p.recording.guesses]
+    if p.unpriced:
+        shares = series(f"{name} ({share:.1%})" for name, share in p.unpriced.items())
+        notes.append(
+            _("Not priced, and counted as copies of their tensors: {names}.", names=shares)
+        )
+    return notes + lines_view.trust_notes(p.hardware, p.whole.lines)
+
+
+def drawing(p: Profile) -> Draw:
+    return partial(draw_operators, p.hardware, [(line, line.time_s) for line in p.whole.lines])
+
+
+def report(p: Profile) -> Report:
+    title = _("{model} on {chips}", model=p.name, chips=p.hardware.name)
+    by_operation = _table(p, _("Operation"), lambda entry: entry.site.call.name)
+    page = Page(
+        title=title,
+        tables=[_facts(p), _table(p, _("Module"), _module), by_operation],
+        verdict=_verdict(p),
+        notes=_notes(p),
+        explain=lambda: [lines_view.working(title, p.whole)],
+    )
+    return Report([_row(p, entry) for entry in p.entries], [page], drawing(p))

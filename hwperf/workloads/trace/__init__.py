@@ -1,0 +1,1 @@
+"""A trace from torch.profiler, read without torch."""

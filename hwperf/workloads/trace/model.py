@@ -1,0 +1,95 @@
+"""A trace's calls beside the model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Lookup
+from hwperf.report.document import Report
+from hwperf.report.result import PrintedResult
+from hwperf.workloads.calls.call import Call
+from hwperf.workloads.calls.kernels import price_calls, problems_of
+from hwperf.workloads.pricing import Line, Priced, time_of
+from hwperf.workloads.trace.reading import Trace
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Equal calls. `own_lines` are for the traced chip, and `lines` for the one asked about."""
+
+    call: Call
+    calls: int
+    time_s: float
+    own_lines: Sequence[Line]
+    lines: Sequence[Line]
+
+    @property
+    def predicted_time_s(self) -> float | None:
+        return time_of(self.lines) if self.lines else None
+
+    @property
+    def bound_time_s(self) -> float | None:
+        """On the traced chip."""
+        return sum(line.bound_time_s for line in self.own_lines) if self.lines else None
+
+    @property
+    def lost_time_s(self) -> float | None:
+        return None if self.bound_time_s is None else self.time_s - self.bound_time_s
+
+    @property
+    def projected_time_s(self) -> float:
+        """The measured time, scaled as the model's changes. One that is not priced stays."""
+        return self.time_s * (time_of(self.lines) / time_of(self.own_lines) if self.lines else 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraceProfile(PrintedResult):
+    """Its rows are ranked by the time lost against the bound, and unpriced ones come last."""
+
+    trace: Trace = field(repr=False)
+    hardware: Hardware = field(repr=False)
+    rows: Sequence[Compared] = field(repr=False)
+    whole: Priced = field(repr=False)
+
+    @property
+    def is_projection(self) -> bool:
+        return self.trace.hardware not in (None, self.hardware)
+
+    @property
+    def time_s(self) -> float:
+        """Measured: of kernels, copies and fills."""
+        return sum(row.time_s for row in self.rows)
+
+    @property
+    def predicted_time_s(self) -> float:
+        """With the rows that are not priced at their measured time."""
+        return sum(row.predicted_time_s or row.time_s for row in self.rows)
+
+    @property
+    def projected_time_s(self) -> float:
+        return sum(row.projected_time_s for row in self.rows)
+
+    @staticmethod
+    def view(results: Sequence["TraceProfile"]) -> Report:
+        from hwperf.report.merging import merged
+        from hwperf.workloads.trace.view import report
+
+        return merged([report(result) for result in results])
+
+
+def compare(
+    trace: Trace, hw: Hardware, lookup: Lookup, shipped: Callable[[Hardware, None], Lookup]
+) -> TraceProfile:
+    """`shipped` gives the constants of the traced chip, where that is not `hw`."""
+    work = [(call.name, problems_of(call), seen.calls) for call, seen in trace.calls.items()]
+    own = asked = price_calls(hw, work, lookup, trace.wall_s)
+    if trace.hardware and trace.hardware != hw:
+        own = price_calls(trace.hardware, work, shipped(trace.hardware, None), trace.wall_s)
+    rows = [
+        Compared(call, *seen, own_lines, lines)
+        for (call, seen), own_lines, lines in zip(
+            trace.calls.items(), own.lines, asked.lines, strict=True
+        )
+    ]
+    rows.sort(key=lambda row: (not row.lines, -(row.lost_time_s or row.time_s)))
+    return TraceProfile(trace=trace, hardware=hw, rows=rows, whole=asked.whole)

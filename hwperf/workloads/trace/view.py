@@ -1,0 +1,152 @@
+"""The report of `hwperf profile`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hwperf.basics.errors import quoted
+from hwperf.basics.groups import grouped
+from hwperf.basics.messages import _
+from hwperf.report import words
+from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.workloads import lines_view
+from hwperf.workloads.calls.plot import draw_operators
+from hwperf.workloads.pricing import limiter_of
+from hwperf.workloads.trace.model import Compared, TraceProfile
+
+_MOST_SHOWN = 12
+_NAME_WIDTH = 28
+_BUSY = 0.8  # of the trace's span, below which the host is named as the cause
+
+
+def _row(p: TraceProfile, row: Compared) -> Row:
+    return {
+        "hardware": p.hardware.name,
+        "name": row.call.name,
+        "shapes": row.call.shapes,
+        "calls": row.calls,
+        "time_s": row.time_s,
+        "share": row.time_s / p.time_s,
+        "predicted_time_s": row.predicted_time_s,
+        "projected_time_s": row.projected_time_s,
+        "bound_time_s": row.bound_time_s,
+        "lost_time_s": row.lost_time_s,
+        "limiter": limiter_of(row.lines) if row.lines else None,
+        "spelling": " ".join(line.case.spelling for line in row.lines),
+    }
+
+
+def _sum(rows: Sequence[Compared], name: str) -> float:
+    return sum(getattr(row, name) for row in rows)
+
+
+def _ranked(rows: Sequence[Compared], by: str) -> list[tuple[str, list[Compared]]]:
+    """Each operator, whatever its shapes. Kernels' names can fill several lines."""
+    by_name = grouped(rows, lambda row: row.call.name)
+    groups = [(name.removeprefix("void ")[:_NAME_WIDTH], own) for name, own in by_name.items()]
+    groups.sort(key=lambda pair: -_sum(pair[1], by))
+    if len(groups) > _MOST_SHOWN + 1:
+        rest = [row for _name, own in groups[_MOST_SHOWN:] for row in own]
+        groups[_MOST_SHOWN:] = [(_("{count} others", count=len(groups) - _MOST_SHOWN), rest)]
+    return groups
+
+
+def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
+    last = {"projected_time_s": _("Projected")} if p.is_projection else {"bound_time_s": _("Bound")}
+    columns = {"time_s": _("Measured"), "lost_time_s": _("Lost"), "predicted_time_s": _("Model")}
+    columns |= last
+    cells = [
+        (name, f"{_sum(own, 'calls'):,}", *(words.seconds(_sum(own, key)) for key in columns))
+        for name, own in _ranked(rows, "lost_time_s")
+    ]
+    return Table((Left(_("Operation")), _("Calls"), *columns.values()), cells)
+
+
+def _unpriced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
+    times = [(name, _sum(own, "time_s")) for name, own in _ranked(rows, "time_s")]
+    cells = [(name, words.seconds(s), words.percent(s / p.time_s, 1)) for name, s in times]
+    return Table((Left(_("Not priced")), _("Measured"), _("Share")), cells)
+
+
+def _facts(p: TraceProfile) -> Table:
+    measured = _(
+        "{time} on the device, within {span}",
+        time=words.seconds(p.time_s),
+        span=words.seconds(p.trace.wall_s),
+    )
+    change = words.signed_percent(p.predicted_time_s / p.time_s - 1)
+    pairs = [
+        (_("Measured"), measured),
+        (_("Model"), f"{words.seconds(p.predicted_time_s)} ({change})"),
+    ]
+    if p.is_projection:
+        pairs.append((_("Projected"), words.seconds(p.projected_time_s)))
+    return facts(pairs)
+
+
+def _verdict(p: TraceProfile) -> list[str]:
+    lines, worst, busy = [], p.rows[0], p.time_s / (p.trace.wall_s or p.time_s)
+    if worst.lines:
+        loss = _(
+            "The most time is lost in {name} on {shapes}: {time}, against a bound of {bound}.",
+            name=worst.call.name,
+            shapes=worst.call.shapes,
+            time=words.seconds(worst.time_s),
+            bound=words.seconds(worst.bound_time_s),
+        )
+        lines.append(loss)
+    if busy < _BUSY:
+        waiting = _(
+            "The device was busy for {share:.0%} of the span, and otherwise waited for the host. "
+            "The profiler itself slows the host.",
+            share=busy,
+        )
+        lines.append(waiting)
+    return lines
+
+
+def _notes(p: TraceProfile, unpriced: Sequence[Compared]) -> list[str]:
+    notes = []
+    if p.is_projection:
+        projection = _(
+            "The model is for the {chip}. The projection scales each measured time as the model's "
+            "changes between the chips.",
+            chip=p.hardware.name,
+        )
+        notes.append(projection)
+    elif p.trace.hardware is None:
+        taken = _(
+            "No spec matches the trace's device {device}, so it is taken to be the {chip}.",
+            device=quoted(p.trace.device_name),
+            chip=p.hardware.name,
+        )
+        notes.append(taken)
+    if unpriced:
+        notes.append(_("In the totals, what is not priced counts at its measured time."))
+    return notes + lines_view.trust_notes(p.hardware, p.whole.lines)
+
+
+def report(p: TraceProfile) -> Report:
+    traced = p.trace.hardware or p.hardware
+    title = _("{model} on {chips}", model=p.trace.name, chips=traced.name)
+    if p.is_projection:
+        title = _("{run}, projected onto {chip}", run=title, chip=p.hardware.name)
+    priced, unpriced = ([row for row in p.rows if bool(row.lines) is x] for x in (True, False))
+    tables = [_facts(p)]
+    tables += [_priced_table(p, priced)] if priced else []
+    tables += [_unpriced_table(p, unpriced)] if unpriced else []
+    page = Page(
+        title=title,
+        tables=tables,
+        verdict=_verdict(p),
+        notes=_notes(p, unpriced),
+        explain=lambda: [lines_view.working(title, p.whole)],
+    )
+    timed = [
+        (line, line.time_s * row.projected_time_s / (row.predicted_time_s or 1))
+        for row in priced
+        for line in row.lines
+    ]
+    draw = partial(draw_operators, p.hardware, timed) if timed else None
+    totals = ("time_s", "predicted_time_s", "projected_time_s")
+    details = {"total": {name: getattr(p, name) for name in totals}}
+    return Report([_row(p, row) for row in p.rows], [page], draw, details)

@@ -1,0 +1,207 @@
+"""`llm`. Counts come from transformers and from model cards, and the rest from hand arithmetic."""
+
+import json
+
+import pytest
+import torch
+import transformers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hwperf
+from hwperf.workloads.llm.config import shipped_models
+from hwperf.workloads.llm.model import HOST_S_PER_STEP
+
+SMALL = {
+    "hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 6, "num_attention_heads": 4,
+    "num_key_value_heads": 2, "vocab_size": 101, "pad_token_id": 0,
+}  # fmt: skip
+EXPERTS = {"num_experts_per_tok": 2, "moe_intermediate_size": 24}
+LATENT = EXPERTS | {
+    "num_key_value_heads": 4, "n_routed_experts": 8, "n_shared_experts": 2, "kv_lora_rank": 16,
+    "first_k_dense_replace": 2, "qk_nope_head_dim": 12, "qk_rope_head_dim": 4, "v_head_dim": 8,
+}  # fmt: skip
+LLAMA = SMALL | {"model_type": "llama"}
+
+
+def as_transformers_counts(config):
+    with torch.device("meta"):
+        model = transformers.AutoModelForCausalLM.from_config(config)
+    return sum(weight.numel() for weight in model.parameters())
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes"),
+    [
+        ("llama", {}),
+        ("llama", {"tie_word_embeddings": True, "head_dim": 24}),
+        ("llama", {"attention_bias": True, "mlp_bias": True}),
+        ("llama4_text", {"num_local_experts": 4, "interleave_moe_layer_step": 2}),
+        ("mistral", {"head_dim": 32}),
+        ("mixtral", {}),
+        ("qwen2", {}),
+        ("qwen2_moe", EXPERTS | {"mlp_only_layers": [1], "shared_expert_intermediate_size": 40}),
+        ("qwen3", {"attention_bias": True}),
+        ("qwen3_moe", EXPERTS | {"decoder_sparse_step": 2}),
+        ("deepseek_v2", LATENT | {"q_lora_rank": None}),
+        ("deepseek_v3", LATENT | {"attention_bias": True}),
+        ("gemma", {}),
+        ("gemma2", {}),
+        ("gemma3_text", {"tie_word_embeddings": False}),
+        ("phi", {"qk_layernorm": True}),
+        ("phi3", {}),
+        ("phimoe", {"attention_bias": True, "lm_head_bias": True}),
+        ("gpt_oss", {"num_local_experts": 8}),
+    ],
+)
+def test_parameters_as_transformers_counts_them(kind, changes, tmp_path):
+    config = transformers.AutoConfig.for_model(kind, **SMALL | changes)
+    config.save_pretrained(tmp_path)
+    assert hwperf.llm(tmp_path).parameters == as_transformers_counts(config)
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_the_shipped_models_as_transformers_counts_them(name):
+    fields = json.loads(shipped_models()[name].read_text())
+    config = transformers.AutoConfig.for_model(**fields)
+    assert hwperf.llm(name).parameters == as_transformers_counts(config)
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes"),
+    [("qwen3", {"head_dim": 24}), ("gemma2", {"sliding_window": 9}), ("phi3", {})],
+)
+def test_the_cache_as_transformers_fills_it(kind, changes):
+    config = transformers.AutoConfig.for_model(kind, **SMALL | changes)
+    model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
+    layers = model(torch.ones(1, 5, dtype=torch.long), use_cache=True).past_key_values.layers
+    held = sum(layer.keys.nbytes + layer.values.nbytes for layer in layers)
+    assert 5 * hwperf.llm(config.to_dict()).kv_bytes_per_token == held
+
+
+@pytest.mark.parametrize(
+    ("name", "billions", "active"),
+    [("mixtral-8x7b", 46.7, 12.9), ("deepseek-v3", 671.0, 37.6), ("qwen3-30b-a3b", 30.5, 3.35)],
+)
+def test_experts_against_the_model_cards(name, billions, active):
+    e = hwperf.llm(name)
+    assert (e.parameters, e.active_parameters) == pytest.approx(
+        (billions * 1e9, active * 1e9), 2e-3
+    )
+
+
+def test_cache_by_hand():
+    assert hwperf.llm("deepseek-v3").kv_bytes_per_token == 61 * (512 + 64) * 2
+    assert hwperf.llm("llama-3.1-8b", kv_dtype="fp8").kv_bytes_per_token == 32 * 2 * 8 * 128
+    # Sixteen ranks hold two copies of eight heads.
+    assert hwperf.llm("llama-3.1-70b", tp=16).kv_bytes_per_token == 80 * 2 * 16 * 128 * 2
+    # Of Gemma 3's 62 layers, every sixth sees past its window of 1,024.
+    e = hwperf.llm("gemma-3-27b", prompt=9000, output=1000)
+    assert e.memory_bytes - e.weight_bytes == (10 * 10000 + 52 * 1024) * 2 * 16 * 128 * 2
+
+
+def test_the_largest_batch_by_hand():
+    most = int((0.9 * 80 * 2**30 - 2 * 8_030_261_248) / (131072 * 1280))
+    assert hwperf.llm("llama-3.1-8b", batch=most).max_batch == most
+    assert hwperf.llm("llama-3.1-8b", batch=most).fits
+    assert hwperf.llm("llama-3.1-8b", batch=most + 1).decode_step_time_s is None
+
+
+IN_MATRICES = 6 * (64 * 128 + 64 * 64 + 3 * 64 * 96)
+THE_REST = 2 * (2 * 101 * 64 + 13 * 64)
+
+
+@pytest.mark.parametrize(
+    ("quantisation", "each"),
+    [
+        ({"quant_method": "awq", "bits": 4, "group_size": 32}, 1 / 2 + 2.5 / 32),
+        ({"quant_method": "fp8", "weight_block_size": [32, 32]}, 1 + 4 / 1024),
+    ],
+)
+def test_quantised_weights_carry_their_scales(quantisation, each):
+    e = hwperf.llm(LLAMA | {"quantization_config": quantisation})
+    assert e.weight_bytes == IN_MATRICES * each + THE_REST
+
+
+def test_a_nested_text_config(as_json, written):
+    path = written("config.json", json.dumps({"model_type": "llava", "text_config": LLAMA}))
+    answer = as_json("llm", path.parent)
+    assert answer.rows[0]["weight_bytes"] == 2 * IN_MATRICES + THE_REST
+    assert "Only the language model" in answer.notes
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"model_type": "mamba"}, "model_type"),
+        ({"hidden_size": None}, "hidden_size: missing"),
+        ({"num_hidden_layers": 1e9}, "num_hidden_layers"),
+        ({"num_key_value_heads": 3}, "num_key_value_heads"),
+        ({"num_local_experts": 8}, "num_local_experts"),
+        ({"layer_types": ["linear_attention"] * 6}, "layer_types"),
+        ({"tie_word_embeddings": "no"}, "tie_word_embeddings"),
+        ({"quantization_config": {"quant_method": "hqq"}}, "quantization_config.quant_method"),
+        ({"text_config": {"model_type": "llama"}}, "text_config.hidden_size"),
+    ],
+)
+def test_what_is_not_understood_is_named(refusal, written, changes, named):
+    assert named in refusal("llm", written("m.json", json.dumps(LLAMA | changes)))
+
+
+def test_other_bad_input(refusal, written, tmp_path):
+    assert "Did you mean llama-3.1-8b" in refusal("llm llama-3.1-8c")
+    assert "has no config.json" in refusal("llm", tmp_path)
+    assert "not valid JSON" in refusal("llm", written("m.json", "{"))
+    assert "do not divide among 3 ranks" in refusal("llm llama-3.1-8b --tp 3")
+    assert "batch" in refusal("llm gpt2 --batch 0")
+
+
+def test_a_step_is_the_sum_of_estimates_that_can_be_asked_for(as_json, rows):
+    answer = as_json("llm qwen3-30b-a3b --tp 2 --batch 4 --prompt 1000 --output 200").json
+    *kernels, host = (row for row in answer["breakdown"] if row["step"] == "decode")
+    again = rows("estimate --timer graph", *(row["spelling"] for row in kernels))
+    total_s = sum(own["count"] * row["time_s"] for own, row in zip(kernels, again, strict=True))
+    assert answer["rows"][0]["decode_step_time_s"] == pytest.approx(total_s + host["time_s"])
+    spelt = {row["spelling"].split(",dtype")[0]: row["count"] for row in kernels}
+    assert spelt["attention:4x16x1x128,kv_heads=2,kv_len=1100"] == 48
+    assert spelt[f"all-reduce:{4 * 2048 * 2}x2"] == 2 * 48 + 1
+
+
+def test_prefill_does_two_flops_for_each_weight_and_token():
+    e = hwperf.llm("llama-3.1-8b", batch=2, prompt=512)
+    in_layers, logits = 32 * 4096 * (6144 + 4096 + 3 * 14336), 4096 * 128256
+    done = sum(line.flops for line in e.prefill.lines if line.case.problem.op == "matmul")
+    assert done == 2 * 1024 * in_layers + 2 * 2 * logits
+
+
+def test_decoding_turns_at_the_ridge_point(cli):
+    """A bf16 weight is two bytes and two FLOPs a token, and 989.4 / 3.352 is 295.2."""
+    e = hwperf.llm("llama-3.1-8b")
+    assert e.compute_bound_batch == 296
+    assert 1 < (e.decode_step_time_s - HOST_S_PER_STEP) / (15e9 / 3.352e12) < 1.6
+    assert 100 < e.joules_per_token * e.tokens_per_s < 700  # watts
+    text = cli("llm llama-3.1-8b").text
+    assert "Decoding is memory-bound" in text and "queueing" in text
+
+
+def test_chips_side_by_side_and_a_sweep(rows, cli):
+    found = rows("llm llama-3.1-8b --hw H100 --hw 910B2 --hw T4 --batch 1..4")
+    assert [(row["batch"], row["fits"]) for row in found[2:7:2]] == [
+        (4, True),
+        (2, True),
+        (1, False),
+    ]
+    assert "It fits with --tp 2" in cli("llm llama-3.1-70b").text
+
+
+@settings(max_examples=15)
+@given(
+    name=st.sampled_from(["llama-3.2-1b", "gpt-oss-20b", "gemma-2-9b"]),
+    hw=st.sampled_from(["H100", "A100", "B200", "910B2", "MI300X"]),
+    batch=st.integers(1, 8),
+    prompt=st.integers(1, 3000),
+)
+def test_more_work_never_takes_much_less_time(name, hw, batch, prompt):
+    one, more = (hwperf.llm(name, hw=hw, batch=n * batch, prompt=prompt) for n in (1, 4))
+    assert one.prefill.bound_time_s < one.prefill_time_s < 1.05 * more.prefill_time_s
+    assert one.tokens_per_s < more.tokens_per_s
