@@ -1,8 +1,10 @@
-"""How fast hwperf itself is: start-up, a batch of predictions, a long file, and `tune`.
+"""How fast hwperf itself is: start-up, a batch of predictions, long files, `llm` and `tune`.
 
 python benchmarks/speed.py
 """
 
+import gzip
+import json
 import os
 import random
 import statistics
@@ -15,6 +17,7 @@ from pathlib import Path
 import hwperf
 
 HWPERF = [sys.executable, "-m", "hwperf"]
+TRACE = Path(__file__).parent.parent / "tests/data/traces/gpt2-backward-4x1024.json.gz"
 BASELINE = [sys.executable, "-c", "import typer, rich, pydantic, yaml"]
 
 
@@ -51,6 +54,21 @@ def long_files() -> None:
             print(f"matmul --shapes, {count:,} rows: {seconds:.1f} s, {mib:.0f} MiB")
 
 
+def whole_models() -> None:
+    print(f"llm: {run([*HWPERF, 'llm', 'llama-3.1-8b'])[0]:.2f} s")
+    step = json.loads(gzip.decompress(TRACE.read_bytes()))
+    events = json.dumps(step["traceEvents"], indent=1)[1:-1]
+    with tempfile.TemporaryDirectory() as folder:
+        for mib in (80, 320):
+            with (path := Path(folder, "trace.json")).open("w") as file:
+                file.write('{"traceEvents": [null')
+                for copy in range(100, 100 + (mib << 20) // len(events)):  # each with its own ids
+                    file.write("," + events.replace('"External id": ', f'"External id": {copy}'))
+                file.write("]}")
+            seconds, peak = run([*HWPERF, "profile", str(path), "--hw", "H100"])
+            print(f"profile, {mib} MiB: {seconds:.1f} s, {peak:.0f} MiB")
+
+
 def in_process() -> None:
     hwperf.matmul("64x64x64")  # reads the spec and the constants
     batch, start = shapes(10_000), time.perf_counter()
@@ -67,4 +85,5 @@ def in_process() -> None:
 if __name__ == "__main__":
     start_up()
     long_files()
+    whole_models()
     in_process()

@@ -205,3 +205,16 @@ def test_more_work_never_takes_much_less_time(name, hw, batch, prompt):
     one, more = (hwperf.llm(name, hw=hw, batch=n * batch, prompt=prompt) for n in (1, 4))
     assert one.prefill.bound_time_s < one.prefill_time_s < 1.05 * more.prefill_time_s
     assert one.tokens_per_s < more.tokens_per_s
+
+
+def test_a_small_batch_reads_only_the_experts_that_it_picks():
+    """Four tokens each miss an expert with a chance of 120 in 128, so 29 of them are busy."""
+    lines = hwperf.llm("qwen3-30b-a3b", batch=4).decode.lines
+    assert "experts:4x2048x768x29x8,dtype=bf16" in [line.case.spelling for line in lines]
+
+
+def test_all_ranks_draw_power_and_each_stays_under_its_cap():
+    capped = hwperf.load("H100", set={"power": "250W"})
+    free, e = (hwperf.llm("llama-3.1-70b", hw=hw, tp=4, batch=64) for hw in ("H100", capped))
+    assert e.joules_per_token * e.tokens_per_s == pytest.approx(4 * 250, rel=0.02)
+    assert e.prefill_time_s > 1.5 * free.prefill_time_s

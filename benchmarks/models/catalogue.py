@@ -39,7 +39,10 @@ def model_of(name: str, device: str) -> Any:
     config = transformers.AutoConfig.for_model(kind, use_cache=False, **changes)
     maker = AutoModelForCausalLM if name in LANGUAGE_MODELS else AutoModel
     with torch.device(device):
-        return maker.from_config(config, dtype=torch.bfloat16)
+        model = maker.from_config(config, dtype=torch.bfloat16)
+    if kind == "gemma2":  # the recordings have fused attention, which later versions switch off
+        model.config._attn_implementation = "sdpa"
+    return model
 
 
 def input_of(name: str, batch: int, size: int, device: str) -> torch.Tensor:
