@@ -36,10 +36,14 @@ $(VENV)/tritons/%: | $(VENV)/.installed
 	$(BIN)/pip install --quiet --no-deps --upgrade --target $@.new $(subst -,==,$*) pybind11 setuptools
 	mv $@.new $@
 
-# Collects every message that a user reads. A test fails when the catalogue is out of date.
+# Collects every message that a user reads, and compiles the translations. Run it again after
+# translating. A test fails when a catalogue is out of date.
 messages: $(VENV)/.installed
 	$(BIN)/pybabel --quiet extract --omit-header --no-location --sort-output \
-		--output hwperf/locale/hwperf.pot hwperf
+		--output $(VENV)/hwperf.pot hwperf
+	$(BIN)/pybabel --quiet update --domain hwperf --input-file $(VENV)/hwperf.pot --width 100 \
+		--output-dir hwperf/locale --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel --quiet compile --domain "hwperf phrases terms" --directory hwperf/locale
 
 # Refits the shipped constants. PUBLIC is a folder of others' measurements: see docs/accuracy.md.
 calibration: $(VENV)/.installed

@@ -1,3 +1,4 @@
+import importlib
 import json
 import os
 import subprocess
@@ -10,6 +11,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hwperf.cli import main
+
+os.environ["HWPERF_LANG"] = "en"
+importlib.import_module("hwperf.cli.commands")  # its help is in the language that it is loaded in
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

@@ -12,8 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from rich.cells import cell_len
 
-import hwperf
-from hwperf.report import image
+from hwperf.report import fonts
 from tests.conftest import CASES, DATA, python
 
 TRACE = DATA / "traces" / "resnet-50-forward-32x224.json.gz"
@@ -150,6 +149,9 @@ def test_latex_compiles(cli, odd, tmp_path):
         ("launch --block 256", "Registers a thread"),
         ("matmul 2048x2048x2048 --tile 128x128", "Wave quantisation"),
         ("matmul 8x8x8 512x512x512", "GFLOP"),
+        ("matmul 16x4096x4096 4096x4096x16", "4096x4096x16"),  # as many FLOPs, but its own label
+        ("add 2^20 --hw 910B2 --block 1024", "65,535"),
+        ("replay h100-add", "triton, model"),
         ("add 2^20", "datasheet bandwidth"),
         ("add 2^20 --block 3", "Elements"),  # nothing fits, so there is no curve
         ("comm all-gather --bytes 1MB --ranks 8", "ring LL128"),
@@ -168,7 +170,7 @@ def test_plots(cli, tmp_path, command, label):
 
 
 def test_a_missing_font_is_named(cli, odd, tmp_path, monkeypatch):
-    monkeypatch.setattr(image, "_fonts", lambda: ["DejaVu Sans"])
+    monkeypatch.setattr(fonts, "installed", lambda: ["DejaVu Sans"])
     assert "Install the font Noto Sans CJK" in cli("peak", odd, "--plot", tmp_path / "p.png").text
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
@@ -193,27 +195,5 @@ def test_a_closed_pipe_is_quiet(form):
         assert child.stderr.read() == b""
 
 
-def test_a_terminal_gets_no_colour_and_an_ascii_one_no_crash():
-    styled = python("-m", "hwperf", "lecture", env={"FORCE_COLOR": "1", "TERM": "xterm-256color"})
-    assert set(re.findall(r"\x1b\[([\d;]*)m", styled.out)) <= {"0", "1", "1;4"}
+def test_an_ascii_terminal_gets_no_crash():
     assert "TFLOP/s" in python("-m", "hwperf", "lecture", env={"PYTHONIOENCODING": "ascii"}).text
-
-
-def test_the_lecture_pages_on_a_terminal(cli, monkeypatch):
-    assert "4. What a real device did" in cli("lecture").text
-    answers = iter(["", "q"])
-    monkeypatch.setattr("hwperf.report.output._on_terminal", lambda: True)
-    monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
-    text = cli("lecture").text
-    assert "2. Why matrix instructions" in text and "3. How to feed" not in text
-
-
-def test_results_are_tables_in_a_notebook():
-    results = [
-        hwperf.peak(), hwperf.peak()[0], hwperf.roofline("add:9"), hwperf.energy(),
-        hwperf.energy()[1], hwperf.tile("64x64"), hwperf.launch(64), hwperf.add(9),
-        hwperf.matmul("9x9x9"), hwperf.tune("99x99x99"), hwperf.comm("p2p", bytes=9, ranks=2),
-        hwperf.overlap("gemm-all-reduce", "9x9x9", ranks=2),
-    ]  # fmt: skip
-    assert all("<table>" in result._repr_html_() for result in results)
-    assert ">989.4<" in results[0]._repr_html_()

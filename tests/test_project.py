@@ -14,7 +14,7 @@ from hwperf.cli.commands import COMMANDS
 from hwperf.evaluate.calibration import shipped_calibrations
 from tests.conftest import ROOT, python, spawn
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 CPU = {"TRITON_INTERPRET": "1"}
 
 
@@ -47,6 +47,17 @@ def test_output_shown_in_the_manual_is_real(cli, page):
         command, *shown = block.splitlines()
         printed = cli("", *shlex.split(command)[2:]).out.splitlines()
         assert [line for line in shown if line not in printed and line != "..."] == []
+
+
+def test_the_readmes_table_is_todays(cli, tmp_path):
+    assert cli("peak V100 A100 H100 --brief --export", tmp_path / "peak.svg").code == 0
+    assert (tmp_path / "peak.svg").read_bytes() == (ROOT / "docs/images/peak.svg").read_bytes()
+
+
+def test_the_manuals_lesson_runs(cli, written):
+    lesson = (ROOT / "docs" / "teaching.md").read_text("utf-8").split("````")[1]
+    text = cli("lecture V100 --lesson", written("a.md", lesson.removeprefix("markdown"))).text
+    assert text.startswith("Feeding V100") and "85.33 FLOP/B" in text and "Answer 1" in text
 
 
 def test_the_manuals_operation_needs_one_folder_and_one_line(written, tmp_path):
@@ -125,7 +136,9 @@ def test_an_installed_package_finds_its_specs(built, tmp_path, source):
     target = git_url(built, tmp_path / "git") if source == "git" else next(built.glob(source))
     options = ("--no-deps", "--no-index", "--no-build-isolation", "--target", tmp_path / "site")
     assert python("-m", "pip", "install", *options, target).code == 0
-    script = "import hwperf.cli as c; print(c.__file__); c.main(['lecture', '--format', 'csv'])"
+    script = "import hwperf.cli as c; print(c.__file__);"
+    script += "c.main('lecture --format csv --lang zh --export d.html'.split())"
     outcome = python("-c", script, env={"PYTHONPATH": str(tmp_path / "site")}, cwd=tmp_path)
     assert outcome.out.startswith(str(tmp_path / "site")) and "H100 SXM5" in outcome.text
+    assert "第 1 题答案" in (tmp_path / "d.html").read_text("utf-8")
     assert sys.executable in (tmp_path / "site" / "bin" / "hwperf").read_text()

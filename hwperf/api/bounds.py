@@ -79,7 +79,7 @@ def roofline(
     cost = Cost(parse_quantity(flops, "FLOP", "flops"), parse_quantity(bytes, "B", "bytes"))
     peak = matrix_rate(chip, chip.matmul_dtype(dtype))
     return Roofline(
-        name=_("given work"), dtype=peak.dtype, cost=cost, peak=peak, measured_time_s=time_s
+        name="given work", dtype=peak.dtype, cost=cost, peak=peak, measured_time_s=time_s
     )
 
 

@@ -68,6 +68,14 @@ def replay(recording: Recording, hw: Hardware, calibration: CalibrationLike) -> 
     return measured.report(recording, hw, compare(hw, recording.rows, lookup_for(hw, calibration)))
 
 
+def excerpt(hw: Hardware, calibration: CalibrationLike) -> Report:
+    recorded, recording = sources.excerpt(hw)
+    if recorded is hw:
+        return replay(recording, hw, calibration)
+    note = _("No recording of {chip} is shipped, so this is another chip.", chip=hw.name)
+    return replay(recording, recorded, None).with_notes([note])
+
+
 def _scored(title: str, found: Measurements, calibration: CalibrationLike) -> Report:
     hw, every = found.hardware, found.rows
     compared = compare(hw, every, lookup_for(hw, calibration))

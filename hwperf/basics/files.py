@@ -135,6 +135,13 @@ def check_writable(path: PathLike) -> None:
     raise InputError(message)
 
 
+def make_folder(path: PathLike) -> None:
+    try:
+        Path(path).mkdir(exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+
+
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace a file in one step, so that a failure leaves the old one whole."""
     check_writable(path)

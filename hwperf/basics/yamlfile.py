@@ -16,11 +16,18 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_yaml(path: PathLike) -> dict[str, Any]:
-    """The file's top-level mapping, with keys in lower case.
+    text = read_text(path, MAX_YAML_BYTES)
+    try:
+        return parse_yaml(text)
+    except InputError as error:
+        raise error.at(path) from None
+
+
+def parse_yaml(text: str) -> dict[str, Any]:
+    """The top-level mapping, with keys in lower case.
 
     Scalars stay text for the schema to read, since YAML's own guesses misread `1e9` and `no`.
     """
-    text = read_text(path, MAX_YAML_BYTES)
     text = re.sub(
         r"(?m)^[ \t\u00a0\u3000]+", lambda indent: " " * len(indent[0].expandtabs(4)), text
     )
@@ -35,9 +42,9 @@ def read_yaml(path: PathLike) -> dict[str, Any]:
         invalid = InputError(_("not valid YAML ({reason})", reason=error.problem))
         if error.problem_mark:
             invalid = invalid.on_line(error.problem_mark.line + 1)
-        raise invalid.at(path) from None
+        raise invalid from None
     except (yaml.YAMLError, UnicodeError, InputError) as error:
-        raise InputError(str(error).splitlines()[0]).at(path) from None
+        raise InputError(str(error).splitlines()[0]) from None
 
 
 def _check_size(text: str) -> None:

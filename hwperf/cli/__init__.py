@@ -10,17 +10,38 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import zip_longest
 
-from hwperf.basics.errors import HwperfError, InputError
+from hwperf.basics.errors import HwperfError, InputError, unknown
+from hwperf.basics.messages import LANGUAGES, _, language, language_named, speaking
 from hwperf.basics.remarks import keeping_remarks
 
-_PLAINER = {"µ": "u", "×": "x", "²": "2", "³": "3"}
+_PLAINER = {
+    "µ": "u",
+    "×": "x",
+    "²": "2",
+    "³": "3",
+    "†": "+",
+    **dict.fromkeys("▌▋▊▉█", "#"),
+    **dict.fromkeys("▏▎▍", ""),
+}
 
 
 def _in_plainer_letters(error: UnicodeError) -> tuple[str, int]:
     """For a character that the terminal's encoding lacks, as GBK lacks the µ of µs."""
     assert isinstance(error, UnicodeEncodeError)
     return _PLAINER.get(error.object[error.start], "?"), error.start + 1
+
+
+def _language(arguments: Sequence[str]) -> tuple[str, str]:
+    """The language, and where it was named. The help needs it before typer reads any option."""
+    named = os.environ.get("HWPERF_LANG") or language(), "HWPERF_LANG"
+    for word, following in zip_longest(arguments, arguments[1:]):
+        if word == "--lang" and following is not None:
+            named = following, "--lang"
+        elif word.startswith("--lang="):
+            named = word.partition("=")[2], "--lang"
+    return named
 
 
 def _run(arguments: Sequence[str]) -> object:
@@ -62,4 +83,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="plainer")
-    raise SystemExit(_run(sys.argv[1:] if arguments is None else arguments))
+    arguments = sys.argv[1:] if arguments is None else arguments
+    name, place = _language(arguments)
+    if (code := language_named(name)) is None:
+        print(_("Error: {error}", error=unknown(place, name, LANGUAGES)), file=sys.stderr)
+        raise SystemExit(2)
+    with speaking(code):
+        raise SystemExit(_run(arguments))

@@ -1,6 +1,8 @@
 """Where a command's report goes: to the terminal, an exported table and a plot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from hwperf.basics.errors import InputError, quoted
@@ -8,12 +10,25 @@ from hwperf.basics.files import check_writable
 from hwperf.basics.messages import _, one_of
 from hwperf.basics.remarks import kept_remarks
 from hwperf.basics.words import parse_choice
+from hwperf.cli.shared import selection
 from hwperf.report import output
 from hwperf.report.document import Report
 from hwperf.report.merging import merged
 
 INTERRUPTED = 130
 _SHORT_FORMATS = {"md": "markdown", "tex": "latex"}
+_kept: ContextVar[list[Report] | None] = ContextVar("reports", default=None)
+
+
+@contextmanager
+def keeping_reports() -> Iterator[list[Report]]:
+    """Within this, answers go into the list. None is printed, and none may name a file to write."""
+    reports: list[Report] = []
+    token = _kept.set(reports)
+    try:
+        yield reports
+    finally:
+        _kept.reset(token)
 
 
 def complain(error: Exception) -> None:
@@ -33,21 +48,42 @@ class Answer:
     """Made first, so that a bad format or path is refused before any long work."""
 
     def __init__(
-        self, form: str, export: str | None, plot: str | None = None, *, explain: bool = False
+        self,
+        form: str,
+        export: str | None,
+        plot: str | None = None,
+        *,
+        explain: bool = False,
+        exports: Sequence[str] = output.EXPORTS,
     ) -> None:
         self.form = parse_choice(_SHORT_FORMATS.get(form, form), "format", output.Format)
-        _check_target(export, output.EXPORTS, "--export")
+        asks_for_output = (export, plot, self.form) != (None, None, output.Format.TABLE)
+        if asks_for_output and _kept.get() is not None:
+            message = _(
+                "A lesson's command writes no file and takes no --format. For a picture, give "
+                "--plot without a file"
+            )
+            raise InputError(message)
+        _check_target(export, exports, "--export")
         _check_target(plot, output.PLOTS, "--plot")
         if export and plot and Path(export).resolve() == Path(plot).resolve():
             raise InputError(_("--export and --plot name the same file"))
         self.export, self.plot, self.explain = export, plot, explain
+
+    @property
+    def for_programs(self) -> bool:
+        return self.form in (output.Format.JSON, output.Format.CSV)
 
     def give_each(self, reports: Iterable[Report]) -> None:
         """One report for each chip."""
         self.give(merged(list(reports)))
 
     def give(self, report: Report, *, instead_of_table: str | None = None) -> None:
-        report = report.with_notes(kept_remarks())
+        chosen, earlier = selection(), kept_remarks()
+        report = chosen.for_programs(report) if self.for_programs else chosen.for_people(report)
+        if (kept := _kept.get()) is not None:
+            kept.append(report)
+            return
         if self.explain:
             report = report.with_working()
         if self.plot:
@@ -55,12 +91,12 @@ class Answer:
 
             if report.draw is None:
                 raise InputError(_("this answer has nothing to draw")).at("--plot")
-            report = report.with_notes(image.save(report.draw, self.plot))
+            image.save(report.draw, self.plot, chosen.title)
         if self.export:
-            output.export_report(report, self.export)
+            output.export_report(report.with_notes(earlier), self.export)
         if instead_of_table is not None and self.form is output.Format.TABLE:
             print(instead_of_table)
             for note in kept_remarks():
                 output.warn(note)
         else:
-            output.print_report(report, self.form)
+            output.print_report(report.with_notes(kept_remarks()), self.form)

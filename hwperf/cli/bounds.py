@@ -10,7 +10,8 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.basics.words import join_spaced_shapes
+from hwperf.basics.ranges import expanded
+from hwperf.calculators.peak.model import headline_of
 from hwperf.calculators.tile.attention import USUAL_TILES
 from hwperf.calculators.tile.config import LECTURE_TILES
 from hwperf.cli.answer import Answer
@@ -31,6 +32,7 @@ from hwperf.cli.options import (
     Words,
     chips_of,
     constants_of,
+    sizes_of,
 )
 from hwperf.report.output import warn
 from hwperf.report.result import Result, Results
@@ -45,6 +47,9 @@ def peak(
         Text, Option(metavar="RATE", help=_("Replace the rated clocks, like 1.83GHz."))
     ] = None,
     sparse: Annotated[bool, Option("--sparse", help=_("With 2:4 sparsity."))] = False,
+    headline: Annotated[
+        bool, Option("--headline", help=_("Only the peak that a chip is known by."))
+    ] = False,
     explain: Explain = False,
     form: Format = "table",
     export: Export = None,
@@ -52,7 +57,8 @@ def peak(
 ) -> None:
     answer = Answer(form, export, plot, explain=explain)
     by_chip = (hwperf.peak(c, dtype=dtype, clock=clock, sparse=sparse) for c in chips_of(hw, names))
-    answer.give(Results(p for peaks in by_chip for p in peaks).report())
+    chosen = ([headline_of(peaks)] if headline else peaks for peaks in by_chip)
+    answer.give(Results(p for peaks in chosen for p in peaks).report())
 
 
 def roofline(
@@ -87,7 +93,7 @@ def roofline(
         from hwperf.api.measurements import cloud_of
 
         clouds = [cloud_of(name, chips[0]) for name in measured]
-    works: list[dict[str, Text]] = [{"op": name} for name in op or ()]
+    works: list[dict[str, Text]] = [{"op": name} for name in expanded(op or ())]
     if flops is not None or bytes is not None:
         works.append({"flops": flops, "bytes": bytes})
     if time and len(time) != len(works):
@@ -129,8 +135,9 @@ def energy(
 
         constants = constants_of(calibration)
         answer.give_each(
-            kernel_energy(op, hw=chip, dtype=dtype, tile=tile, calibration=constants).report()
+            kernel_energy(each, hw=chip, dtype=dtype, tile=tile, calibration=constants).report()
             for chip in chips
+            for each in expanded([op])
         )
     elif (dtype, tile, calibration) != (None, None, None):
         raise InputError(
@@ -158,7 +165,7 @@ def tile(
     export: Export = None,
 ) -> None:
     answer = Answer(form, export, explain=explain)
-    shapes = join_spaced_shapes(tiles or (LECTURE_TILES if head_dim is None else USUAL_TILES))
+    shapes = sizes_of(tiles or (LECTURE_TILES if head_dim is None else USUAL_TILES), sides=2)
     of_kind: Callable[..., Result] = partial(hwperf.tile, layout=layout or "nn")
     if head_dim is not None:
         if layout is not None:

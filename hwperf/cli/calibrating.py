@@ -28,7 +28,7 @@ from hwperf.cli.options import (
     Timer,
     Words,
 )
-from hwperf.cli.setting import as_set
+from hwperf.cli.shared import as_set
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.registry import parse_op

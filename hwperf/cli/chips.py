@@ -2,7 +2,7 @@
 
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import Chips, Export, Format, Hw, chips_of
-from hwperf.cli.setting import as_set
+from hwperf.cli.shared import as_set
 from hwperf.hardware.catalogue import shipped
 from hwperf.report.chips import list_report, show_report
 
@@ -17,4 +17,4 @@ def list_chips(*, hw: Hw = None, form: Format = "table", export: Export = None) 
 def show(
     names: Chips = None, *, hw: Hw = None, form: Format = "table", export: Export = None
 ) -> None:
-    Answer(form, export).give_each(map(show_report, chips_of(hw, names)))
+    Answer(form, export).give(show_report(chips_of(hw, names)))

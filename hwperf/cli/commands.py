@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from hwperf.basics.errors import quoted
 from hwperf.basics.messages import _
@@ -23,10 +22,12 @@ from hwperf.cli import (
     recordings,
     teaching,
 )
-from hwperf.cli.setting import with_set_option
+from hwperf.cli.shared import LANGUAGE_HELP, with_shared_options
+from hwperf.cli.typer_words import Command, Group
 
 app = typer.Typer(
     help=_("Predict what a GPU or NPU can do, show the arithmetic, and prove it on real hardware."),
+    cls=Group,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode="rich",
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 
 
-class _Command(TyperCommand):
+class _Command(Command):
     """Notes an option that takes one value and was given several, of which typer keeps the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -65,6 +66,7 @@ def _root(
             "--version", callback=_print_version, is_eager=True, help=_("Show the version.")
         ),
     ] = False,
+    lang: Annotated[str | None, typer.Option(metavar="en|zh", help=LANGUAGE_HELP)] = None,
 ) -> None:
     pass
 
@@ -92,9 +94,9 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "replay": (recordings.replay, _MEASUREMENTS, _("Show a recording beside the model.")),
     "validate": (recordings.validate, _MEASUREMENTS, _("Score the model on measurements.")),
     "calibrate": (calibrating.calibrate, _MEASUREMENTS, _("Fit the constants, and score the fit.")),
-    "lecture": (teaching.lecture, _TEACHING, _("The tensor-core story, a screen at a time.")),
+    "lecture": (teaching.lecture, _TEACHING, _("A lesson on the terminal, or as slides.")),
 }
 for _name, (_function, _heading, _summary) in COMMANDS.items():
     app.command(_name, cls=_Command, help=_summary, rich_help_panel=_heading)(
-        with_set_option(_function)
+        with_shared_options(_function)
     )

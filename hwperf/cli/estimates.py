@@ -8,7 +8,6 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.basics.words import join_spaced_shapes
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
     Block,
@@ -28,7 +27,7 @@ from hwperf.cli.options import (
     Warps,
     Words,
     chips_of,
-    one_shape,
+    sizes_of,
     sizes_or_file,
 )
 from hwperf.report.merging import merged
@@ -56,7 +55,7 @@ def estimate(
     answer = Answer(form, export, plot, explain=explain)
     answer_on = partial(
         hwperf.estimate,
-        *join_spaced_shapes(ops or ()),
+        *sizes_of(ops),
         shapes=shapes,
         dtype=dtype,
         layout=layout,
@@ -98,7 +97,7 @@ def matmul(
     plot: Plot = None,
 ) -> None:
     answer = Answer(form, export, plot, explain=explain)
-    cases = sizes_or_file(sizes, shapes, "4096x4096x4096")
+    cases = sizes_or_file(sizes, shapes, "4096x4096x4096", sides=3)
     answer_on = partial(
         hwperf.matmuls,
         cases,
@@ -121,7 +120,8 @@ def matmul(
 
 def add(
     sizes: Annotated[
-        Words, Argument(metavar="N", help=_("Elements, like 2^24, or one array's bytes."))
+        Words,
+        Argument(metavar="N", help=_("Elements, like 2^24 or 2^12..2^27, or one array's bytes.")),
     ] = None,
     *,
     shapes: Shapes = None,
@@ -172,14 +172,13 @@ def tune(
     from hwperf.ops.matmul import tune_view
 
     answer = Answer(form, export, explain=explain)
-    chips = chips_of(hw)
+    chips, shapes = chips_of(hw), sizes_of(size, sides=3)
     if triton and len(chips) > 1:
         raise InputError(_("--triton lists the configurations of one chip"))
     if triton and tuned:
         raise InputError(_("--triton lists configurations of a plain kernel; leave out --tuned"))
     best_on = partial(
         hwperf.tune,
-        one_shape(size),
         dtype=dtype,
         top=top,
         layout=layout,
@@ -187,6 +186,6 @@ def tune(
         tuned=tuned,
         calibration=calibration,
     )
-    report = merged([tune_view.report(best_on(hw=chip)) for chip in chips])
+    report = merged([tune_view.report(best_on(s, hw=chip)) for chip in chips for s in shapes])
     lines = "\n".join(f"{row['config']}," for row in report.rows)
     answer.give(report, instead_of_table=lines if triton else None)

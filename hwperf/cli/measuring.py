@@ -31,7 +31,7 @@ from hwperf.cli.options import (
     Words,
     constants_of,
 )
-from hwperf.cli.setting import as_set
+from hwperf.cli.shared import as_set
 from hwperf.model import timer as timers
 from hwperf.ops.registry import names_in, operation, parse_op
 

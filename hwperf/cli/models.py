@@ -6,18 +6,8 @@ from typer import Argument, Option
 
 from hwperf.basics.messages import _
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import (
-    Calibration,
-    Explain,
-    Export,
-    Format,
-    Hw,
-    Plot,
-    Text,
-    chip_of,
-    chips_of,
-)
-from hwperf.cli.setting import as_set
+from hwperf.cli.options import Calibration, Explain, Export, Format, Hw, Plot, Text, Words, chips_of
+from hwperf.cli.shared import as_set
 
 
 def _sweep(text: str) -> object:
@@ -66,7 +56,7 @@ def profile(
     ],
     *,
     hw: Annotated[
-        Text, Option(metavar="NAME|FILE", help=_("Another chip, to project the run onto."))
+        Words, Option(metavar="NAME|FILE", help=_("Other chips, to project the run onto."))
     ] = None,
     calibration: Calibration = None,
     explain: Explain = False,
@@ -78,7 +68,9 @@ def profile(
     from hwperf.workloads.trace.model import compare
     from hwperf.workloads.trace.reading import read_trace
 
-    answer, given = Answer(form, export, plot, explain=explain), hw and chip_of(hw)
+    answer, given = Answer(form, export, plot, explain=explain), hw and chips_of(hw)
     run = read_trace(trace)
-    chip = given or as_set(run.known_hardware)
-    answer.give(compare(run, chip, lookup_for(chip, calibration), lookup_for).report())
+    chips = given or [as_set(run.known_hardware)]
+    answer.give_each(
+        compare(run, c, lookup_for(c, calibration), lookup_for).report() for c in chips
+    )

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import hwperf
 from hwperf.basics.messages import _, series
+from hwperf.basics.ranges import expanded
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
     Calibration,
@@ -22,7 +23,7 @@ from hwperf.cli.options import (
     Text,
     chips_of,
     constants_of,
-    one_shape,
+    sizes_of,
 )
 from hwperf.ops.overlap.pattern import Pattern
 from hwperf.ops.registry import names_in
@@ -48,7 +49,8 @@ def comm(
     answer, constants = Answer(form, export, plot, explain=explain), constants_of(calibration)
     estimate = partial(hwperf.comm, op, ranks=ranks, nodes=nodes, link=link, calibration=constants)
     answer.give_each(
-        Results(estimate(bytes=size, hw=chip) for size in bytes).report() for chip in chips_of(hw)
+        Results(estimate(bytes=size, hw=chip) for size in expanded(bytes)).report()
+        for chip in chips_of(hw)
     )
 
 
@@ -80,7 +82,6 @@ def overlap(
     answer_on = partial(
         hwperf.overlap,
         pattern,
-        one_shape(size),
         ranks=ranks,
         nodes=nodes,
         link=link,
@@ -90,4 +91,5 @@ def overlap(
         comm_cores=comm_cores,
         calibration=calibration,
     )
-    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
+    shapes = sizes_of(size, sides=3)
+    answer.give_each(answer_on(s, hw=chip).report() for chip in chips_of(hw) for s in shapes)

@@ -1,15 +1,20 @@
 """Options that several commands share. Values arrive as text, for hwperf's own parsers to read."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, series
+from hwperf.basics.ranges import expanded
 from hwperf.basics.words import join_spaced_shapes
-from hwperf.cli.setting import as_set
+from hwperf.cli.shared import OUTPUT_PANEL, as_set
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load, shipped
 from hwperf.hardware.schema import Hardware
 from hwperf.report import output
@@ -19,6 +24,7 @@ if TYPE_CHECKING:
 
 Text = str | None
 Words = list[str] | None
+_lesson_chip: ContextVar[Hardware | None] = ContextVar("lesson_chip", default=None)
 
 
 def _complete_chip(incomplete: str) -> list[str]:
@@ -31,7 +37,7 @@ Hw = Annotated[
     Words,
     Option(
         metavar="NAME|FILE",
-        help=_("The chip: by default, the H100. May be repeated."),
+        help=_("The chip: by default, the H100. Or several, like A100,H100."),
         autocompletion=_complete_chip,
     ),
 ]
@@ -79,36 +85,65 @@ FileOp = Annotated[
 ]
 Nodes = Annotated[Text, Option(metavar="N", help=_("By default, as few as hold the ranks."))]
 
-_OUTPUT = _("Output")
-Explain = Annotated[bool, Option("--explain", help=_("Show the working."), rich_help_panel=_OUTPUT)]
+Explain = Annotated[
+    bool, Option("--explain", help=_("Show the working."), rich_help_panel=OUTPUT_PANEL)
+]
 Format = Annotated[
-    str, Option("--format", metavar="NAME", help=series(output.Format), rich_help_panel=_OUTPUT)
+    str,
+    Option("--format", metavar="NAME", help=series(output.Format), rich_help_panel=OUTPUT_PANEL),
 ]
 Export = Annotated[
     Text,
-    Option(metavar="FILE", help=_("Save the table as .svg or .html."), rich_help_panel=_OUTPUT),
+    Option(
+        metavar="FILE",
+        help=_("Save the table as .svg, .png or .html."),
+        rich_help_panel=OUTPUT_PANEL,
+    ),
 ]
 Plot = Annotated[
     Text,
-    Option(metavar="FILE", help=_("Draw a plot as .png, .svg or .pdf."), rich_help_panel=_OUTPUT),
+    Option(
+        metavar="FILE", help=_("Draw a plot as .png, .svg or .pdf."), rich_help_panel=OUTPUT_PANEL
+    ),
 ]
+
+
+def _parted(words: Words) -> list[str]:
+    """Commas part several chips, except in the name of a file."""
+    lists = ([word] if is_file(word) else re.split("[,，]", word) for word in words or ())
+    return [name for names in lists for name in [*filter(None, names)] or [""]]
+
+
+@contextmanager
+def teaching_with(hw: Hardware) -> Iterator[None]:
+    """Within this, the chip is the default, and is called {hw}."""
+    token = _lesson_chip.set(hw)
+    try:
+        yield
+    finally:
+        _lesson_chip.reset(token)
+
+
+def _chip(name: str) -> Hardware:
+    taught = _lesson_chip.get()
+    return taught if taught and name == "{hw}" else load(name)
 
 
 def named_chips(hw: Words, names: Words = None) -> list[Hardware]:
     """The chips named by position and by --hw. `H100 PCIe` may come as two words."""
-    words, chips = list(names or ()), []
+    words, chips = _parted(names), []
     while words:
         for length in range(min(len(words), 5), 0, -1):
             try:
-                chips.append(load(" ".join(words[:length])))
+                chips.append(_chip(" ".join(words[:length])))
             except InputError:
                 if length == 1:
                     raise
             else:
                 del words[:length]
                 break
-    chips += map(load, hw or ())
-    return distinct(chips) or [load(DEFAULT_HARDWARE)]
+    chips += map(_chip, _parted(hw))
+    return distinct(chips) or [_lesson_chip.get() or load(DEFAULT_HARDWARE)]
 
 
 def chips_of(hw: Words, names: Words = None) -> list[Hardware]:
@@ -130,14 +165,14 @@ def chip_of(hw: Text, names: Words = None) -> Hardware:
     return first
 
 
-def sizes_or_file(words: Words, file: Text, example: str) -> list[str] | str:
+def sizes_of(words: Sequence[str] | None, sides: int = 1) -> list[str]:
+    return expanded(join_spaced_shapes(words or ()), sides)
+
+
+def sizes_or_file(words: Words, file: Text, example: str, sides: int = 1) -> list[str] | str:
     if bool(words) == (file is not None):
         raise InputError(_("Give either sizes like {example}, or --shapes FILE", example=example))
-    return join_spaced_shapes(words or ()) if file is None else file
-
-
-def one_shape(words: Sequence[str]) -> str:
-    return " ".join(join_spaced_shapes(words))
+    return sizes_of(words, sides) if file is None else file
 
 
 def constants_of(path: Text) -> "calibration.Calibration | None":

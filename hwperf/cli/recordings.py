@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
+from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import (
@@ -20,9 +21,10 @@ from hwperf.cli.options import (
     Text,
     Timer,
     Words,
+    chips_of,
     named_chips,
 )
-from hwperf.cli.setting import as_set
+from hwperf.cli.shared import as_set
 from hwperf.hardware.schema import Hardware
 
 
@@ -36,6 +38,9 @@ def replay(
         Text, Argument(metavar="FILE|NAME", help=_("Without one, list the shipped ones."))
     ] = None,
     *,
+    excerpt: Annotated[
+        bool, Option("--excerpt", help=_("A few matmuls of this chip, or of one of its kind."))
+    ] = False,
     hw: Hw = None,
     op: FileOp = None,
     dtype: Dtype = None,
@@ -50,6 +55,11 @@ def replay(
     from hwperf.api import measurements
 
     answer = Answer(form, export, plot)
+    if excerpt:
+        if name is not None:
+            raise InputError(_("--excerpt chooses its own recording; give it --hw instead"))
+        answer.give_each(measurements.excerpt(chip, calibration) for chip in chips_of(hw))
+        return
     if name is None:
         answer.give_each(map(measurements.catalogue, _given_chips(hw)))
         return

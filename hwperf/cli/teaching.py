@@ -1,18 +1,127 @@
 """`lecture`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.files import is_file, write_atomically
+from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.messages import _
+from hwperf.basics.numerals import parse_count
+from hwperf.basics.remarks import kept_remarks
+from hwperf.basics.words import parse_choice
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Calibration, Chips, Explain, Export, Format, OneHw, chip_of
+from hwperf.cli.options import Calibration, Chips, Explain, Format, OneHw, Text, Words, chip_of
+from hwperf.cli.shared import OUTPUT_PANEL, selection
+from hwperf.hardware.schema import Hardware
+from hwperf.report import output
+
+if TYPE_CHECKING:
+    from hwperf.lessons.lesson import Lesson
+    from hwperf.report.document import Report
+    from hwperf.report.slides import Slide
+
+_DECKS = (".html", ".tex")
+_LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
+
+
+def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[str]]:
+    """The chip, and what the cover says where it is not the one that was chosen."""
+    own = lesson.front.hw
+    if own and is_file(lesson.path.parent / own):
+        own = str(lesson.path.parent / own)
+    chosen = chip_of(hw, names) if hw is not None or names else chip_of(own)
+    if lesson.front.kind in (None, chosen.kind):
+        return chosen, []
+    shown = chip_of(own)
+    sentence = _(
+        "This lesson is for another kind of chip than {chosen}, so it shows {shown}.",
+        chosen=chosen.name,
+        shown=shown.name,
+    )
+    return shown, [sentence]
+
+
+def _export(slides: Sequence["Slide"], report: "Report", path: str) -> None:
+    from hwperf.report import beamer, html_deck
+
+    suffix = Path(path).suffix.lower()
+    if suffix == ".html":
+        write_atomically(path, html_deck.to_html_deck(slides))
+    elif suffix == ".tex":
+        beamer.save_beamer(slides, path)
+    else:
+        output.export_report(report, path)
+
+
+def _key() -> str:
+    try:
+        return typer.getchar()
+    except EOFError:
+        return ""
+
+
+def _show(slides: Sequence["Slide"], *, exported: bool) -> None:
+    from hwperf.report import screens
+
+    if screens.on_terminal() and not exported:
+        screens.present(slides, _key)
+    else:
+        screens.print_slides(slides)
+    for note in kept_remarks():
+        output.warn(note)
 
 
 def lecture(
     names: Chips = None,
     *,
     hw: OneHw = None,
+    lesson: Annotated[str, Option(metavar="NAME|FILE", help=_LESSON_HELP)] = "tensor-cores",
+    seed: Annotated[str, Option(metavar="N", help=_("Chooses the exercises' numbers."))] = "1",
+    sheet: Annotated[
+        Text, Option(metavar="NAME", help=_("The exercises alone: questions or answers."))
+    ] = None,
     calibration: Calibration = None,
     explain: Explain = False,
     form: Format = "table",
-    export: Export = None,
+    export: Annotated[
+        Text,
+        Option(
+            metavar="FILE",
+            help=_("Save a deck as .html or .tex (Beamer), or an image as .svg or .png."),
+            rich_help_panel=OUTPUT_PANEL,
+        ),
+    ] = None,
 ) -> None:
-    from hwperf.lessons.tensor_cores import lesson
+    from hwperf.cli.live import answer_to
+    from hwperf.lessons.lesson import read_lesson
+    from hwperf.lessons.teaching import Sheet, Teaching
 
-    Answer(form, export, explain=explain).give(lesson(chip_of(hw, names), calibration))
+    answer, chosen = Answer(form, export, exports=(*_DECKS, ".svg", ".png")), selection()
+    if (chosen.table or chosen.rows or chosen.columns) and not answer.for_programs:
+        raise InputError(_("Give --table, --rows and --columns to the commands in the lesson"))
+    draw, read = parse_count(seed, "seed", MAX_DIMENSION, 0), read_lesson(lesson)
+    chip, remarks = _chip_for(read, hw, names)
+    run = partial(answer_to, hw=chip, calibration=calibration)
+    teaching = Teaching(read, chip, run, explain, bool(chosen.brief))
+    if sheet is None:
+        slides = teaching.slides(draw, remarks)
+    else:
+        slides = teaching.sheet(parse_choice(sheet, "sheet", Sheet), draw)
+    if chosen.title is not None:
+        slides[0] = replace(slides[0], title=chosen.title)
+    report = teaching.report(slides)
+    if export:
+        _export(slides, report, export)
+    if answer.form is output.Format.TABLE:
+        _show(slides, exported=bool(export))
+        return
+    if answer.for_programs:
+        report = chosen.for_programs(report).with_notes(teaching.notes)
+    output.print_report(report.with_notes(kept_remarks()), answer.form)

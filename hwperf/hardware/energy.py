@@ -37,6 +37,8 @@ class Instruction(Schema):
     source: Text
     copies: Count = 1  # independent products that one instruction issues
     matrix: Flag = True
+    generation: Count = 1  # its place in a table
+    accumulator: Text | None = None  # where that lies, if not in registers
 
 
 def load_node(name: str) -> Node:

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field, PlainValidator, model_validator
 
 from hwperf.basics.errors import InputError
-from hwperf.basics.messages import N_, _
+from hwperf.basics.messages import N_, _, phrase
 from hwperf.basics.schema import (
     Bytes,
     BytesPerSecond,
@@ -86,10 +86,18 @@ CacheBytes = Annotated[int, _capacity(1 << 14, "{} MiB")]
 BufferBytes = Annotated[int, _capacity(1 << 10, "{} KiB")]
 
 
-class Unit(Schema):
+class Named(Schema):
+    name: Text
+
+    @property
+    def label(self) -> str:
+        """Its name in the reader's language."""
+        return phrase(self.name)
+
+
+class Unit(Named):
     """One kind of compute unit, of which each core has `per_core`."""
 
-    name: Text
     per_core: Count
     fma_per_clock: dict[Dtype, Positive]
     clock: Hertz | None = None  # the clock that the datasheet rates it at, if not the chip's
@@ -114,10 +122,9 @@ class Cache(Schema):
     bytes_per_clock: Positive  # for the whole chip
 
 
-class Shared(Schema):
+class Shared(Named):
     """The buffer in each core that stages a tile's operands."""
 
-    name: Text
     capacity: BufferBytes
     bytes_per_clock: Positive
     reserved: Annotated[int, count(1 << 20, least=0)] = 0  # bytes that each block loses
@@ -128,8 +135,7 @@ class Shared(Schema):
         return self.capacity - self.reserved
 
 
-class Buffer(Schema):
-    name: Text
+class Buffer(Named):
     capacity: BufferBytes
 
 

@@ -1,1 +1,1 @@
-"""Lessons: the ordinary commands' reports, each under a few words of introduction."""
+"""Lessons: Markdown files whose commands are run for a chip, and the slides made of them."""

@@ -36,7 +36,7 @@ def limiter_name(e: AnyEstimate) -> str:
 def time_facts(e: Estimate, rate: str) -> list[tuple[str, str]]:
     return [
         (_("Estimate"), series([words.seconds(e.time_s), rate])),
-        (_("90% range"), words.span(*e.band_s)),
+        (_("{share:.0%} range", share=0.9), words.span(*e.band_s)),
     ]
 
 
@@ -54,7 +54,7 @@ def parts_table(e: Estimate, names: Mapping[str, str]) -> Table:
     """Those that matter, under their `names`, which are messages."""
     whole_s = sum(e.parts_s.values())
     cells = [
-        [_(names[part]), words.seconds(time_s), words.percent(time_s / whole_s)]
+        [_(names[part]), words.seconds(time_s), words.share(time_s / whole_s)]
         for part, time_s in e.parts_s.items()
         if time_s > 5e-4 * whole_s
     ]

@@ -69,6 +69,17 @@ class Estimate(Result):
         """Where its constants came from."""
         return distinct(term.estimate.constants.origin for term in self.terms)
 
+    @classmethod
+    def mixed_view(cls, results: Sequence[Result]) -> Report:
+        from hwperf.ops.total_view import list_report
+
+        estimates = [result for result in results if isinstance(result, Estimate)]
+        return (
+            list_report(estimates)
+            if len(estimates) == len(results)
+            else super().mixed_view(results)
+        )
+
     def __add__(self, other: "Estimate") -> "Total":
         if not isinstance(other, Estimate):
             return NotImplemented
@@ -206,7 +217,7 @@ class Total(Estimate):
     def view(results: Sequence["Total"]) -> Report:
         from hwperf.ops.total_view import report
 
-        return report(*results)
+        return report(results[0]) if len(results) == 1 else Total.mixed_view(results)
 
 
 def _time_s(terms: Iterable[Term]) -> float:

@@ -23,7 +23,7 @@ def steps_table(e: SequenceEstimate, caption: str = "") -> Table:
             _(name),
             words.size(step.moved_bytes),
             words.seconds(step.time_s),
-            words.percent(e.parts_s[name] / e.time_s),
+            words.share(e.parts_s[name] / e.time_s),
             common_view.limiter_name(step),
         ]
         for name, step in e.steps.items()

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 
 from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct
 from hwperf.basics.limits import MAX_ELEMENTS
-from hwperf.basics.messages import _
 from hwperf.basics.numerals import parse_count, tidy
-from hwperf.basics.units import parse_elements
+from hwperf.basics.ranges import doubling
 from hwperf.basics.words import join_spaced_shapes
 from hwperf.ops.problem import KernelProblem
 from hwperf.ops.registry import operation
@@ -25,23 +24,12 @@ def _words(text: str) -> list[str]:
     return re.split(r"[ ;]+" if _GROUPED.fullmatch(joined) else r"[ ,;]+", joined)
 
 
-def _doubling(word: str, element_bytes: float) -> list[int]:
-    """One size, or the powers-of-two multiples in a range like 2^12..2^27."""
-    first, dots, last = word.partition("..")
-    low, high = (parse_elements(end, element_bytes) for end in (first, last if dots else first))
-    if low > high:
-        raise InputError(_("the range {range} runs backwards", range=quoted(word))).at("size")
-    return [low << doublings for doublings in range((high // low).bit_length())]
-
-
 def read_counts(text: str, key: str) -> list[int]:
     """Like 1,8,64 or 1..256. The caller sets their limits."""
     counts = []
     for word in _words(text):
         try:
-            counts += (
-                _doubling(word, 1) if ".." in word else [parse_count(word, "", MAX_ELEMENTS, 0)]
-            )
+            counts += doubling(word) if ".." in word else [parse_count(word, "", MAX_ELEMENTS, 0)]
         except InputError as error:
             raise error.at(key) from None
     return distinct(counts)
@@ -53,10 +41,10 @@ def read_sizes(texts: Sequence[str], op: str, dtype: object) -> list[Size]:
     sizes: list[Size] = []
     for word in (word for text in texts for word in _words(text)):
         if not issubclass(problem, KernelProblem):
-            sizes += [(n,) for n in _doubling(word, 1)]
+            sizes += [(n,) for n in doubling(word)]
             continue
         sides, shapes = len(problem.SIZES), [word]
         if sides == 1 or not re.search("[xX×*]", word.replace("**", "^")):
-            shapes = ["x".join([str(n)] * sides) for n in _doubling(word, DTYPE_BYTES[element])]
+            shapes = ["x".join([str(n)] * sides) for n in doubling(word, DTYPE_BYTES[element])]
         sizes += [tuple(map(int, problem.read_sizes(op, shape, element))) for shape in shapes]
     return distinct(sizes)

@@ -1,8 +1,11 @@
-"""The report of `estimate`: any mix of operations, with each one's share of the total."""
+"""The report of `estimate`: any mix of operations, and each one's share of the total."""
 
+from collections.abc import Sequence
+
+from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
 from hwperf.ops import common_view
-from hwperf.ops.estimate import Term, Total
+from hwperf.ops.estimate import Estimate, Term, Total
 from hwperf.report import terms, words
 from hwperf.report.document import Cells, Left, Page, Report, Row, Table
 
@@ -25,7 +28,7 @@ def _cells(term: Term, whole_s: float | None) -> list[str]:
         e.problem.dtype or "",
         words.seconds(e.time_s),
         words.seconds(e.bound_time_s),
-        words.percent(_share(term, whole_s)),
+        words.share(_share(term, whole_s)),
         common_view.limiter_name(e),
     ]
 
@@ -67,3 +70,29 @@ def report(whole: Total) -> Report:
         explain=lambda: common_view.workings(estimates),
     )
     return Report(rows, [page], details=details)
+
+
+def _listed(e: Estimate) -> list[str]:
+    first, *others = (term.estimate for term in e.terms)
+    name = first.case.label or f"{first.problem.op} {first.problem.shown_size}"
+    return [
+        _("a sum of {count:,}", count=len(e.terms)) if others else name,
+        e.hardware.name,
+        words.seconds(e.time_s),
+        words.seconds(e.bound_time_s),
+        terms.limiter(e.hardware, e.limiter) if others else common_view.limiter_name(first),
+    ]
+
+
+def list_report(estimates: Sequence[Estimate]) -> Report:
+    """Estimates that are not added up, of any operations and chips."""
+    headers = (Left(_("Operation")), Left(_("Chip")), _("Estimate"), _("Bound"), Left(_("Limiter")))
+    cases = [term.estimate for e in estimates for term in e.terms]
+    by_chip = grouped(cases, lambda e: e.hardware).values()
+    page = Page(
+        title=_("Operations"),
+        tables=[Table(headers, Cells(estimates, _listed))],
+        notes=[note for own in by_chip for note in common_view.trust_notes(own)],
+        explain=lambda: common_view.workings(cases),
+    )
+    return Report([row for e in estimates for row in e.report().rows], [page])

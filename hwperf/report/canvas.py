@@ -6,26 +6,32 @@ matplotlib takes long to import, so it is imported only by the functions that ne
 from __future__ import annotations
 
 import math
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rich.cells import cell_len
 
 from hwperf.basics.messages import _
 from hwperf.report.document import printable
+from hwperf.report.wrapping import filled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+    from matplotlib.path import Path
     from matplotlib.transforms import Bbox
 
 # Okabe and Ito's palette for colour-blind readers. Markers differ too, so colour is never alone.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^DvP"
+_MARKERS = "os^DvPX*<>hp"
+_DASHES = ("-", "--", "-.", ":", (0, (8, 2, 1, 2, 1, 2)), (0, (1, 4)), (0, (10, 4)))
+MOST_LABELS = 24
 _MOST_MARKS = 2000
 _REACHES = (4, 14, 26, 40, 56, 74)  # pixels from a point to its label
 _DIRECTIONS = ((-1, 1), (0, 1), (1, 1), (1, -1), (0, -1), (-1, 0), (1, 0), (-1, -1))
 CURVE_POINTS = 400
+FIXED_SIZE = "fixed-size"  # the id of a figure that must keep its size
 
 
 def colour(index: int) -> str:
@@ -36,25 +42,29 @@ def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
 
 
+def dashes(index: int) -> Any:
+    return _DASHES[index % len(_DASHES)]
+
+
 def name(text: str) -> str:
     """A legend entry. matplotlib would drop one that starts with an underscore."""
     return printable(f" {text}" if text.startswith("_") else text)
 
 
 def title(figure: Figure, text: str) -> None:
-    figure.suptitle(textwrap.fill(printable(text), 72), fontsize=14, fontweight="bold")
+    figure.suptitle(filled(printable(text), 72), fontsize=14, fontweight="bold")
 
 
 def resize(figure: Figure, height: float, width: float | None = None) -> None:
     """In inches. A plot that shares its figure with others keeps the room that it was given."""
-    if figure.figure is figure:
+    if figure.figure is figure and figure.get_gid() != FIXED_SIZE:
         figure.set_size_inches(width or figure.get_figwidth(), height)
 
 
 def legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
     """Under the axes, where it can cover nothing."""
     handles, labels = axes.get_legend_handles_labels()
-    columns = max(1, min(columns, 100 // (6 + max(map(len, labels), default=0))))
+    columns = max(1, min(columns, 100 // (8 + max(map(cell_len, labels), default=0))))
     if handles:
         figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
@@ -76,7 +86,29 @@ def mark_asked(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
     """The cases that the user asked about, on a curve through their neighbours."""
     if points:
         x, y = zip(*points[:_MOST_MARKS], strict=True)
-        axes.plot(x, y, "D", color=colour(1), ms=8, label=_("as asked"))
+        axes.plot(x, y, "D", color=colour(1), ms=8, label=_("as asked"), clip_on=False)
+
+
+def named_points(axes: Axes, points: Mapping[str, Sequence[tuple[float, float]]]) -> list[Label]:
+    """Each name gets a marker of its own, and a label for `label_points` if there is room."""
+    if len(points) > MOST_LABELS:
+        every = [point for own in points.values() for point in own]
+        axes.plot(*zip(*every, strict=True), "o", ms=4, color=colour(0))
+        return []
+    labels = []
+    for index, (text, own) in enumerate(points.items()):
+        fill = "black" if index < len(_MARKERS) else "white"  # colours are for chips
+        axes.plot(*zip(*own, strict=True), marker(index), color="black", mfc=fill, ms=8)
+        labels.append(Label(*max(own, key=lambda point: point[1]), text, "black"))
+    return labels
+
+
+def shade_from(axes: Axes, x: float, reason: str) -> None:
+    """Grey out what lies to the right of `x`, and say why."""
+    axes.axvspan(x, axes.get_xlim()[1], color="0.92", zorder=0)
+    text = filled(reason, 30)
+    patch = {"fc": "white", "ec": "0.6"}
+    axes.text(0.985, 0.05, text, transform=axes.transAxes, ha="right", fontsize=10, bbox=patch)
 
 
 def plain_number(value: float) -> str:
@@ -114,10 +146,33 @@ class Label(NamedTuple):
     colour: str
 
 
-def _crowding(box: Bbox, axes: Axes, taken: Sequence[Bbox]) -> int:
+class _Spot(NamedTuple):
+    """A label's box, and the line to it from its point."""
+
+    box: Bbox
+    leader: Path
+
+    def clashes(self, other: _Spot) -> bool:
+        crossings = ((self.leader, other.box), (other.leader, self.box))
+        return self.box.overlaps(other.box) or any(
+            line.intersects_bbox(box, False) for line, box in crossings
+        )
+
+
+def _spots(point: tuple[float, float], box: Bbox) -> Iterator[_Spot]:
+    """Where a label could go, the nearest first. `box` is centred on the point."""
+    from matplotlib.path import Path
+
+    for reach in _REACHES:
+        for right, up in _DIRECTIONS:
+            dx, dy = right * (box.width / 2 + reach), up * (box.height / 2 + reach)
+            yield _Spot(box.translated(dx, dy), Path([point, (point[0] + dx, point[1] + dy)]))
+
+
+def _crowding(spot: _Spot, axes: Axes, taken: Sequence[_Spot]) -> int:
     """What a label there would cover: other labels and the frame count for most, then lines."""
-    frame = axes.get_window_extent()
-    penalty = 100 * box.count_overlaps(taken)
+    box, frame = spot.box, axes.get_window_extent()
+    penalty = 100 * sum(map(spot.clashes, taken))
     if not (frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1)):
         penalty += 100
     for line in axes.lines:
@@ -134,18 +189,14 @@ def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
     Call it last: the spots depend on the finished layout.
     """
     figure.figure.draw_without_rendering()
-    taken: list[Bbox] = []
+    taken: list[_Spot] = []
     for x, y, text, shade in labels:
         trial = axes.text(x, y, printable(text), fontsize=10, ha="center", va="center")
         box = trial.get_window_extent().padded(3)
         trial.remove()
-        shifts = [
-            (right * (box.width / 2 + reach), up * (box.height / 2 + reach))
-            for reach in _REACHES
-            for right, up in _DIRECTIONS
-        ]
-        dx, dy = min(shifts, key=lambda shift: _crowding(box.translated(*shift), axes, taken))
-        taken.append(box.translated(dx, dy))
+        spots = _spots(tuple(axes.transData.transform((x, y))), box)
+        taken.append(min(spots, key=lambda spot: _crowding(spot, axes, taken)))
+        dx, dy = taken[-1].box.x0 - box.x0, taken[-1].box.y0 - box.y0
         axes.annotate(
             printable(text),
             (x, y),

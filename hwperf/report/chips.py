@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from hwperf.basics.messages import N_, _, long_series, series
+from hwperf.basics.messages import N_, _, all_of, in_english, long_series, phrase, series
 from hwperf.basics.schema import Schema
 from hwperf.basics.units import format_quantity
 from hwperf.hardware.parts import Buffer
@@ -12,11 +12,13 @@ from hwperf.model.constants import Basis, Constants
 from hwperf.model.rates import matrix_rate
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.merging import facts_by_chip, merged
 
 _UNITS = FIELD_UNITS | {"reserved": "B"}
 _SHOWN_APART = ("name", "sources", "unconfirmed", "schema_version")
 
 
+@in_english
 def _summary(hw: Hardware) -> Row:
     peak = matrix_rate(hw, hw.matmul_dtype())
     return {
@@ -32,6 +34,7 @@ def _summary(hw: Hardware) -> Row:
     }
 
 
+@in_english
 def _evidence(by_family: Sequence[Constants]) -> Row:
     """What its matmul estimates stand on. The first family is that of its usual matmul."""
     usual, validated = by_family[0], [c for c in by_family if c.validated]
@@ -117,10 +120,10 @@ def _shown(path: str, value: Any) -> str:
         return format_quantity(value, unit, 4)
     if isinstance(value, bool):
         return words.yes_no(value)
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:g}" if isinstance(value, float) else phrase(str(value))
 
 
-def show_report(hw: Hardware) -> Report:
+def _figures(hw: Hardware) -> Report:
     pairs, row = [], _summary(hw)
     for path, value in _leaves(hw):
         text = _shown(path, value)
@@ -128,9 +131,27 @@ def show_report(hw: Hardware) -> Report:
         if isinstance(value, dict):
             row |= {f"{path}.{key}": item for key, item in value.items()}
         else:
-            row[path] = text if isinstance(value, tuple) else value
+            row[path] = in_english(_shown)(path, value) if isinstance(value, tuple) else value
     tables = [facts(pairs)]
     if hw.sources:
         tables.append(facts(list(hw.sources.items()), _("Sources")))
     notes = terms.unconfirmed(hw, *hw.unconfirmed)
     return Report([row], [Page(title=hw.name, tables=tables, notes=notes)])
+
+
+def show_report(chips: Sequence[Hardware]) -> Report:
+    """Several chips' figures stand side by side, and their sources one after another."""
+    each = merged([_figures(hw) for hw in chips])
+    if len(chips) == 1:
+        return each
+    sources = [
+        facts(table.cells, _("Sources for {chip}", chip=page.chip))
+        for page in each.pages
+        for table in page.tables[1:]
+    ]
+    page = Page(
+        title=all_of(hw.name for hw in chips),
+        tables=[facts_by_chip([(page.chip, page.tables[0]) for page in each.pages]), *sources],
+        notes=each.notes,
+    )
+    return Report(each.rows, [page])

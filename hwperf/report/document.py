@@ -23,15 +23,22 @@ class Left(str):
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are finished text. A header breaks at its newlines."""
+    """Cells are finished text. A header breaks at its newlines.
+
+    In a `grouped` table, the first column names a chip in the first of its rows alone.
+    """
 
     headers: Sequence[str]
     cells: Sequence[Sequence[str]]
     caption: str = ""
+    grouped: bool = False
 
     @property
     def flat_headers(self) -> list[str]:
         return [header.replace("\n", " ") for header in self.headers]
+
+    def is_like(self, other: "Table") -> bool:
+        return (self.headers[0], self.left) == (other.headers[0], other.left)
 
     @property
     def left(self) -> list[bool]:
@@ -51,7 +58,7 @@ class Cells(Sequence[Sequence[str]]):
         return self._rows()[index]
 
 
-def facts(pairs: Sequence[tuple[str, str]], caption: str = "") -> Table:
+def facts(pairs: Sequence[Sequence[str]], caption: str = "") -> Table:
     """Names and values, without a header."""
     return Table((Left(), Left()), pairs, caption)
 
@@ -61,15 +68,18 @@ class Page:
     """One screen. The `verdict` says what limits what, and `notes` how far to trust it.
 
     `listing` is text whose spacing matters, such as a timeline. `explain` is called only for
-    --explain, which puts its result in `working`.
+    --explain, which puts its result in `working`. --brief keeps the table at `main`. Among the
+    pages of several chips, `chip` says whose it is.
     """
 
     title: str
     tables: Sequence[Table] = ()
+    main: int = 0
+    chip: str = ""
     verdict: Sequence[str] = ()
     notes: Sequence[str] = ()
     listing: Sequence[str] = ()
-    intro: str = ""
+    intro: Sequence[str] = ()
     explain: Callable[[], Sequence[Working]] = tuple
     working: Sequence[Working] = ()
 
@@ -78,15 +88,13 @@ class Page:
 class Report:
     """`rows` are for programs and `pages` for people. `draw` is called only for a plot.
 
-    JSON gives `details` beside the rows, under their own keys. On a terminal, a `paged` report
-    comes a screen at a time.
+    JSON gives `details` beside the rows, under their own keys.
     """
 
     rows: Sequence[Row]
     pages: Sequence[Page]
     draw: Draw | None = None
     details: dict[str, Any] = field(default_factory=dict)
-    paged: bool = False
 
     @property
     def notes(self) -> list[str]:

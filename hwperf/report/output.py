@@ -2,8 +2,9 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -11,14 +12,14 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 
 from hwperf.basics.files import write_atomically
-from hwperf.basics.messages import _
 from hwperf.basics.words import Keyword
 from hwperf.report.document import Page, Report, printable
-from hwperf.report.terminal import renderables
+from hwperf.report.terminal import Line, lines_of, renderables
 
-EXPORTS = (".svg", ".html")
+EXPORTS = (".svg", ".png", ".html")
 PLOTS = (".png", ".svg", ".pdf")
 _NARROWEST = 40
+_LINES_AT_ONCE = 300
 
 
 class Format(Keyword):
@@ -33,59 +34,37 @@ def warn(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
-def _trimmed(line: list[Segment]) -> list[Segment]:
-    """A line without the spaces that rich pads it with."""
-    length = Segment("".join(segment.text for segment in line).rstrip()).cell_length
-    return [*Segment.adjust_line_length(line, length, pad=False), Segment.line()]
+def width_of(file: TextIO) -> int:
+    console = Console(file=file)
+    return max(_NARROWEST, console.width) if console.is_terminal or console.width > 80 else 80
 
 
-def _print_page(page: Page, file: TextIO) -> None:
-    console = Console(file=file, highlight=False)
-    width = max(_NARROWEST, console.width) if console.is_terminal or console.width > 80 else 80
-    options = console.options.update_width(width)
-    for part in renderables(page, width):
-        lines = console.render_lines(part, options, pad=False)
+def print_lines(lines: Iterable[Line], file: TextIO) -> None:
+    console, pending = Console(file=file, highlight=False, force_jupyter=False), iter(lines)
+    while some := list(islice(pending, _LINES_AT_ONCE)):
         with console.capture() as captured:  # rich would exit by itself on a closed pipe
-            console.print(Segments(s for line in lines for s in _trimmed(line)), crop=False)
+            console.print(Segments(s for line in some for s in (*line, Segment.line())), crop=False)
         file.write(captured.get())
+
+
+def _print_pages(pages: Sequence[Page], file: TextIO) -> None:
+    width, encoding = width_of(file), Console(file=file).encoding
+    for index, page in enumerate(pages):
+        file.write("\n" if index else "")
+        print_lines(lines_of(renderables(page, width), width, encoding), file)
 
 
 def to_text(pages: Sequence[Page]) -> str:
     text = io.StringIO()
-    for page in pages:
-        _print_page(page, text)
+    _print_pages(pages, text)
     return text.getvalue().rstrip()
-
-
-def _on_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-
-
-def _print_pages(report: Report) -> None:
-    pages, paged = report.pages, report.paged and _on_terminal()
-    for number, page in enumerate(pages, 1):
-        if paged:
-            Console().clear()
-        _print_page(page, sys.stdout)
-        if number < len(pages):
-            print()
-            prompt = _("{page}/{pages}  Enter: next, q: quit ", page=number, pages=len(pages))
-            if paged and not _go_on(prompt):
-                return
-
-
-def _go_on(prompt: str) -> bool:
-    try:
-        return not input(prompt).strip().lower().startswith("q")
-    except EOFError:
-        return False
 
 
 def print_report(report: Report, form: Format) -> None:
     if form is Format.TABLE:
-        _print_pages(report)
+        _print_pages(report.pages, sys.stdout)
         return
-    from hwperf.report import formats
+    from hwperf.report import formats, latex
 
     if form is Format.JSON:
         sys.stdout.write(formats.to_json(report))
@@ -93,20 +72,21 @@ def print_report(report: Report, form: Format) -> None:
         sys.stdout.write(formats.to_csv(report))
         for page in report.pages:
             if page.working:
-                _print_page(Page(title=page.title, working=page.working), sys.stderr)
+                _print_pages([Page(title=page.title, working=page.working)], sys.stderr)
         for note in report.notes:
             warn(note)
     else:
-        write = formats.to_markdown if form is Format.MARKDOWN else formats.to_latex
+        write = formats.to_markdown if form is Format.MARKDOWN else latex.to_latex
         sys.stdout.write(write(report.pages))
 
 
 def export_report(report: Report, path: str) -> None:
-    from hwperf.report.formats import to_html_document
-    from hwperf.report.svg import to_svg
+    from hwperf.report.html_page import to_html_document
+    from hwperf.report.snapshot import to_png, to_svg
 
-    draw = to_svg if Path(path).suffix.lower() == ".svg" else to_html_document
-    write_atomically(path, draw(report.pages))
+    writers: dict[str, Callable[[Sequence[Page]], str | bytes]]
+    writers = {".svg": to_svg, ".png": to_png, ".html": to_html_document}
+    write_atomically(path, writers[Path(path).suffix.lower()](report.pages))
 
 
 @contextmanager

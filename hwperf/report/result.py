@@ -1,15 +1,37 @@
 """What every result of the API can do: show itself in a notebook, and become a DataFrame."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from hwperf.basics.errors import missing_extra
+from hwperf.basics.errors import InputError, missing_extra
+from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
 from hwperf.report.document import Page, Report
+from hwperf.report.merging import merged, side_by_side
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class Printed:
+    """Pages that show as text, or as HTML in a notebook."""
+
+    pages: Sequence[Page]
+
+    def __repr__(self) -> str:
+        from hwperf.report.output import to_text
+
+        return to_text(self.pages)
+
+    def _repr_html_(self) -> str:
+        from hwperf.report.html_page import to_html
+
+        return to_html(self.pages)
 
 
 class Reportable(ABC):
@@ -24,10 +46,23 @@ class Reportable(ABC):
             raise missing_extra("pandas", "pandas") from None
         return DataFrame(self.report().rows)
 
-    def _repr_html_(self) -> str:
-        from hwperf.report.formats import to_html
+    def plot(self) -> "Figure":
+        """What --plot draws, as a matplotlib figure."""
+        from hwperf.report.image import figure_of
 
-        return to_html(self.report().pages)
+        if (draw := self.report().draw) is None:
+            raise InputError(_("this answer has nothing to draw"))
+        return figure_of(draw)
+
+    def explain(self) -> Printed:
+        """What --explain adds."""
+        pages = self.report().with_working().pages
+        return Printed([Page(title=page.title, working=page.working) for page in pages])
+
+    def _repr_html_(self) -> str:
+        from hwperf.report.notebook import to_cell
+
+        return to_cell(self.report())
 
 
 class Result(Reportable):
@@ -41,14 +76,25 @@ class Result(Reportable):
     def report(self) -> Report:
         return self.view([self])
 
+    @property
+    def kind(self) -> object:
+        """Results of one kind can go to one call of `view`. Most views are for one chip."""
+        return self.view, getattr(self, "hardware", None)
+
+    @classmethod
+    def mixed_view(cls, results: Sequence["Result"]) -> Report:
+        """The report on results of several kinds: in one table, where theirs are alike."""
+        kinds = grouped(results, lambda result: result.kind).values()
+        whole = merged([own[0].view(own) for own in kinds])
+        pages = side_by_side([replace(page, tables=page.tables[:1]) for page in whole.pages])
+        return replace(whole, pages=pages) if len(pages) == 1 else whole
+
 
 class PrintedResult(Result):
     """One with too much in it for a line: `print` shows its tables."""
 
     def __str__(self) -> str:
-        from hwperf.report.output import to_text
-
-        return to_text(self.report().pages)
+        return str(Printed(self.report().pages))
 
 
 R = TypeVar("R", bound=Result, covariant=True)
@@ -58,4 +104,19 @@ class Results(tuple[R, ...], Reportable):
     """A tuple of results that shows as one table."""
 
     def report(self) -> Report:
-        return self[0].view(self) if self else Report([], [Page(title=_("No rows."))])
+        if not self:
+            return Report([], [Page(title=_("No rows."))])
+        alike = all(result.kind == self[0].kind for result in self)
+        return self[0].view(self) if alike else self[0].mixed_view(self)
+
+
+def _list_as_html(items: list[Any]) -> str | None:
+    """None leaves any other list to IPython."""
+    only_results = items and all(isinstance(item, Result) for item in items)
+    return Results(items)._repr_html_() if only_results else None
+
+
+if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+    _formatter = shell.display_formatter.formatters["text/html"]
+    if list not in _formatter:
+        _formatter.for_type(list, _list_as_html)

@@ -1,8 +1,9 @@
 """A chip's parts and figures in the chip's own words."""
 
-from hwperf.basics.messages import N_, _, ngettext
+from hwperf.basics.messages import N_, _, ngettext, phrase
 from hwperf.hardware.schema import Hardware
 from hwperf.model.limiter import Limiter
+from hwperf.report.cells import Tone, Toned
 
 _CORES = {
     "SM": N_("SMs"),
@@ -26,16 +27,21 @@ _LIMITERS = {
     Limiter.LINK: N_("link"),
     Limiter.DOES_NOT_FIT: N_("does not fit"),
 }
+_TONES = {
+    **dict.fromkeys((Limiter.MATRIX, Limiter.CORES, Limiter.EXPONENTIALS), Tone.COMPUTE),
+    **dict.fromkeys((Limiter.DRAM, Limiter.L2, Limiter.SHARED, Limiter.LINK), Tone.MEMORY),
+    Limiter.DOES_NOT_FIT: Tone.BAD,
+}
 
 
 def limiter(hw: Hardware, which: Limiter, dtype: str = "") -> str:
-    if which is Limiter.MATRIX:
-        return hw.vector.name if dtype and dtype not in hw.matrix.fma_per_clock else hw.matrix.name
-    if which is Limiter.SHARED:
-        return hw.shared.name
-    if which is Limiter.DRAM:
-        return hw.dram.name
-    return _(_LIMITERS[which])
+    unit = hw.vector if dtype and dtype not in hw.matrix.fma_per_clock else hw.matrix
+    parts = {
+        Limiter.MATRIX: unit.label,
+        Limiter.SHARED: hw.shared.label,
+        Limiter.DRAM: hw.dram.name,
+    }
+    return Toned(parts.get(which) or _(_LIMITERS[which]), _TONES.get(which, Tone.OVERHEAD))
 
 
 def cores_name(name: str) -> str:
@@ -46,7 +52,7 @@ def cores_name(name: str) -> str:
 def cores(count: int, name: str) -> str:
     """Some cores, under the name that the spec gives them."""
     return ngettext(
-        "{count:,} {core}", "{count:,} {cores}", count, core=name, cores=cores_name(name)
+        "{count:,} {core}", "{count:,} {cores}", count, core=phrase(name), cores=cores_name(name)
     )
 
 
@@ -54,9 +60,10 @@ def _figure(hw: Hardware, path: str) -> str:
     """`shared.capacity` as "L1 capacity"."""
     section, *fields = path.split(".")
     if not fields:
-        return path
+        return phrase(path)
     part = getattr(getattr(hw, section), "name", "L2" if section == "l2" else section)
-    return _("{part} {field}", part=part, field=" ".join(fields)).replace("_", " ")
+    field = " ".join(phrase(name.replace("_", " ")) for name in fields)
+    return _("{part} {field}", part=phrase(part.replace("_", " ")), field=field)
 
 
 def unconfirmed(hw: Hardware, *fields: str) -> list[str]:
@@ -66,7 +73,7 @@ def unconfirmed(hw: Hardware, *fields: str) -> list[str]:
             "Unconfirmed for {chip}: {figure} ({reason}).",
             chip=hw.name,
             figure=_figure(hw, path),
-            reason=hw.unconfirmed[path],
+            reason=phrase(hw.unconfirmed[path]),
         )
         for path in hw.unconfirmed_among(*fields)
     ]

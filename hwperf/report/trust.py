@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hwperf.basics.groups import distinct
-from hwperf.basics.messages import N_, _, all_of, ngettext, one_of, paragraph
+from hwperf.basics.messages import N_, _, all_of, in_english, ngettext, one_of, paragraph
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Basis, Constants, Origin
 from hwperf.report.document import Row
@@ -97,6 +97,7 @@ def notes(hw: Hardware, uses: Iterable[tuple[Constants, str]]) -> list[str]:
     return [note(hw, constants, timer) for constants, timer in distinct(uses)]
 
 
+@in_english
 def keys(constants: Constants, timer: str) -> Row:
     return {
         "calibration": origin_words(constants.origin),

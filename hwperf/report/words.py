@@ -3,6 +3,7 @@
 from hwperf.basics.arithmetic import is_power_of_two
 from hwperf.basics.messages import _, ngettext
 from hwperf.basics.units import format_quantity, significant
+from hwperf.report.cells import Share, Tone, Toned
 
 BLANK = "-"
 
@@ -28,6 +29,13 @@ def percent(value: float | None, places: int = 0) -> str:
     return BLANK if value is None else f"{value:.{places}%}"
 
 
+def share(value: float | None, places: int = 0) -> str:
+    """A part of a whole, or of a bound. One that is over the bound is marked."""
+    if value is not None and round(value, 2) > 1:
+        return Toned(f"! {percent(value, places)}", Tone.BAD)
+    return BLANK if value is None else Share(percent(value, places), value)
+
+
 def signed_percent(value: float | None) -> str:
     return BLANK if value is None else f"{round(100 * value):+d}%"
 
@@ -46,6 +54,11 @@ def elements(n: int) -> str:
 
 def yes_no(value: bool | None) -> str:
     return BLANK if value is None else _("yes") if value else _("no")
+
+
+def passed(value: bool | None) -> str:
+    """Yes or no, where yes is good."""
+    return BLANK if value is None else Toned(yes_no(value), Tone.GOOD if value else Tone.BAD)
 
 
 def blocks(count: int) -> str:

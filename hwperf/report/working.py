@@ -5,9 +5,10 @@ expressions over the named terms, so the tests evaluate each one and compare.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hwperf.basics.messages import _
+from hwperf.basics.messages import _, term_name
 from hwperf.basics.units import format_quantity, significant
 
 Term = float | tuple[float, str]  # with its unit
@@ -15,9 +16,9 @@ _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\()")
 _PREFIXED = ("B", "B/s", "Hz", "FLOP", "FLOP/s", "s", "J", "W")
 
 
-def _shown(value: float, unit: str) -> str:
+def shown(value: float, unit: str) -> str:
     if unit == "B" and (value < 1 << 20 and value % 1024):
-        return f"{_shown(value, '')} B"
+        return f"{shown(value, '')} B"
     if unit in _PREFIXED:
         return format_quantity(value, unit, 4)
     if unit == "%":
@@ -37,17 +38,24 @@ class Step:
     unit: str
 
     @property
+    def shown_name(self) -> str:
+        return term_name(self.name)
+
+    @property
     def lines(self) -> tuple[str, str, str]:
         """The formula, the same with its numbers, and the result."""
 
         def number(name: re.Match[str]) -> str:
-            text = _shown(*self.terms[name[0]])
+            text = shown(*self.terms[name[0]])
             raised = " " in text and self.formula.startswith(" **", name.end())
             return f"({text})" if "/" in text or raised else text
 
-        pair = (self.formula, _NAME.sub(number, self.formula))
+        pair = (
+            _NAME.sub(lambda name: term_name(name[0]), self.formula),
+            _NAME.sub(number, self.formula),
+        )
         formula, numbers = (text.replace(" * ", " × ").replace(" ** ", "^") for text in pair)
-        return formula, numbers, _shown(self.value, self.unit)
+        return formula, numbers, shown(self.value, self.unit)
 
 
 class Working:
@@ -69,11 +77,22 @@ class Working:
         further._soft_is_known = self._soft_is_known or bool(self.legend)
         return further
 
+    def with_steps(self, steps: Sequence[Step]) -> "Working":
+        """Some of the calculation, under the same title."""
+        part = Working(self.title)
+        part.steps = list(steps)
+        return part
+
     def step(self, name: str, formula: str, value: float, unit: str = "") -> None:
         used = {term: self._terms[term] for term in _NAME.findall(formula)}
         value = value if isinstance(value, int) else float(value)  # and no type of numpy's
         self.steps.append(Step(name, formula, used, value, unit))
         self._terms[name] = (value, unit)
+
+    @property
+    def text(self) -> list[str]:
+        """A line for each step."""
+        return [" = ".join((step.shown_name, *step.lines)) for step in self.steps] + self.legend
 
     @property
     def legend(self) -> list[str]:

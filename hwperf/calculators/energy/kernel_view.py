@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 def _names(hw: Hardware) -> dict[Consumer, str]:
     return {
-        Consumer.MATRIX: _("math ({unit})", unit=hw.matrix.name),
-        Consumer.VECTOR: _("math ({unit})", unit=hw.vector.name),
-        Consumer.SHARED: hw.shared.name,
+        Consumer.MATRIX: _("math ({unit})", unit=hw.matrix.label),
+        Consumer.VECTOR: _("math ({unit})", unit=hw.vector.label),
+        Consumer.SHARED: hw.shared.label,
         Consumer.L2: _("L2"),
         Consumer.DRAM: hw.dram.name,
         Consumer.STATIC: _("static power"),
@@ -58,7 +58,7 @@ def _tables(e: KernelEnergy) -> list[Table]:
         (_("Per byte"), format_quantity(e.joules / cost.bytes, "J")),
     ]
     parts = [
-        [names[consumer], format_quantity(joules, "J"), words.percent(joules / e.joules)]
+        [names[consumer], format_quantity(joules, "J"), words.share(joules / e.joules)]
         for consumer, joules in e.parts_j.items()
     ]
     return [facts(totals), Table((Left(_("Part")), _("Energy"), _("Share")), parts)]

@@ -33,17 +33,23 @@ class InstructionEnergy(Result):
         return self.node.multiply + self.node.add
 
     @property
-    def operands_j(self) -> float:
+    def operand_reads_per_fma(self) -> float:
         m, n, k = self.instruction.shape
-        operands = self.instruction.copies * (m * k + k * n)
-        registers = operands * self.instruction.operand_bytes / _REGISTER_BYTES
-        return registers / self.fmas * self.node.register_access
+        return (m * k + k * n) / (m * n * k)
+
+    @property
+    def accumulator_accesses_per_fma(self) -> float:
+        """Each accumulator is read and written once, for its K multiply-adds."""
+        return 2 / self.instruction.shape[2]
+
+    @property
+    def operands_j(self) -> float:
+        registers = self.operand_reads_per_fma * self.instruction.operand_bytes / _REGISTER_BYTES
+        return registers * self.node.register_access
 
     @property
     def accumulator_j(self) -> float:
-        """Each accumulator is read and written once."""
-        m, n = self.instruction.shape[:2]
-        return 2 * self.instruction.copies * m * n / self.fmas * self.node.register_access
+        return self.accumulator_accesses_per_fma * self.node.register_access
 
     @property
     def instruction_j(self) -> float:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hwperf.basics.messages import N_, _, long_series, series
+from hwperf.basics.messages import N_, _, long_series, one_of, phrase, series
 from hwperf.calculators.energy.model import InstructionEnergy
 from hwperf.report import canvas, words
+from hwperf.report.cells import highlighted
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
@@ -29,6 +30,8 @@ def _row(e: InstructionEnergy) -> Row:
         "instruction": e.instruction.name,
         "used_by_hardware": e.used_by_hardware,
         "fmas": e.fmas,
+        "operand_reads_per_fma": e.operand_reads_per_fma,
+        "accumulator_accesses_per_fma": e.accumulator_accesses_per_fma,
         "pj_per_fma": e.pj_per_fma,
         "j_per_fma": e.j_per_fma,
         "math_fraction": e.math_fraction,
@@ -36,17 +39,45 @@ def _row(e: InstructionEnergy) -> Row:
     }
 
 
-def _cells(e: InstructionEnergy) -> list[str]:
-    *parts, fetch = (joules * 1e12 for joules in e.parts_j.values())
-    return [
-        f"{e.instruction.name} *" if e.used_by_hardware else e.instruction.name,
-        e.instruction.hardware,
-        f"{e.fmas:,}",
-        *(f"{part:.2f}" for part in parts),
-        f"{fetch:.4f}",
-        f"{e.pj_per_fma:.2f}",
-        words.percent(e.math_fraction),
-    ]
+def _name(e: InstructionEnergy) -> str:
+    return f"{e.instruction.name} *" if e.used_by_hardware else e.instruction.name
+
+
+def _table(results: Sequence[InstructionEnergy]) -> Table:
+    headers = (
+        Left(_("Instruction")),
+        Left(_("Found on")),
+        _("FMAs"),
+        _("Operand\nreads\nan FMA"),
+        _("Accum.\naccesses\nan FMA"),
+        _("pJ an\nFMA"),
+        _("Math\nshare"),
+    )
+    rows = []
+    for e in results:
+        row = [
+            _name(e),
+            phrase(e.instruction.hardware),
+            f"{e.fmas:,}",
+            f"{e.operand_reads_per_fma:.3f}",
+            ("† " if e.instruction.accumulator else "") + f"{e.accumulator_accesses_per_fma:.3f}",
+            f"{e.pj_per_fma:.2f}",
+            words.share(e.math_fraction),
+        ]
+        rows.append(highlighted(row) if e.used_by_hardware else row)
+    return Table(headers, rows)
+
+
+def _parts_table(results: Sequence[InstructionEnergy]) -> Table:
+    headers = (Left(_("Instruction")), _("Math"), _("Operands"), _("Accumulator"), _("Issue"))
+    cells = [[_name(e), *(f"{j * 1e12:.4f}" for j in e.parts_j.values())] for e in results]
+    return Table(headers, cells, _("Where it goes, in pJ"))
+
+
+def _priced_as_registers(results: Sequence[InstructionEnergy]) -> list[str]:
+    memories = [phrase(e.instruction.accumulator) for e in results if e.instruction.accumulator]
+    sentence = N_("† is in {memories}, but priced as registers: the true cost is probably lower.")
+    return [_(sentence, memories=one_of(memories))] if memories else []
 
 
 def _verdict(results: Sequence[InstructionEnergy]) -> list[str]:
@@ -77,9 +108,11 @@ def _notes(results: Sequence[InstructionEnergy]) -> list[str]:
         notes.append(_("* is the matrix instruction of {chip}.", chip=hw.name))
     origin = _(
         "A teaching estimate from {source}. `hwperf energy --op` estimates a real kernel.",
-        source=node.source,
+        source=phrase(node.source),
     )
-    assumed = [series([key.replace("_", " "), reason]) for key, reason in node.assumed.items()]
+    assumed = [
+        series(map(phrase, (key.replace("_", " "), reason))) for key, reason in node.assumed.items()
+    ]
     assumed.append(_("every operand is priced as a register access"))
     return [*notes, origin, _("Assumed: {assumptions}.", assumptions=long_series(assumed))]
 
@@ -124,22 +157,12 @@ def _draw(results: Sequence[InstructionEnergy], figure: "Figure") -> None:
 
 def report(results: Sequence[InstructionEnergy]) -> Report:
     hw, node = results[0].hardware, results[0].node
-    headers = (
-        Left(_("Instruction")),
-        Left(_("Found on")),
-        _("FMAs"),
-        _("Math"),
-        _("Operands"),
-        _("Accum."),
-        _("Instr."),
-        _("Total"),
-        _("Math\nshare"),
-    )
+    ordered = sorted(results, key=lambda e: e.instruction.generation)
     page = Page(
-        title=_("Energy of one FMA at {node}, in pJ ({chip})", node=node.name, chip=hw.name),
-        tables=[Table(headers, [_cells(e) for e in results])],
-        verdict=_verdict(results),
+        title=_("Energy of one FMA at {node} ({chip})", node=node.name, chip=hw.name),
+        tables=[_table(ordered), _parts_table(ordered)],
+        verdict=_verdict(results) + _priced_as_registers(ordered),
         notes=_notes(results),
-        explain=lambda: [_working(e) for e in results],
+        explain=lambda: [_working(e) for e in ordered],
     )
-    return Report([_row(e) for e in results], [page], partial(_draw, results))
+    return Report([_row(e) for e in results], [page], partial(_draw, ordered))

@@ -17,7 +17,7 @@ def occupancy_over_registers(x: Launch, figure: "Figure") -> None:
     if limits is None:
         raise InputError(_("{chip} has no warps, so there is no occupancy to plot", chip=hw.name))
     axes = figure.subplots()
-    counts = range(8, min(limits.registers_per_thread, 1024) + 1)
+    counts = range(min(8, x.registers), min(limits.registers_per_thread, 1024) + 1)
     shares = [
         100 * occupancy(limits, hw.shared, x.threads_per_block, n, x.shared_bytes).fraction
         for n in counts

@@ -4,13 +4,14 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, one_of, series
+from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, one_of, phrase, series
 from hwperf.calculators.launch.model import Dims, Launch, Limit, Remedy, Setting
 from hwperf.calculators.launch.plot import occupancy_over_registers
 from hwperf.calculators.launch.working import working
 from hwperf.hardware.parts import Buffer, Threads
 from hwperf.model.occupancy import Occupancy, Resource
 from hwperf.report import terms, words
+from hwperf.report.cells import Tone, Toned
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
 
 _RESOURCES = {
@@ -69,7 +70,7 @@ def _threads(count: int) -> str:
 
 
 def _resource(x: Launch, resource: Resource) -> str:
-    return x.hardware.shared.name if resource is Resource.SHARED else _(_RESOURCES[resource])
+    return x.hardware.shared.label if resource is Resource.SHARED else _(_RESOURCES[resource])
 
 
 def _coverage(x: Launch) -> list[tuple[str, str]]:
@@ -118,15 +119,20 @@ def _limits_table(x: Launch, o: Occupancy, limits: Threads) -> Table:
     headers = (
         Left(_("Resource")),
         _("A block takes"),
-        _("Per {core}", core=hw.core_name),
+        _("Per {core}", core=phrase(hw.core_name)),
         _("Blocks allowed"),
+        Left(),
     )
-    cells = [[_resource(x, name), *amounts[name], str(n)] for name, n in o.limits.items()]
+    fewest = min(o.limits.values())
+    cells = [
+        [_resource(x, name), *amounts[name], str(n), Toned(_("limit") * (n == fewest), Tone.MEMORY)]
+        for name, n in o.limits.items()
+    ]
     return Table(headers, cells)
 
 
 def _remedy(x: Launch, remedy: Remedy) -> str:
-    message, memory = _REMEDIES[remedy.setting], x.hardware.shared.name
+    message, memory = _REMEDIES[remedy.setting], x.hardware.shared.label
     return _(message, value=remedy.value, occupancy=remedy.occupancy, memory=memory)
 
 
@@ -141,7 +147,7 @@ def _too_few_blocks(x: Launch) -> str:
 
 
 def _verdict(x: Launch, o: Occupancy) -> list[str]:
-    core = x.hardware.core_name
+    core = phrase(x.hardware.core_name)
     if x.grid_given and o.blocks and x.blocks < x.hardware.cores:
         return [_too_few_blocks(x)]
     binding = all_of(_resource(x, name) for name, n in o.limits.items() if n == o.blocks)
@@ -191,6 +197,7 @@ def _page_with_warps(x: Launch, o: Occupancy, limits: Threads) -> Page:
     return Page(
         title=_("Launch on {chip}", chip=x.hardware.name),
         tables=[facts(pairs), _index_table(x), _limits_table(x, o, limits)],
+        main=2,
         verdict=[] if x.broken_limits else _verdict(x, o),
         notes=[given],
     )
@@ -245,7 +252,7 @@ def report(x: Launch) -> Report:
         assert hw.vector_buffer is not None  # the schema asks for one or the other
         page = _page_with_programs(x, hw.vector_buffer)
     if x.broken_limits:
-        page = replace(page, tables=page.tables[:1], verdict=[_refusal(x), *page.verdict])
+        page = replace(page, tables=page.tables[:1], main=0, verdict=[_refusal(x), *page.verdict])
     notes = [*page.notes, *terms.unconfirmed(hw, "threads", "shared.capacity", "cores")]
     page = replace(page, notes=notes, explain=lambda: [working(x)])
     return Report([_row(x)], [page], partial(occupancy_over_registers, x))

@@ -20,14 +20,21 @@ class Peak(UnitRate, Result):
         return 2 * dense if dense and self.sparse else dense
 
     @property
-    def fp32_flops_per_s(self) -> float:
+    def fp32(self) -> "Peak":
         """The vector unit's, for comparison."""
-        fp32 = UnitRate(self.hardware, UnitKind.VECTOR, "fp32", given_clock_hz=self.given_clock_hz)
-        return fp32.flops_per_s
+        return Peak(self.hardware, UnitKind.VECTOR, "fp32", given_clock_hz=self.given_clock_hz)
+
+    @property
+    def fp32_flops_per_s(self) -> float:
+        return self.fp32.flops_per_s
 
     @property
     def vector_ratio(self) -> float:
         return self.flops_per_s / self.fp32_flops_per_s
+
+    @property
+    def kind(self) -> object:
+        return Peak
 
     @staticmethod
     def view(results: Sequence["Peak"]) -> Report:
@@ -48,3 +55,9 @@ def peaks(
         for name in unit.fma_per_clock
         if dtype in (None, name)
     ]
+
+
+def headline_of(rates: Sequence[Peak]) -> Peak:
+    """The peak that a chip is known by: its 16-bit matrix rate, if that is among them."""
+    usual = rates[0].hardware.matmul_dtype()
+    return next((p for p in rates if p.dtype == usual), rates[0])

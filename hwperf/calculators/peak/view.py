@@ -5,10 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hwperf.basics.groups import distinct, grouped
-from hwperf.basics.messages import N_, _, all_of, series
-from hwperf.calculators.peak.model import Peak
+from hwperf.basics.messages import N_, _, all_of, phrase, series
+from hwperf.calculators.peak.model import Peak, headline_of
 from hwperf.hardware.parts import UnitKind
 from hwperf.report import canvas, terms, words
+from hwperf.report.cells import Tone, Toned
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
@@ -35,72 +36,42 @@ def _row(p: Peak) -> Row:
     }
 
 
-def _derivation(peaks: Sequence[Peak]) -> Table:
-    hw = peaks[0].hardware
-    cores = words.capital(terms.cores_name(hw.core_name)).replace(" ", "\n")
-    headers = (
-        Left(_("Unit")),
-        Left(_("dtype")),
-        cores,
-        _("Units\neach"),
-        _("FMAs a\nclock"),
-        "GHz",
-        "TFLOP/s",
-        _("Published"),
-        _("Over\nfp32"),
-    )
-    cells = [
-        [
-            hw.units[p.unit].name,
-            p.dtype,
-            str(hw.cores),
-            str(p.units_per_core),
-            f"{p.fma_per_clock:g}",
-            f"{p.clock_hz / 1e9:.4g}",
-            words.tera(p.flops_per_s),
-            words.tera(p.published_flops_per_s),
-            f"{p.vector_ratio:.1f}x",
-        ]
-        for p in peaks
+def _factors(p: Peak) -> list[str]:
+    """Twice the product of the first four is the fifth."""
+    return [
+        str(p.hardware.cores),
+        str(p.units_per_core),
+        f"{p.fma_per_clock:g}",
+        f"{p.clock_hz / 1e9:.4g}",
+        Toned(words.tera(p.flops_per_s), Tone.COMPUTE)
+        if p.unit is UnitKind.MATRIX
+        else words.tera(p.flops_per_s),
+        words.tera(p.published_flops_per_s),
+        f"{p.vector_ratio:.1f}x",
     ]
-    return Table(headers, cells)
 
 
-def _headline(peaks: Sequence[Peak]) -> Peak:
-    """The peak that a chip is known by: its 16-bit matrix rate, if that was asked for."""
-    usual = peaks[0].hardware.matmul_dtype()
-    return next((p for p in peaks if p.dtype == usual), peaks[0])
+def _factor_headers(peaks: Sequence[Peak]) -> list[str]:
+    name, *others = distinct(p.hardware.core_name for p in peaks)
+    cores = _("Cores") if others else words.capital(terms.cores_name(name)).replace(" ", "\n")
+    products = (_("Units\neach"), _("FMAs a\nclock"), "GHz", "TFLOP/s")
+    return [cores, *products, _("Data\nsheet"), _("Over\nfp32")]
+
+
+def _derivation(peaks: Sequence[Peak]) -> Table:
+    cells = [[p.hardware.units[p.unit].label, p.dtype, *_factors(p)] for p in peaks]
+    return Table([Left(_("Unit")), Left(_("dtype")), *_factor_headers(peaks)], cells)
 
 
 def _headlines(chips: Sequence[Sequence[Peak]]) -> Table:
-    headers = (
-        Left(_("Chip")),
-        Left(_("dtype")),
-        _("Cores"),
-        _("FLOPs a\ncore-clock"),
-        "GHz",
-        "TFLOP/s",
-        _("Pub."),
-        _("fp32\nvector"),
-        _("Pub."),
-        _("Ratio"),
-    )
+    """Each chip's headline, over the fp32 peak that it is compared with."""
+    headlines = list(map(headline_of, chips))
     cells = [
-        [
-            p.hardware.name,
-            p.dtype,
-            str(p.hardware.cores),
-            f"{p.flops_per_core_clock:g}",
-            f"{p.clock_hz / 1e9:.4g}",
-            words.tera(p.flops_per_s),
-            words.tera(p.published_flops_per_s),
-            words.tera(p.fp32_flops_per_s),
-            words.tera(p.hardware.vector.published.get("fp32")),
-            f"{p.vector_ratio:.1f}x",
-        ]
-        for p in map(_headline, chips)
+        ["" if index else p.hardware.name, _(_KINDS[p.unit], dtype=p.dtype), *_factors(p)]
+        for headline in headlines
+        for index, p in enumerate(distinct([headline, headline.fp32]))
     ]
-    return Table(headers, cells)
+    return Table([Left(_("Chip")), Left(_("Unit")), *_factor_headers(headlines)], cells)
 
 
 def _kinds(chips: Sequence[Sequence[Peak]]) -> dict[tuple[UnitKind, str], str]:
@@ -132,7 +103,7 @@ def _against_vector(p: Peak) -> str:
             "{chip} has no matrix rate for {dtype}: its {vector_units} set the peak.",
             chip=p.hardware.name,
             dtype=p.dtype,
-            vector_units=p.hardware.vector.name,
+            vector_units=p.hardware.vector.label,
         )
     return _(
         "On {chip}, {dtype} matrix work runs {ratio:.1f}x as fast as fp32 vector work: code that "
@@ -144,11 +115,23 @@ def _against_vector(p: Peak) -> str:
     )
 
 
+def _at_one_clock(p: Peak) -> str:
+    return _(
+        "{chip} is rated at {matrix:.4g} GHz for matrices and {vector:.4g} GHz for fp32; at one "
+        "clock, the ratio would be {ratio:.1f}x.",
+        chip=p.hardware.name,
+        ratio=p.flops_per_core_clock / p.fp32.flops_per_core_clock,
+        matrix=p.clock_hz / 1e9,
+        vector=p.fp32.clock_hz / 1e9,
+    )
+
+
 def _verdict(chips: Sequence[Sequence[Peak]]) -> list[str]:
-    ordered = sorted(map(_headline, chips), key=lambda p: p.flops_per_s)
+    ordered = sorted(map(headline_of, chips), key=lambda p: p.flops_per_s)
     slow, fast = ordered[0], ordered[-1]
+    clocks = [_at_one_clock(p) for p in ordered[::-1] if p.clock_hz != p.fp32.clock_hz][:1]
     if fast.flops_per_s == slow.flops_per_s:
-        return [_against_vector(fast)]
+        return [_against_vector(fast), *clocks]
     comparison = _(
         "{fast} has {peak:.1f}x the peak of {slow}: {cores:.2f}x the cores, {flops:.2f}x the FLOPs "
         "a core and clock, {clock:.2f}x the clock.",
@@ -159,7 +142,7 @@ def _verdict(chips: Sequence[Sequence[Peak]]) -> list[str]:
         flops=fast.flops_per_core_clock / slow.flops_per_core_clock,
         clock=fast.clock_hz / slow.clock_hz,
     )
-    return [_against_vector(fast), comparison]
+    return [_against_vector(fast), *clocks, comparison]
 
 
 def _mismatch(p: Peak) -> str:
@@ -168,7 +151,7 @@ def _mismatch(p: Peak) -> str:
     if p.given_clock_hz:
         return _("Published figures are at the rated clocks.")
     if reason := hw.units[p.unit].mismatch:
-        return _("{chip}: {reason}", chip=hw.name, reason=reason)
+        return _("{chip}: {reason}", chip=hw.name, reason=phrase(reason))
     return _("The {dtype} peak of {chip} is not the published one.", dtype=p.dtype, chip=hw.name)
 
 
@@ -186,7 +169,7 @@ def _notes(p: Peak) -> list[str]:
 def _working(p: Peak) -> Working:
     hw = p.hardware
     w = Working(
-        series([hw.name, hw.units[p.unit].name, p.dtype]),
+        series([hw.name, hw.units[p.unit].label, p.dtype]),
         cores=hw.cores,
         units=p.units_per_core,
         fmas=p.fma_per_clock,
@@ -221,7 +204,7 @@ def report(peaks: Sequence[Peak]) -> Report:
     chips = list(grouped(peaks, lambda p: p.hardware).values())
     page = Page(
         title=_("Peak rates of {chips}", chips=all_of(chip[0].hardware.name for chip in chips)),
-        tables=[_derivation(peaks)] if len(chips) == 1 else _side_by_side(chips),
+        tables=[_derivation(peaks)] if len(chips) == 1 and len(peaks) > 1 else _side_by_side(chips),
         verdict=_verdict(chips),
         notes=distinct(note for p in peaks for note in _notes(p)),
         explain=lambda: [_working(p) for p in peaks],

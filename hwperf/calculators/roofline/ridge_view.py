@@ -53,7 +53,7 @@ def _table(hw: Hardware, ridges: Sequence[Ridge]) -> Table:
     levels = [_level_header(r) for r in ridges[: len(LEVELS)]]
     cells = [
         [
-            hw.units[peak.unit].name,
+            hw.units[peak.unit].label,
             peak.dtype,
             words.tera(peak.flops_per_s),
             *(words.number(r.ridge_flops_per_byte) for r in own),
@@ -79,7 +79,7 @@ def _verdict(hw: Hardware, ridges: Sequence[Ridge]) -> str:
 
 def _working(r: Ridge) -> Working:
     hw = r.peak.hardware
-    title = series([hw.name, hw.units[r.peak.unit].name, r.peak.dtype, terms.limiter(hw, r.level)])
+    title = series([hw.name, hw.units[r.peak.unit].label, r.peak.dtype, terms.limiter(hw, r.level)])
     w = Working(title, peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(r.bytes_per_s, "B/s"))
     w.step("ridge", "peak / bandwidth", r.ridge_flops_per_byte, "FLOP/B")
     return w

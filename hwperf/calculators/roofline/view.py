@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from hwperf.basics.groups import distinct, grouped
-from hwperf.basics.messages import N_, _, all_of
+from hwperf.basics.messages import N_, _, all_of, phrase
 from hwperf.basics.units import format_quantity
 from hwperf.calculators.roofline.model import Bound, Roofline
 from hwperf.calculators.roofline.plot import Cloud, draw_roofline
 from hwperf.calculators.roofline.ridge_view import ridge_row, unconfirmed
 from hwperf.calculators.roofline.working import add_cost
 from hwperf.report import words
+from hwperf.report.cells import Tone, Toned
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
@@ -21,7 +22,7 @@ _VERDICTS = {
         "the time."
     ),
     Bound.MEMORY: N_(
-        "On {chip}, {work} ({flops} over {bytes}) is memory-bound: it reaches {percent}% of the "
+        "On {chip}, {work} ({flops} over {bytes}) is memory-bound: it reaches {percent} of the "
         "peak."
     ),
 }
@@ -54,11 +55,11 @@ def _table(results: Sequence[Roofline], caption: str) -> Table:
     ]
     cells = [
         [
-            r.name,
+            phrase(r.name),
             r.dtype,
             words.number(r.flops_per_byte),
             words.number(r.ridge_flops_per_byte),
-            _(_BOUNDS[r.bound]),
+            Toned(_(_BOUNDS[r.bound]), Tone(r.bound.value)),
             words.seconds(r.time_s),
         ]
         for r in results
@@ -66,7 +67,7 @@ def _table(results: Sequence[Roofline], caption: str) -> Table:
     if any(r.measured_time_s for r in results):
         headers += [_("Measured"), _("Of roof")]
         for row, r in zip(cells, results, strict=True):
-            row += [words.seconds(r.measured_time_s), words.percent(r.achieved_fraction)]
+            row += [words.seconds(r.measured_time_s), words.share(r.achieved_fraction)]
     return Table(headers, cells, caption)
 
 
@@ -75,12 +76,12 @@ def _verdict(r: Roofline) -> str:
     return _(
         _VERDICTS[r.bound],
         chip=hw.name,
-        work=r.name,
+        work=phrase(r.name),
         flops=format_quantity(r.cost.flops, "FLOP"),
         bytes=words.size(r.cost.bytes),
         dram=hw.dram.name,
         busy=r.memory_time_s / r.time_s,
-        percent=words.number(100 * r.compute_time_s / r.time_s, digits=2),
+        percent=words.number(100 * r.compute_time_s / r.time_s, digits=2) + "%",
     )
 
 
@@ -89,7 +90,7 @@ def warnings(results: Sequence[Roofline]) -> list[str]:
         _(
             "Warning: {work} on {chip} is at {share:.0%} of the roof, above 100%. Check the time, "
             "the counts and the dtype; data that stays in L2 can also beat it.",
-            work=r.name,
+            work=phrase(r.name),
             chip=r.peak.hardware.name,
             share=r.achieved_fraction,
         )
@@ -99,7 +100,7 @@ def warnings(results: Sequence[Roofline]) -> list[str]:
 
 
 def _working(r: Roofline) -> Working:
-    w = Working(_("{work} on {chip}", work=r.name, chip=r.peak.hardware.name))
+    w = Working(_("{work} on {chip}", work=phrase(r.name), chip=r.peak.hardware.name))
     add_cost(w, r)
     w.step("intensity", "flops / bytes", r.flops_per_byte, "FLOP/B")
     w.step("ridge", "peak / bandwidth", r.ridge_flops_per_byte, "FLOP/B")

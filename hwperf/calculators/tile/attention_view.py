@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph
+from hwperf.basics.messages import (
+    N_,
+    _,
+    all_of,
+    in_english,
+    long_series,
+    ngettext,
+    paragraph,
+    phrase,
+)
 from hwperf.calculators.tile.attention import AttentionTileAnalysis
 from hwperf.calculators.tile.resources import CHECKED_TARGETS, CHECKED_TRITON
 from hwperf.calculators.tile.verdict import idle_in_attention, obstacles, spills, with_settings
@@ -12,6 +21,7 @@ from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
 
+@in_english
 def _row(t: AttentionTileAnalysis) -> Row:
     hw, tile = t.hardware, t.tile
     return {
@@ -43,12 +53,12 @@ def _table(tiles: Sequence[AttentionTileAnalysis]) -> Table:
         for t in tiles
     ]
     if hw.has_warps:
-        headers += [_("Warps"), _("Regs"), _("Per\n{core}", core=hw.core_name)]
+        headers += [_("Warps"), _("Regs"), _("Per\n{core}", core=phrase(hw.core_name))]
         for row, t in zip(cells, tiles, strict=True):
             used = t.resources
             registers = _("spills") if used.spilled_registers else str(used.registers)
             row += [str(t.tile.warps), registers, str(used.resident_blocks)]
-    fits = [[*row, words.yes_no(t.fits)] for row, t in zip(cells, tiles, strict=True)]
+    fits = [[*row, words.passed(t.fits)] for row, t in zip(cells, tiles, strict=True)]
     stages = tiles[0].tile.stages
     caption = ngettext("In Triton, with {count} stage", "In Triton, with {count} stages", stages)
     return Table([*headers, _("Fits")], fits, caption if hw.has_warps else _("In Triton-Ascend"))
@@ -62,7 +72,7 @@ def _verdict(t: AttentionTileAnalysis) -> list[str]:
         "{tile} fits: it needs {needed:,} B of {memory}, and {free:,} B are available.",
         tile=t.tile,
         needed=t.shared_bytes,
-        memory=hw.shared.name,
+        memory=hw.shared.label,
         free=hw.shared.per_block,
     )
     return [fitting, *spills(t.tile, t.resources)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph
+from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph, phrase
 from hwperf.calculators.tile.attention import AttentionTile, as_attention_sees
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.model import TileAnalysis
@@ -56,7 +56,7 @@ def does_not_fit(hw: Hardware, tile: AnyTile, obstacle: BrokenRule | Overflow) -
     return _(
         message,
         tile=tile,
-        memory=obstacle.resource,
+        memory=phrase(obstacle.resource),
         needed=needed,
         free=free,
         needed_bits=8 * needed,
@@ -112,7 +112,7 @@ def _feeding(t: TileAnalysis) -> str:
         bm=t.tile.bm,
         bn=t.tile.bn,
         intensity=words.number(t.flops_per_byte),
-        memory=hw.shared.name,
+        memory=hw.shared.label,
         ridge=words.number(t.shared_ridge),
     )
     off_chip = _(
@@ -142,7 +142,7 @@ def idle_matrix_unit(hw: Hardware) -> list[str]:
         "On {chip}, Triton needs version {last} for the tensor cores. These tiles are for a later "
         "one, which multiplies in fp32 on the {vector}. To get Triton {last}: {command}",
         chip=hw.name,
-        vector=hw.vector.name,
+        vector=hw.vector.label,
         last=hw.matrix.last_triton,
         command=OLD_CARD_INSTALL,
     )
@@ -153,7 +153,7 @@ def idle_in_attention(hw: Hardware) -> list[str]:
     if as_attention_sees(hw) is hw:
         return idle_matrix_unit(hw)
     message = N_("On {chip}, Triton's attention multiplies in fp32 on the {vector}.")
-    return [_(message, chip=hw.name, vector=hw.vector.name)]
+    return [_(message, chip=hw.name, vector=hw.vector.label)]
 
 
 def basis(t: TileAnalysis) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from hwperf.basics.messages import _, long_series, ngettext
+from hwperf.basics.messages import _, in_english, long_series, ngettext, phrase
 from hwperf.calculators.tile.model import TileAnalysis
 from hwperf.calculators.tile.resources import Buffers, Resources
 from hwperf.calculators.tile.verdict import basis, idle_matrix_unit, verdict, with_settings
 from hwperf.hardware.parts import Buffer
 from hwperf.report import terms, words
+from hwperf.report.cells import Tone, Toned
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
@@ -23,6 +24,7 @@ def resource_keys(used: Resources) -> Row:
     }
 
 
+@in_english
 def _row(t: TileAnalysis) -> Row:
     hw, tile = t.hardware, t.tile
     return {
@@ -50,7 +52,7 @@ def _feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
     headers = (
         Left(_("Tile")),
         "FLOP/B",
-        _("{memory}\nkeeps up", memory=words.capital(hw.shared.name)),
+        _("{memory}\nkeeps up", memory=words.capital(hw.shared.label)),
         _("Share of peak\nfrom {memory}", memory=hw.dram.name),
         _("Stage"),
         _("Stages in\n{size}", size=words.size(hw.shared.capacity)),
@@ -59,8 +61,8 @@ def _feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
         [
             str(t.tile),
             words.number(t.flops_per_byte),
-            words.yes_no(t.shared_feeds),
-            words.percent(t.dram_only_fraction),
+            words.passed(t.shared_feeds),
+            words.share(t.dram_only_fraction),
             words.size(t.stage_bytes),
             str(t.max_stages),
         ]
@@ -79,7 +81,7 @@ def _operand_buffers(t: TileAnalysis) -> list[str]:
 
 def _table_of_memories(tiles: Sequence[TileAnalysis], accumulator: Buffer) -> Table:
     memories = [
-        _("{memory} of\n{size}", memory=memory.name, size=words.size(memory.capacity))
+        _("{memory} of\n{size}", memory=memory.label, size=words.size(memory.capacity))
         for memory in (tiles[0].hardware.shared, accumulator)
     ]
     headers = [Left(_("Tile")), _("A buffers"), _("B buffers"), *memories, _("Fits")]
@@ -89,7 +91,7 @@ def _table_of_memories(tiles: Sequence[TileAnalysis], accumulator: Buffer) -> Ta
             *_operand_buffers(t),
             words.size(t.shared_bytes),
             words.size(t.resources.accumulator_bytes),
-            words.yes_no(t.fits),
+            words.passed(t.fits),
         ]
         for t in tiles
     ]
@@ -108,7 +110,7 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
         _("Epilogue"),
         _("Shared\nbytes"),
         _("Regs"),
-        _("Blocks\nper {core}", core=hw.core_name),
+        _("Blocks\nper {core}", core=phrase(hw.core_name)),
         _("Fits"),
     )
     cells = [
@@ -118,9 +120,11 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
             *_operand_buffers(t),
             words.size(t.resources.scratch_bytes),
             f"{t.shared_bytes:,}",
-            _("spills") if t.resources.spilled_registers else str(t.resources.registers),
+            Toned(_("spills"), Tone.BAD)
+            if t.resources.spilled_registers
+            else str(t.resources.registers),
             str(t.resources.resident_blocks),
-            words.yes_no(t.fits),
+            words.passed(t.fits),
         ]
         for t in tiles
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hwperf.basics.groups import grouped
-from hwperf.basics.messages import N_, _, series
+from hwperf.basics.messages import N_, _, phrase, series
 from hwperf.evaluate import plausibility
 from hwperf.evaluate.compare import Comparison
 from hwperf.evaluate.reading import names_chip
@@ -83,7 +83,7 @@ def _times(rows: Sequence[Comparison], caption: str) -> Table:
             words.number(c.sample.time_s, 1e-6),
             _spread(c.sample),
             words.number(c.rate(c.sample.time_s), plots.SCALES[rate]),
-            words.percent(c.peak_fraction),
+            words.share(c.peak_fraction),
             words.number(c.predicted_time_s, 1e-6),
             words.signed_percent(c.error),
             words.number(c.bound_time_s, 1e-6),
@@ -98,7 +98,7 @@ def _untimed(rows: Sequence[Comparison], caption: str) -> Table:
     cells = [
         [
             *start,
-            words.yes_no(c.sample.correct),
+            words.passed(c.sample.correct),
             words.seconds(c.predicted_time_s),
             words.seconds(c.bound_time_s),
         ]
@@ -157,7 +157,10 @@ def _tables(rows: Sequence[Comparison], caption: str) -> list[Table]:
 
 def _notes(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
     idle = {words.number(c.sample.idle_watts) for c in rows if c.sample.idle_watts}
-    notes = [*recording.notes, *(_("Idle power: {watts} W.", watts=each) for each in sorted(idle))]
+    notes = [
+        *map(phrase, recording.notes),
+        *(_("Idle power: {watts} W.", watts=each) for each in sorted(idle)),
+    ]
     notes += plausibility.notes(rows)
     if recording.versions:
         versions = series(f"{name} {version}" for name, version in recording.versions.items())

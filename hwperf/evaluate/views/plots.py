@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -96,6 +96,23 @@ def _panel_title(point: Point) -> str:
     return _("Energy of {op}", op=c.problem.op) if c.sample.watts else words.capital(panel.title)
 
 
+def _keys(names: Sequence[str], timed: bool, energies: bool) -> list[Any]:
+    """A series has two entries, each drawn as it is in the plot."""
+    keys = []
+    for index, name in enumerate(names):
+        shade, mark = canvas.colour(index), canvas.marker(index)
+        if timed:
+            label = _("{kernel}, measured", kernel=name)
+            keys.append(canvas.line_key(label, color=shade, marker=mark, ls=""))
+        keys.append(canvas.line_key(_("{kernel}, model", kernel=name), color=shade, lw=1.3))
+    if names:
+        keys.append(canvas.line_key(_("datasheet peak"), color="0.4", lw=1.3, ls="--"))
+    if energies:
+        keys.append(canvas.patch_key(_("measured energy"), color=canvas.colour(5)))
+        keys.append(canvas.line_key(_("the model's"), color="k", marker="|", ms=12, mew=2, ls=""))
+    return keys
+
+
 def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
     """Markers with their 20-80% spread are measured; lines are the model."""
     places = map_by_group(
@@ -105,7 +122,7 @@ def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
     )
     panels = grouped(zip(rows, places, strict=True), _panel_title)
     names: list[str] = []
-    canvas.resize(figure, 2 + 3.2 * max(1, len(panels)))
+    canvas.resize(figure, 2.2 + 3.2 * max(1, len(panels)))
     for index, (title, points) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(len(panels), 1, index)
         axes.set_title(canvas.name(title), loc="left")
@@ -113,20 +130,9 @@ def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
             _draw_energies(axes, [point[0] for point in points])
         else:
             _draw_rates(axes, points, names)
-    timed = any(c.sample.time_s for c in rows)
-    keys = [
-        canvas.line_key(
-            name,
-            color=canvas.colour(i),
-            marker=canvas.marker(i) if timed else "",
-            ls="" if timed else "-",
-        )
-        for i, name in enumerate(names)
-    ]
-    keys.append(canvas.line_key(_("model (lines)"), color="black", lw=1.3))
-    if names:
-        keys.append(canvas.line_key(_("datasheet peak"), color="0.4", lw=1.3, ls="--"))
-    figure.legend(handles=keys, loc="outside lower center", ncols=5)
+    timed = any(c.sample.time_s or c.sample.watts for c in rows)
+    keys = _keys(names, timed, any(c.sample.watts for c in rows))
+    figure.legend(handles=keys, loc="outside lower center", ncols=min(4, len(names) + 1))
     heading = (
         N_("{recording}: measured and predicted")
         if timed

@@ -72,7 +72,7 @@ def over_length(r: Rivals, figure: "Figure") -> None:
             axes.axhline(
                 hw.dram.capacity / 2**30, ls=":", color="0.4", label=canvas.name(hw.dram.name)
             )
-        canvas.log_x(axes)
+        canvas.log_x(axes, canvas.power_of_two, 2)
         canvas.log_y(axes)
         axes.set(xlabel=_("Sequence length"), ylabel=_(label))
     canvas.title(figure, _("Fused and naive {work} on {chip}", work=p.label, chip=hw.name))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from hwperf.basics.messages import N_, _, ngettext
+from hwperf.basics.messages import N_, _, ngettext, phrase
 from hwperf.calculators.tile.verdict import does_not_fit, idle_in_attention, with_settings
 from hwperf.model.limiter import Limiter
 from hwperf.ops import common_view, sequence_view
@@ -59,7 +59,7 @@ def _side_by_side(r: Rivals) -> Table:
         _("Moves"),
         _("Memory"),
         _("Estimate"),
-        _("90% range"),
+        _("{share:.0%} range", share=0.9),
         "TFLOP/s",
         Left(_("Limiter")),
     )
@@ -172,7 +172,7 @@ def _notes(pairs: Sequence[Rivals]) -> list[str]:
         assumed = _(
             "The spec gives no rate of exponentials, so {rate:g} a clock and {core} is assumed.",
             rate=hw.exponentials_per_clock,
-            core=hw.core_name,
+            core=phrase(hw.core_name),
         )
         notes.append(assumed)
     figures = ("cores", "clock", "dram.bandwidth", "vector.exponentials_per_clock")

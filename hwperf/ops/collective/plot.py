@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 def bus_bandwidth(estimates: Sequence[CommEstimate], title: str, figure: "Figure") -> None:
     first, axes = estimates[0], figure.subplots()
-    end = max(1 << 33, *(e.problem.bytes for e in estimates))
-    sizes = np.geomspace(1 << 10, end, canvas.CURVE_POINTS).tolist()
+    asked = [e.problem.bytes for e in estimates]
+    start, end = min(1 << 10, *asked), max(1 << 33, *asked)
+    sizes = np.geomspace(start, end, canvas.CURVE_POINTS).tolist()
     cases = [
         replace(first.case, problem=first.problem.model_copy(update={"bytes": size}))
         for size in sizes
@@ -29,7 +30,7 @@ def bus_bandwidth(estimates: Sequence[CommEstimate], title: str, figure: "Figure
     for index, name in enumerate(distinct(e.route.name for e in sweep)):
         rates = [e.bus_bytes_per_s / 1e9 if e.route.name == name else np.nan for e in sweep]
         shade = canvas.colour((0, 2, 3, 4, 5, 6)[index % 6])
-        axes.plot(sizes, rates, ("-", "--", "-.", ":")[index % 4], color=shade, label=name)
+        axes.plot(sizes, rates, ls=canvas.dashes(index), color=shade, label=name)
     canvas.mark_asked(axes, [(e.problem.bytes, e.bus_bytes_per_s / 1e9) for e in estimates])
     canvas.log_x(axes, words.size, 2)
     axes.set(xlabel=_("Buffer"), ylabel=_("Bus bandwidth, GB/s"), ylim=(0, None))

@@ -115,7 +115,7 @@ def report(estimates: Sequence[CommEstimate]) -> Report:
         _("Latency"),
         _("Transfer"),
         _("Time"),
-        _("90% range"),
+        _("{share:.0%} range", share=0.9),
         _("Bus\nGB/s"),
     )
     cells = [

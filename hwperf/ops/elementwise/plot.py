@@ -7,21 +7,37 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hwperf.basics.messages import N_, _
+from hwperf.ops.elementwise.blocks import Obstacle, grid_limit
 from hwperf.ops.elementwise.model import ElementwiseEstimate, ElementwisePredictor
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.panel import Panel
 from hwperf.report import canvas
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _TITLES = {"add": N_("Vector add on {chip}, {dtype}"), "gate": N_("Gate on {chip}, {dtype}")}
 
 
+def _say_why_it_stops(axes: "Axes", sweep: Sequence[ElementwiseEstimate]) -> None:
+    if (stopped := next((e for e in sweep if not e.fits), None)) is None:
+        return
+    text = _("a block of {block:,} does not fit", block=stopped.block)
+    if stopped.obstacles == [Obstacle.GRID]:
+        text = _(
+            "blocks of {block:,} need more than the {most:,} programs that a grid can have",
+            block=stopped.block,
+            most=grid_limit(stopped.hardware),
+        )
+    canvas.shade_from(axes, stopped.problem.n, text)
+
+
 def bandwidth_over_size(estimates: Sequence[ElementwiseEstimate], figure: "Figure") -> None:
     first, axes, asked = estimates[0], figure.subplots(), [e.problem.n for e in estimates]
     hw, p, end = first.hardware, first.problem, max(1 << 28, 2 * max(asked))
-    sizes = np.geomspace(1 << 10, end, canvas.CURVE_POINTS).astype(int).tolist()
+    start = min(1 << 10, *asked)
+    sizes = np.geomspace(start, end, canvas.CURVE_POINTS).astype(int).tolist()
     cases = [replace(first.case, problem=p.model_copy(update={"n": n})) for n in sizes]
     sweep = ElementwisePredictor(hw, cases).estimates(first.constants)
     rates = [(e.bytes_per_s or np.nan) / 1e9 for e in sweep]
@@ -30,11 +46,12 @@ def bandwidth_over_size(estimates: Sequence[ElementwiseEstimate], figure: "Figur
     canvas.mark_asked(
         axes, [(e.problem.n, e.bytes_per_s / 1e9) for e in estimates if e.bytes_per_s]
     )
-    axes.set_xlim(min(sizes[0], *asked), sizes[-1])
+    axes.set_xlim(start / 2, end)
     canvas.log_x(axes, canvas.power_of_two, 2)
     axes.set(xlabel=_("Elements"), ylabel="GB/s", ylim=(0, None))
     canvas.title(figure, _(_TITLES[p.op], chip=hw.name, dtype=p.dtype))
     canvas.legend(figure, axes)
+    _say_why_it_stops(axes, sweep)
 
 
 def panels(rows: Sequence[Measurement]) -> list[Panel]:

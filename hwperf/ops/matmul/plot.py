@@ -46,13 +46,25 @@ def sawtooth(e: MatmulEstimate, figure: "Figure") -> None:
     canvas.legend(figure, axes)
 
 
+def _name_of(e: MatmulEstimate, with_dtype: bool) -> str:
+    parts = (e.case.label or e.problem.shown_size, with_dtype and e.problem.dtype, e.tile)
+    return " ".join(str(part) for part in parts if part)
+
+
 def rates_over_work(estimates: Sequence[MatmulEstimate], figure: "Figure") -> None:
     axes, gflop = figure.subplots(), [e.problem.flops / 1e9 for e in estimates]
-    axes.plot(gflop, _tflops(estimates), "o", ms=4, color=canvas.colour(0))
-    axes.set_xlim(min(gflop) / 2, max(gflop) * 2)
+    with_dtype = len({e.problem.dtype for e in estimates}) > 1
+    points: dict[str, list[tuple[float, float]]] = {}
+    for e, x in zip(estimates, gflop, strict=True):
+        if e.flops_per_s:
+            points.setdefault(_name_of(e, with_dtype), []).append((x, e.flops_per_s / 1e12))
+    labels = canvas.named_points(axes, points)
+    axes.set_xlim(min(gflop) / 3, max(gflop) * 3)
+    axes.margins(y=0.15)
     canvas.log_x(axes)
     axes.set(xlabel=_("GFLOP in the product"), ylabel=_("Estimated TFLOP/s"), ylim=(0, None))
     canvas.title(figure, _("Matmuls on {chip}", chip=estimates[0].hardware.name))
+    canvas.label_points(figure, axes, labels)
 
 
 def panels(rows: Sequence[Measurement]) -> list[Panel]:

@@ -128,4 +128,4 @@ def rank_or_refuse(
 ) -> list[MatmulEstimate]:
     if ranked := rank(hw, problem, tiles, timer, lookup):
         return ranked
-    raise InputError(_("No tile fits the {memory} of {chip}", memory=hw.shared.name, chip=hw.name))
+    raise InputError(_("No tile fits the {memory} of {chip}", memory=hw.shared.label, chip=hw.name))

@@ -13,6 +13,7 @@ from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.working import working
 from hwperf.ops.measurement import Measurement
 from hwperf.report import words
+from hwperf.report.cells import highlighted
 from hwperf.report.document import Left, Page, Report, Table
 
 
@@ -44,7 +45,7 @@ def _columns(e: MatmulEstimate, tile: TileConfig) -> list[tuple[str, str]]:
         columns += [(Left(_("Launch")), _launch_kind(tile)), estimate]
     elif e.resources:
         columns += [
-            (hw.shared.name.split()[0].capitalize(), words.size(e.resources.shared_bytes)),
+            (hw.shared.label.split()[0].capitalize(), words.size(e.resources.shared_bytes)),
             (_("Waves"), str(e.waves)),
             estimate,
             ("TFLOP/s", words.number(e.flops_per_s, 1e12)),
@@ -65,7 +66,8 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
         for e, tile in ranked
     ]
     lines = [_columns(e, tile) for e, tile in ranked]
-    table = Table([pair[0] for pair in lines[0]], [[pair[1] for pair in line] for line in lines])
+    first, *others = ([pair[1] for pair in line] for line in lines)
+    table = Table([pair[0] for pair in lines[0]], [highlighted(first), *others])
     subject = _("Best tiles for {shape} {dtype}", shape=best.problem, dtype=best.problem.dtype)
     advice = _("Start with {tile}.", tile=with_settings(hw, best_tile))
     page = Page(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from hwperf.basics.messages import N_, _, all_of, ngettext, series
+from hwperf.basics.messages import N_, _, all_of, ngettext, phrase, series
 from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit, with_settings
 from hwperf.model.limiter import Limiter
 from hwperf.model.memory import LINE_BYTES, VECTOR_BYTES
@@ -111,7 +111,7 @@ def _facts(e: MatmulEstimate) -> Table:
         tiles=e.blocks,
         slots=e.slots,
         resident=e.grid.resident,
-        core=e.hardware.core_name,
+        core=phrase(e.hardware.core_name),
     )
     waste = _(
         "{share:.0%} (the last wave holds {tiles:,.0f})",
@@ -134,7 +134,7 @@ def _details(e: MatmulEstimate) -> list[Table]:
         [
             terms.limiter(e.hardware, pipe, e.working_dtype),
             f"{cycles:,.0f}",
-            words.percent(cycles / wave.step),
+            words.share(cycles / wave.step),
         ]
         for pipe, cycles in wave.pipes.items()
     ]

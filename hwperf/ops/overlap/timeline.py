@@ -3,11 +3,12 @@
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from hwperf.basics.messages import N_, _
+from hwperf.basics.messages import N_, _, in_english
 from hwperf.ops.overlap.model import Overlap, Scope
 from hwperf.ops.overlap.pipeline import ON_CORES, ON_LINK, Doing
 from hwperf.report import canvas, words
 from hwperf.report.document import Row
+from hwperf.report.wrapping import padded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +41,7 @@ def _shown_ranks(x: Overlap) -> range:
     return range(min(x.comm.problem.ranks, _SHOWN_RANKS))
 
 
+@in_english
 def rows(x: Overlap) -> list[Row]:
     names = _primitives(x)
     return [
@@ -71,11 +73,11 @@ def _lane(x: Overlap, rank: int, kinds: tuple[Doing, ...]) -> str:
 
 def listing(x: Overlap) -> list[str]:
     names, heading, cores, link = _primitives(x), _("Timeline"), _("cores"), _("link")
-    lines = [f"{heading:<14}0{words.seconds(x.time_s):>{_COLUMNS - 1}}"]
+    lines = [f"{padded(heading, 14)}0{words.seconds(x.time_s):>{_COLUMNS - 1}}"]
     for rank in _shown_ranks(x):
         label = _("rank {rank}", rank=rank)
-        lines.append(f"{label:<7}{cores:<7}{_lane(x, rank, ON_CORES)}")
-        lines.append(f"{'':<7}{link:<7}{_lane(x, rank, ON_LINK)}")
+        lines.append(padded(label, 7) + padded(cores, 7) + _lane(x, rank, ON_CORES))
+        lines.append(padded("", 7) + padded(link, 7) + _lane(x, rank, ON_LINK))
     if (hidden := x.comm.problem.ranks - _SHOWN_RANKS) > 0:
         lines.append(_("... and {count:,} more, alike", count=hidden))
     sending = N_("0-9 {transfer} with that rank   | {notify}")
@@ -86,21 +88,20 @@ def listing(x: Overlap) -> list[str]:
 
 
 def _name_peers(axes: "Axes", x: Overlap, rank: int, y: float) -> None:
-    """Write each peer over its run of transfers, where there is room."""
+    """Write each peer under its run of transfers, where there is room and nothing crosses it."""
     transfers = (s for s in x.plan.spans if s.kind is Doing.TRANSFER)
     for peer, group in groupby(transfers, lambda s: x.peer(rank, s.chunk or 0)):
         run = list(group)
         start, end = run[0].start_s, run[-1].end_s
         if peer is not None and end - start > 0.015 * len(f"{peer} ") * x.serial_time_s:
-            patch = {"boxstyle": "square,pad=0.15", "ec": "none", "fc": canvas.colour(4)}
-            axes.text((start + end) / 2e-6, y, str(peer), ha="center", va="center", bbox=patch)
+            axes.text((start + end) / 2e-6, y + 0.5, str(peer), ha="center", va="top", fontsize=10)
 
 
 def draw(x: Overlap, title: str, figure: "Figure") -> None:
     axes, ticks = figure.subplots(), {}
     for rank in _shown_ranks(x):
         for offset, (label, kinds) in enumerate(_LANES.items()):
-            y = 2.5 * rank + offset
+            y = 3 * rank + offset
             ticks[y] = _(label, rank=rank)
             for kind in kinds:
                 spans = [s for s in x.plan.spans if s.kind is kind]
@@ -111,9 +112,11 @@ def draw(x: Overlap, title: str, figure: "Figure") -> None:
         x.serial_time_s * 1e6, ls="--", color=canvas.colour(1), label=_("serial time")
     )
     axes.set_yticks(list(ticks), list(ticks.values()))
-    axes.set(xlabel="µs" if x.peer(0, 0) is None else _("µs (a transfer's number is its peer)"))
-    axes.set(xlim=(0, None), ylim=(max(ticks) + 0.8, -0.8))
-    axes.grid(False, axis="y")
+    axes.set(
+        xlabel="µs" if x.peer(0, 0) is None else _("µs (the number under a transfer is its peer)")
+    )
+    axes.set(xlim=(0, None), ylim=(max(ticks) + 1.4, -0.8))
+    axes.grid(False)
     keys = [canvas.patch_key(name, **_STYLES[kind]) for kind, name in _primitives(x).items()]
     figure.legend(handles=[*keys, serial], loc="outside lower center", ncols=3)
     canvas.title(figure, _("{title} (predicted)", title=title))

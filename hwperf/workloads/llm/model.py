@@ -170,6 +170,10 @@ class LlmEstimate(PrintedResult):
         read_s, multiply_s = self.weight_costs
         return math.ceil(read_s / multiply_s)
 
+    @property
+    def kind(self) -> object:
+        return LlmEstimate, self.name, self.storage.quantisation
+
     @staticmethod
     def view(results: Sequence["LlmEstimate"]) -> Report:
         from hwperf.workloads.llm.view import report

@@ -8,6 +8,7 @@ from hwperf.basics.messages import N_, _, all_of, paragraph, series
 from hwperf.basics.units import format_quantity
 from hwperf.model.limiter import Limiter
 from hwperf.report import terms, words
+from hwperf.report.cells import with_best
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
 from hwperf.workloads import lines_view
 from hwperf.workloads.llm.model import USABLE_SHARE, LlmEstimate
@@ -112,10 +113,10 @@ def _facts(e: LlmEstimate) -> Table:
 def _by_operation(e: LlmEstimate) -> Table:
     def cells(lines: Sequence[Line], whole: Priced) -> list[str]:
         time_s, limiter = time_of(lines), terms.limiter(e.hardware, limiter_of(lines))
-        return [words.seconds(time_s), words.percent(time_s / whole.time_s), limiter]
+        return [words.seconds(time_s), words.share(time_s / whole.time_s), limiter]
 
     def waiting(step: Priced) -> list[str]:
-        return [words.seconds(step.waiting_s), words.percent(step.waiting_s / step.time_s), ""]
+        return [words.seconds(step.waiting_s), words.share(step.waiting_s / step.time_s), ""]
 
     prefill, decode = (grouped(s.lines, lambda x: str(x.case.label)) for s in (e.prefill, e.decode))
     order = sorted(decode, key=lambda label: -time_of(decode[label]))
@@ -183,7 +184,25 @@ def _summary(estimates: Sequence[LlmEstimate]) -> Table:
         _("Tokens\na second"): [words.number(e.tokens_per_s) for e in estimates],
         _("Joules\na token"): [words.number(e.joules_per_token) for e in estimates],
     }
-    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+    rows, rates = (
+        list(zip(*columns.values(), strict=True)),
+        [e.tokens_per_s or 0 for e in estimates],
+    )
+    if not any(rates):
+        return Table(list(columns), rows)
+    return Table([*columns, Left()], with_best(rows, rates.index(max(rates))))
+
+
+def _fastest(estimates: Sequence[LlmEstimate]) -> list[str]:
+    if not (fitting := [e for e in estimates if e.fits]):
+        return []
+    best = max(fitting, key=lambda e: e.tokens_per_s or 0)
+    sentence = _(
+        "The best row makes {rate} tokens a second; each sequence then waits {step} for a token.",
+        rate=words.number(best.tokens_per_s),
+        step=words.seconds(best.decode_step_time_s),
+    )
+    return [sentence]
 
 
 def _title(estimates: Sequence[LlmEstimate]) -> str:
@@ -222,10 +241,11 @@ def report(estimates: Sequence[LlmEstimate]) -> Report:
     else:
         tables = [facts(_model_facts(first)), _summary(estimates)]
         misfits = grouped((e for e in estimates if not e.fits), lambda e: e.hardware)
-        verdict = [_misfit(own[0]) for own in misfits.values()]
+        verdict = [*_fastest(estimates), *(_misfit(own[0]) for own in misfits.values())]
     page = Page(
         title=_title(estimates),
         tables=tables,
+        main=0 if len(estimates) == 1 else 1,
         verdict=verdict,
         notes=_notes(estimates),
         explain=lambda: [part for e in estimates for part in working(e)],

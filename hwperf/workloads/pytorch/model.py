@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
@@ -17,9 +17,6 @@ from hwperf.workloads.calls.call import Call
 from hwperf.workloads.calls.kernels import price_calls, problems_of
 from hwperf.workloads.calls.streams import sweep
 from hwperf.workloads.pricing import Line, Priced, time_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # Python's and the dispatcher's time for each kernel of an eager Hugging Face model: the median of
 # the launch-bound runs in benchmarks/models/h100.csv. A faster host needs less.
@@ -127,13 +124,6 @@ class Profile(PrintedResult):
                 name = entry.site.call.name
                 shares[name] = shares.get(name, 0) + entry.time_s / self.time_s
         return shares
-
-    def plot(self) -> "Figure":
-        """Its operators on the chip's roofline."""
-        from hwperf.report.image import figure_of
-        from hwperf.workloads.pytorch.view import drawing
-
-        return figure_of(drawing(self))
 
     @staticmethod
     def view(results: Sequence["Profile"]) -> Report:

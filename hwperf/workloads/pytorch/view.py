@@ -58,7 +58,7 @@ def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
         (
             name,
             words.seconds(_time(own)),
-            words.percent(_time(own) / p.time_s),
+            words.share(_time(own) / p.time_s),
             terms.limiter(p.hardware, _limiter(own)),
         )
         for name, own in groups
@@ -76,7 +76,7 @@ def _facts(p: Profile) -> Table:
     rate = _(
         "{rate} TFLOP/s, {share} of the peak",
         rate=words.number(p.flops / p.time_s, 1e12),
-        share=words.percent(p.peak_share),
+        share=words.share(p.peak_share),
     )
     pairs = [(_("Device time"), lines_view.time_with_range(p.whole))]
     if backward := [entry for entry in p.entries if entry.site.backward]:
@@ -110,7 +110,7 @@ def _notes(p: Profile) -> list[str]:
     return notes + lines_view.trust_notes(p.hardware, p.whole.lines)
 
 
-def drawing(p: Profile) -> Draw:
+def _drawing(p: Profile) -> Draw:
     return partial(draw_operators, p.hardware, [(line, line.time_s) for line in p.whole.lines])
 
 
@@ -124,4 +124,4 @@ def report(p: Profile) -> Report:
         notes=_notes(p),
         explain=lambda: [lines_view.working(title, p.whole)],
     )
-    return Report([_row(p, entry) for entry in p.entries], [page], drawing(p))
+    return Report([_row(p, entry) for entry in p.entries], [page], _drawing(p))

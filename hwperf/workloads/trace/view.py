@@ -63,7 +63,7 @@ def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
 
 def _unpriced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
     times = [(name, _sum(own, "time_s")) for name, own in _ranked(rows, "time_s")]
-    cells = [(name, words.seconds(s), words.percent(s / p.time_s, 1)) for name, s in times]
+    cells = [(name, words.seconds(s), words.share(s / p.time_s, 1)) for name, s in times]
     return Table((Left(_("Not priced")), _("Measured"), _("Share")), cells)
 
 
@@ -137,6 +137,7 @@ def report(p: TraceProfile) -> Report:
     page = Page(
         title=title,
         tables=tables,
+        main=1,
         verdict=_verdict(p),
         notes=_notes(p, unpriced),
         explain=lambda: [lines_view.working(title, p.whole)],

@@ -1,0 +1,56 @@
+"""The blocks that a command's answer puts on a slide."""
+
+from collections.abc import Iterator, Sequence
+
+from hwperf.basics.errors import InputError, unknown
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _
+from hwperf.lessons.blocks import Command, Shown
+from hwperf.report.document import Report
+from hwperf.report.slides import Block, Listing, Paragraph, Picture, Span
+from hwperf.report.working import Working
+
+
+def working_of(report: Report, names: Sequence[str] = ()) -> list[Working]:
+    """All of it, or only the steps with those names."""
+    whole = [working for page in report.pages for working in page.explain()]
+    known = distinct(step.name for working in whole for step in working.steps)
+    if not known:
+        raise InputError(_("this answer has no working"))
+    if missing := [name for name in names if name not in known]:
+        raise unknown("steps", missing[0], known)
+    if not names:
+        return whole
+    parts = (w.with_steps([step for step in w.steps if step.name in names]) for w in whole)
+    return [part for part in parts if part.steps]
+
+
+def verdict_of(report: Report) -> list[Block]:
+    return [
+        Paragraph([Span(sentence)], follows_on=index > 0, is_verdict=True)
+        for page in report.pages
+        for index, sentence in enumerate(page.verdict)
+    ]
+
+
+def _part_of(report: Report, shown: Shown, steps: Sequence[str]) -> list[Block]:
+    pages = report.pages
+    if shown is Shown.TABLE:
+        return [table for page in pages for table in page.tables]
+    if shown is Shown.LISTING:
+        return [Listing(page.listing) for page in pages if page.listing]
+    if shown is Shown.WORKING:
+        return list(working_of(report, steps))
+    if shown is Shown.VERDICT:
+        return verdict_of(report)
+    if shown is Shown.NOTES:
+        return [Paragraph([Span(note)], "-", 1) for page in pages for note in page.notes]
+    if report.draw is None:
+        raise InputError(_("this answer has nothing to draw"))
+    instead = _part_of(report, Shown.LISTING, ()) or _part_of(report, Shown.TABLE, ())
+    return [Picture(report.draw, pages[0].title, instead)]
+
+
+def blocks_of(command: Command, report: Report) -> Iterator[Block]:
+    for shown in command.shown:
+        yield from _part_of(report, shown, command.steps)

@@ -1,0 +1,56 @@
+"""Exercises: numbers drawn from a seed, a question, and the command's working as its answer."""
+
+import random
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _, series, term_name
+from hwperf.lessons.blocks import Exercise
+from hwperf.report.slides import Block, Paragraph, Slide, Span, plain
+from hwperf.report.working import Working, shown
+
+
+class Solved(NamedTuple):
+    question: str
+    working: Sequence[Working]
+    verdict: Sequence[Block]
+
+
+def drawn(exercise: Exercise, seed: int, number: int) -> Mapping[str, str]:
+    """The same in every language. Only `random()` is the same in every version of Python."""
+    generator = random.Random(f"{seed} {number}")
+    return {
+        name: values[int(generator.random() * len(values))]
+        for name, values in sorted(exercise.choose.items())
+    }
+
+
+def _givens(working: Sequence[Working]) -> list[str]:
+    """The terms that no step before them works out."""
+    found, worked_out = [], set()
+    for step in (step for part in working for step in part.steps):
+        found += [
+            f"{term_name(name)} = {shown(*term)}"
+            for name, term in step.terms.items()
+            if name not in worked_out
+        ]
+        worked_out.add(step.name)
+    return distinct(found)
+
+
+def question_slides(exercises: Sequence[Solved]) -> list[Slide]:
+    blocks: list[Block] = []
+    for number, solved in enumerate(exercises, 1):
+        blocks.append(Paragraph([Span(solved.question)], f"{number}.", 1))
+        if givens := _givens(solved.working):
+            given = Span(_("Given: {terms}.", terms=series(givens)), italic=True)
+            blocks.append(Paragraph([given], "  ", 1, follows_on=True))
+    return [Slide(_("Exercises"), blocks)] if blocks else []
+
+
+def answer_slides(exercises: Sequence[Solved]) -> list[Slide]:
+    return [
+        Slide(_("Answer {number}", number=number), [plain(s.question), *s.working, *s.verdict])
+        for number, s in enumerate(exercises, 1)
+    ]

@@ -1,0 +1,124 @@
+"""Finding a lesson, and reading its Markdown into sections."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from hwperf.basics.errors import InputError, unknown
+from hwperf.basics.files import is_file, read_text
+from hwperf.basics.limits import MAX_LESSON_BYTES
+from hwperf.basics.messages import _, language
+from hwperf.basics.schema import Schema, Text, choice, validate_file
+from hwperf.basics.yamlfile import parse_yaml
+from hwperf.hardware.parts import Kind
+from hwperf.lessons import prose
+from hwperf.lessons.blocks import Command, Exercise, commands_of, exercise_of
+from hwperf.report.slides import Block
+
+SHIPPED = ("tensor-cores", "vector-add", "launch", "ascend", "overlap", "llm")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*\n", re.DOTALL)
+_SHELLS = ("sh", "bash", "shell", "console", "")
+
+
+class FrontMatter(Schema):
+    """`hw` is the chip when none is chosen, or when the chosen one is not of the `kind`.
+
+    {model} stands for the first of `models` that fits the chip.
+    """
+
+    schema_version: Text = "1"
+    hw: Text | None = None
+    kind: Annotated[Kind, choice("kind", Kind)] | None = None
+    models: tuple[Text, ...] = ()
+
+
+@dataclass
+class Section:
+    """What is under one heading. Each thing has the number of its line."""
+
+    title: str
+    contents: list[tuple[int, Block | Command]] = field(default_factory=list)
+
+
+@dataclass
+class Lesson:
+    """The first section is the cover."""
+
+    path: Path
+    front: FrontMatter
+    sections: list[Section]
+    exercises: list[tuple[int, Exercise]] = field(default_factory=list)
+
+    @contextmanager
+    def at_line(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise error.on_line(line).at(self.path) from None
+
+
+def _path_of(name: str) -> Path:
+    if name.lower() in SHIPPED:
+        return Path(__file__).parent / language() / f"{name.lower()}.md"
+    if is_file(name) or Path(name).suffix:
+        return Path(name)
+    raise unknown("--lesson", name, SHIPPED)
+
+
+def _front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
+    """It leaves empty lines behind, so that the others keep their numbers."""
+    if not (match := _FRONT_MATTER.match(text)):
+        return FrontMatter(), text
+    try:
+        given = parse_yaml("\n" + match[1])
+    except InputError as error:
+        raise error.at(path) from None
+    front = validate_file(FrontMatter, given, path)
+    return front, "\n" * match[0].count("\n") + text[match.end() :]
+
+
+def _live_text(node: SyntaxTreeNode, kind: str) -> str | None:
+    """A shell block that starts with hwperf is live too. In a console block, output is dropped."""
+    if kind in _SHELLS and node.content.lstrip().startswith("$ hwperf "):
+        lines = node.content.replace("\\\n", " ").splitlines()
+        return "\n".join(line for line in lines if line.startswith("$ "))
+    starts_with_hwperf = node.content.lstrip().startswith("hwperf ")
+    return node.content if kind == "hwperf" or (kind in _SHELLS and starts_with_hwperf) else None
+
+
+def _add(lesson: Lesson, node: SyntaxTreeNode, line: int) -> None:
+    last = lesson.sections[-1]
+    kind, *info = (node.info.split() or [""]) if node.type == "fence" else [node.type]
+    if node.type == "heading" and node.tag == "h1" and len(lesson.sections) == 1:
+        last.title = prose.text_of(node)
+    elif node.type == "heading" and node.tag in ("h1", "h2"):
+        lesson.sections.append(Section(prose.text_of(node)))
+    elif node.type == "hr":
+        lesson.sections.append(Section(last.title))
+    elif kind == "exercise":
+        lesson.exercises.append((line, exercise_of(node.content)))
+    elif node.type == "fence" and (text := _live_text(node, kind)) is not None:
+        last.contents += [(line, command) for command in commands_of(text, info)]
+    else:
+        last.contents += [(line, block) for block in prose.blocks_of(node, lesson.path.parent)]
+
+
+def read_lesson(name: str) -> Lesson:
+    """A shipped one in the current language, or a file."""
+    path = _path_of(name)
+    front, text = _front_matter(read_text(path, MAX_LESSON_BYTES), path)
+    if not text.strip():
+        raise InputError(_("the lesson is empty")).at(path)
+    lesson = Lesson(path, front, [Section(path.stem)])
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    for node in SyntaxTreeNode(parser.parse(text)).children:
+        line = node.map[0] + 1 if node.map else 1
+        with lesson.at_line(line):
+            _add(lesson, node, line)
+    return lesson

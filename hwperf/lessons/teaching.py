@@ -1,0 +1,126 @@
+"""Making a lesson into slides for one chip."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from hwperf.api.models import llm
+from hwperf.basics.errors import InputError
+from hwperf.basics.files import is_file
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _
+from hwperf.basics.words import Keyword
+from hwperf.hardware.schema import Hardware
+from hwperf.lessons import answers, exercises
+from hwperf.lessons.blocks import Command, Exercise, Shown, filled_in, words_of
+from hwperf.lessons.caveats import caveats
+from hwperf.lessons.lesson import Lesson, Section
+from hwperf.report.document import Report, Row, Table
+from hwperf.report.slides import Block, Paragraph, Slide, as_page, plain
+
+Run = Callable[[Sequence[str]], Report]
+
+
+class Sheet(Keyword):
+    QUESTIONS = "questions"
+    ANSWERS = "answers"
+
+
+def _with_values(block: Block, values: Mapping[str, str]) -> Block:
+    if isinstance(block, Paragraph):
+        spans = [span._replace(text=filled_in(span.text, values)) for span in block.spans]
+        return replace(block, spans=spans)
+    if isinstance(block, Table):
+        headers = [type(name)(filled_in(name, values)) for name in block.headers]
+        return Table(headers, [[filled_in(cell, values) for cell in row] for row in block.cells])
+    return block
+
+
+@dataclass
+class Teaching:
+    """`run` answers a command, in which {hw} and the default chip are the lesson's."""
+
+    lesson: Lesson
+    hw: Hardware
+    run: Run
+    explain: bool = False
+    brief: bool = False
+    values: dict[str, str] = field(init=False, default_factory=dict)
+    _rows: list[Row] = field(init=False, default_factory=list)
+    _notes: list[str] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        if models := [self._beside_lesson(name) for name in self.lesson.front.models]:
+            fitting = (name for name in models if llm(name, hw=self.hw).max_batch > 8)
+            self.values["model"] = next(fitting, models[-1])
+
+    def _beside_lesson(self, word: str) -> str:
+        """A file is looked for in the lesson's folder first."""
+        path = self.lesson.path.parent / word
+        return str(path) if is_file(path) else word
+
+    def _answer(self, words: Sequence[str], values: Mapping[str, str]) -> Report:
+        return self.run([self._beside_lesson(filled_in(word, values)) for word in words])
+
+    def _live(self, command: Command) -> Iterator[Block]:
+        report = self._answer(command.words, self.values)
+        self._rows += [{"part": command.part} | row for row in report.rows]
+        self._notes += [note for page in report.pages for note in page.notes]
+        yield from answers.blocks_of(command, report)
+        if self.explain and Shown.WORKING not in command.shown:
+            yield from (working for page in report.pages for working in page.explain())
+
+    def _slide(self, section: Section) -> Slide:
+        blocks: list[Block] = []
+        values = self.values | {"hw": self.hw.name}
+        for line, content in section.contents:
+            with self.lesson.at_line(line):
+                if isinstance(content, Command):
+                    blocks += self._live(content)
+                elif not self.brief:
+                    blocks.append(_with_values(content, values))
+        return Slide(filled_in(section.title, values), blocks)
+
+    def _solved(self, number: int, exercise: Exercise, seed: int) -> exercises.Solved:
+        values = self.values | {**exercises.drawn(exercise, seed, number)}
+        report = self._answer(words_of(filled_in(exercise.run, values)), {})
+        question = filled_in(exercise.ask, values | {"hw": self.hw.name})
+        verdict = answers.verdict_of(report) if exercise.verdict else []
+        return exercises.Solved(question, answers.working_of(report, exercise.steps), verdict)
+
+    def _exercises(self, seed: int) -> list[exercises.Solved]:
+        solved = []
+        for number, (line, exercise) in enumerate(self.lesson.exercises, 1):
+            with self.lesson.at_line(line):
+                solved.append(self._solved(number, exercise, seed))
+        return solved
+
+    def slides(self, seed: int, remarks: Sequence[str] = ()) -> list[Slide]:
+        """The cover, with `remarks` on it; the lesson; its questions; and their answers."""
+        cover, *body = map(self._slide, self.lesson.sections)
+        said = [plain(text, is_verdict=True) for text in (*remarks, *caveats(self.hw, self._rows))]
+        if all(isinstance(block, Paragraph) for block in cover.blocks):
+            opening = [Slide(cover.title, [*cover.blocks, *said], is_cover=True)]
+        else:
+            opening = [Slide(cover.title, said, is_cover=True), cover]
+        solved = [] if self.brief else self._exercises(seed)
+        ending = [*exercises.question_slides(solved), *exercises.answer_slides(solved)]
+        return [*opening, *(slide for slide in body if slide.blocks), *ending]
+
+    def sheet(self, which: Sheet, seed: int) -> list[Slide]:
+        if not (solved := self._exercises(seed)):
+            raise InputError(_("the lesson has no exercises")).at("--sheet")
+        values = self.values | {"hw": self.hw.name}
+        which_draw = _("For {chip}, with seed {seed}.", chip=self.hw.name, seed=seed)
+        title = filled_in(self.lesson.sections[0].title, values)
+        make = exercises.question_slides if which is Sheet.QUESTIONS else exercises.answer_slides
+        return [Slide(title, [plain(which_draw)], is_cover=True), *make(solved)]
+
+    def report(self, slides: Sequence[Slide]) -> Report:
+        """The slides as pages, with each row of the commands that were run, once."""
+        rows = {repr(row): row for row in self._rows}
+        return Report(list(rows.values()), list(map(as_page, slides)))
+
+    @property
+    def notes(self) -> list[str]:
+        """The commands' footnotes, which slides leave out."""
+        return distinct(self._notes)

@@ -1,0 +1,38 @@
+"""Breaking lines of Chinese, which rich would break only at its few spaces."""
+
+import re
+import textwrap
+from itertools import pairwise
+
+from rich.cells import cell_len
+
+_WIDE = "\u2e80-\u9fff\uff00-\uffef"
+# A wide character or a word, with the number and the punctuation that may not be parted from it.
+_PIECE = re.compile(rf"[（“]*(?:\d[\d.,]* )?(?:[{_WIDE}]|[^\s{_WIDE}]+)[，。、；：？！）”]*\s*|\s+")
+
+
+def breaks(text: str, width: int) -> list[int]:
+    """Where its lines start, after the first. Other text is left for rich to wrap."""
+    if not re.search(f"[{_WIDE}]", text):
+        return []
+    starts = [0]
+    for piece in _PIECE.finditer(text):
+        if piece.start() > starts[-1] and cell_len(text[starts[-1] : piece.end()].rstrip()) > width:
+            starts.append(piece.start())
+    return starts[1:]
+
+
+def wrapped(text: str, width: int) -> str:
+    if not (starts := breaks(text, width)):
+        return text
+    return "\n".join(text[a:b].rstrip() for a, b in pairwise([0, *starts, len(text)]))
+
+
+def filled(text: str, width: int) -> str:
+    """Text in any language, in lines."""
+    return wrapped(text, width) if re.search(f"[{_WIDE}]", text) else textwrap.fill(text, width)
+
+
+def padded(text: str, width: int) -> str:
+    """Like str.ljust, where a wide character counts twice."""
+    return text + " " * (width - cell_len(text))
