@@ -15,7 +15,8 @@ from hwperf.report.working import Step
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
 needs_browser = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
-needs_xelatex = pytest.mark.skipif(not shutil.which("xelatex"), reason="needs xelatex")
+HAS_TEX = shutil.which("xelatex") and subprocess.getoutput("kpsewhich ctexbeamer.cls")
+needs_xelatex = pytest.mark.skipif(not HAS_TEX, reason="needs xelatex and ctex")
 every_deck = pytest.mark.parametrize(
     ("lesson", "language"), [(lesson, code) for lesson in SHIPPED for code in ("en", "zh")]
 )
@@ -114,7 +115,7 @@ def test_a_lessons_text_stays_text(cli, written, tmp_path):
     page = (tmp_path / "deck.html").read_text("utf-8")
     assert "<b>" not in page and page.count("</script>") == 1
     assert r"\input" not in (tmp_path / "deck.tex").read_text("utf-8")
-    if shutil.which("xelatex"):
+    if HAS_TEX:
         assert "(2 pages" in compiled(tmp_path / "deck.tex")
 
 

@@ -206,3 +206,11 @@ def test_the_key_answers_the_sheet_of_the_same_seed(own):
         )
         drawn.add(n)
     assert len(drawn) > 2
+
+
+def test_a_question_gives_away_no_step_of_its_answer(own):
+    exercise = EXERCISE.replace("[bytes]", "[bytes, bound]")
+    sheet = own(exercise, "--sheet", "questions").text
+    assert "bandwidth = 3.350 TB/s" in sheet and "bytes =" not in sheet
+    (row,) = own(exercise, "--sheet", "answers", "--format", "json").rows
+    assert row["answer.bound"] == pytest.approx(12 * int(row["n"]) / 3.35e12)

@@ -124,6 +124,14 @@ def test_the_asked_point_is_inside_the_axes(result):
     assert left < x < right and low <= y < high
 
 
+def test_crowded_labels_keep_apart_and_each_shape_has_its_marker():
+    figure = hwperf.matmuls([(m, 4096, 4096) for m in range(3072, 5121, 256)]).plot()
+    figure.draw_without_rendering()
+    boxes = [text.get_bbox_patch().get_window_extent() for text in figure.axes[0].texts]
+    assert len({line.get_marker() for line in figure.axes[0].lines}) == len(boxes) == 9
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 9
+
+
 def test_results_are_tables_in_a_notebook():
     results = [
         hwperf.peak(), hwperf.peak()[0], hwperf.roofline("add:9"), hwperf.energy(),

@@ -17,12 +17,15 @@ from hwperf.report.wrapping import wrapped
 UsageError: Any = typer.BadParameter.__base__  # which typer does not export
 _OPTION_COLUMNS = 45  # to the left of an option's help, and the frame
 _OWN_OPTIONS = {
-    "help": N_("Show this message and exit."),
-    "install_completion": N_("Install completion for the current shell."),
-    "show_completion": N_("Show the completion script for the current shell."),
+    "--help": N_("Show this message and exit."),
+    "--install-completion": N_("Install completion for the current shell."),
+    "--show-completion": N_("Show the completion script for the current shell."),
 }
 _ERRORS = {
     r"No such option:? (?P<name>\S+) \(Possible options: (?P<near>.*)\)": N_(
+        "No such option: {name}. Did you mean {near}?"
+    ),
+    r"No such option:? (?P<name>\S+?)\.? \(?Did you mean (?:one of: )?(?P<near>.*)\?\)?": N_(
         "No such option: {name}. Did you mean {near}?"
     ),
     r"No such option:? (?P<name>\S+)": N_("No such option: {name}"),
@@ -68,8 +71,8 @@ def _translate_help(command: Any, context: Any) -> None:
     rich_utils.ARGUMENTS_PANEL_TITLE = _("Arguments")
     rich_utils.OPTIONS_PANEL_TITLE = _("Options")
     for parameter in command.get_params(context):
-        if parameter.name in _OWN_OPTIONS:
-            parameter.help = _(_OWN_OPTIONS[parameter.name])
+        for flag in _OWN_OPTIONS.keys() & parameter.opts:
+            parameter.help = _(_OWN_OPTIONS[flag])
         if parameter.help and not parameter.help.isascii():
             # rich breaks a line only at a space, and cuts off the rest. \b keeps our own breaks.
             parameter.help = "\b" + wrapped(parameter.help.lstrip("\b"), room)

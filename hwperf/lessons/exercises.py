@@ -7,11 +7,13 @@ from typing import NamedTuple
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, series, term_name
 from hwperf.lessons.blocks import Exercise
+from hwperf.report.document import Row
 from hwperf.report.slides import Block, Paragraph, Slide, Span, plain
 from hwperf.report.working import Working, shown
 
 
 class Solved(NamedTuple):
+    numbers: Mapping[str, str]
     question: str
     working: Sequence[Working]
     verdict: Sequence[Block]
@@ -37,6 +39,16 @@ def _givens(working: Sequence[Working]) -> list[str]:
         ]
         worked_out.add(step.name)
     return distinct(found)
+
+
+def rows(exercises: Sequence[Solved], *, answered: bool) -> list[Row]:
+    """Each one's numbers, and if `answered`, the result of each step."""
+    found = []
+    for number, solved in enumerate(exercises, 1):
+        results = {step.name: step.value for part in solved.working for step in part.steps}
+        row: Row = {"part": "exercise", "exercise": number, **solved.numbers}
+        found.append(row | {f"answer.{name}": value for name, value in results.items() if answered})
+    return found
 
 
 def question_slides(exercises: Sequence[Solved]) -> list[Slide]:

@@ -18,6 +18,7 @@ from hwperf.report.document import Report, Row, Table
 from hwperf.report.slides import Block, Paragraph, Slide, as_page, plain
 
 Run = Callable[[Sequence[str]], Report]
+_USEFUL_BATCH = 8
 
 
 class Sheet(Keyword):
@@ -50,7 +51,7 @@ class Teaching:
 
     def __post_init__(self) -> None:
         if models := [self._beside_lesson(name) for name in self.lesson.front.models]:
-            fitting = (name for name in models if llm(name, hw=self.hw).max_batch > 8)
+            fitting = (name for name in models if llm(name, hw=self.hw).max_batch >= _USEFUL_BATCH)
             self.values["model"] = next(fitting, models[-1])
 
     def _beside_lesson(self, word: str) -> str:
@@ -59,7 +60,8 @@ class Teaching:
         return str(path) if is_file(path) else word
 
     def _answer(self, words: Sequence[str], values: Mapping[str, str]) -> Report:
-        return self.run([self._beside_lesson(filled_in(word, values)) for word in words])
+        arguments = (self._beside_lesson(filled_in(word, values)) for word in words[1:])
+        return self.run([*words[:1], *arguments])
 
     def _live(self, command: Command) -> Iterator[Block]:
         report = self._answer(command.words, self.values)
@@ -85,7 +87,9 @@ class Teaching:
         report = self._answer(words_of(filled_in(exercise.run, values)), {})
         question = filled_in(exercise.ask, values | {"hw": self.hw.name})
         verdict = answers.verdict_of(report) if exercise.verdict else []
-        return exercises.Solved(question, answers.working_of(report, exercise.steps), verdict)
+        return exercises.Solved(
+            values, question, answers.working_of(report, exercise.steps), verdict
+        )
 
     def _exercises(self, seed: int) -> list[exercises.Solved]:
         solved = []
@@ -109,6 +113,7 @@ class Teaching:
     def sheet(self, which: Sheet, seed: int) -> list[Slide]:
         if not (solved := self._exercises(seed)):
             raise InputError(_("the lesson has no exercises")).at("--sheet")
+        self._rows += exercises.rows(solved, answered=which is Sheet.ANSWERS)
         values = self.values | {"hw": self.hw.name}
         which_draw = _("For {chip}, with seed {seed}.", chip=self.hw.name, seed=seed)
         title = filled_in(self.lesson.sections[0].title, values)

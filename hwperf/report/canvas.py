@@ -6,7 +6,7 @@ matplotlib takes long to import, so it is imported only by the functions that ne
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.cells import cell_len
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
-    from matplotlib.path import Path
-    from matplotlib.transforms import Bbox
 
 # Okabe and Ito's palette for colour-blind readers. Markers differ too, so colour is never alone.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -28,8 +26,6 @@ _MARKERS = "os^DvPX*<>hp"
 _DASHES = ("-", "--", "-.", ":", (0, (8, 2, 1, 2, 1, 2)), (0, (1, 4)), (0, (10, 4)))
 MOST_LABELS = 24
 _MOST_MARKS = 2000
-_REACHES = (4, 14, 26, 40, 56, 74)  # pixels from a point to its label
-_DIRECTIONS = ((-1, 1), (0, 1), (1, 1), (1, -1), (0, -1), (-1, 0), (1, 0), (-1, -1))
 CURVE_POINTS = 400
 FIXED_SIZE = "fixed-size"  # the id of a figure that must keep its size
 
@@ -146,57 +142,21 @@ class Label(NamedTuple):
     colour: str
 
 
-class _Spot(NamedTuple):
-    """A label's box, and the line to it from its point."""
-
-    box: Bbox
-    leader: Path
-
-    def clashes(self, other: _Spot) -> bool:
-        crossings = ((self.leader, other.box), (other.leader, self.box))
-        return self.box.overlaps(other.box) or any(
-            line.intersects_bbox(box, False) for line, box in crossings
-        )
-
-
-def _spots(point: tuple[float, float], box: Bbox) -> Iterator[_Spot]:
-    """Where a label could go, the nearest first. `box` is centred on the point."""
-    from matplotlib.path import Path
-
-    for reach in _REACHES:
-        for right, up in _DIRECTIONS:
-            dx, dy = right * (box.width / 2 + reach), up * (box.height / 2 + reach)
-            yield _Spot(box.translated(dx, dy), Path([point, (point[0] + dx, point[1] + dy)]))
-
-
-def _crowding(spot: _Spot, axes: Axes, taken: Sequence[_Spot]) -> int:
-    """What a label there would cover: other labels and the frame count for most, then lines."""
-    box, frame = spot.box, axes.get_window_extent()
-    penalty = 100 * sum(map(spot.clashes, taken))
-    if not (frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1)):
-        penalty += 100
-    for line in axes.lines:
-        path = line.get_transform().transform_path(line.get_path())
-        markers_only = line.get_linestyle() == "None"
-        if box.count_contains(path.vertices) if markers_only else path.intersects_bbox(box, False):
-            penalty += 1
-    return penalty
-
-
 def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
     """Put each label at the nearest free spot, with a line back to its point.
 
     Call it last: the spots depend on the finished layout.
     """
+    from hwperf.report.labelling import placed
+
     figure.figure.draw_without_rendering()
-    taken: list[_Spot] = []
-    for x, y, text, shade in labels:
-        trial = axes.text(x, y, printable(text), fontsize=10, ha="center", va="center")
-        box = trial.get_window_extent().padded(3)
+    labels, centred = labels[:: 1 + len(labels) // (2 * MOST_LABELS)], []  # of many, only some
+    for label in labels:
+        trial = axes.text(*label[:2], printable(label.text), fontsize=10, ha="center", va="center")
+        centred.append(trial.get_window_extent().padded(2))
         trial.remove()
-        spots = _spots(tuple(axes.transData.transform((x, y))), box)
-        taken.append(min(spots, key=lambda spot: _crowding(spot, axes, taken)))
-        dx, dy = taken[-1].box.x0 - box.x0, taken[-1].box.y0 - box.y0
+    for (x, y, text, shade), start, end in zip(labels, centred, placed(axes, centred), strict=True):
+        dx, dy = end.x0 - start.x0, end.y0 - start.y0
         axes.annotate(
             printable(text),
             (x, y),
@@ -207,5 +167,6 @@ def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
             va="center",
             fontsize=10,
             in_layout=False,
-            arrowprops={"arrowstyle": "-", "color": shade, "lw": 0.7},
+            bbox={"fc": "none", "ec": "none", "pad": 1},
+            arrowprops={"arrowstyle": "-", "color": shade, "lw": 0.7, "shrinkA": 0, "shrinkB": 3},
         )

@@ -11,6 +11,7 @@ _LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
     "*": "{*}", "`": r"\textasciigrave{}", "µ": r"$\mu$", "×": r"$\times$", "†": r"\dag{}",
+    "•": r"\textbullet{}",
 }  # fmt: skip
 _LATEX_PAGE_ROWS = 40
 _LATEX_TABLE_STYLE = r"\footnotesize\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.15}"

@@ -31,7 +31,10 @@ class Paragraph:
     @property
     def text(self) -> str:
         return " ".join(
-            filter(None, (self.marker.strip(), "".join(span.text for span in self.spans)))
+            filter(
+                None,
+                (self.marker.strip().replace("-", "•"), "".join(span.text for span in self.spans)),
+            )
         )
 
 

@@ -72,13 +72,13 @@ def draw_roofline(
             label=canvas.name(name),
         )
     by_name = grouped(work, _name_of)
-    labels[:0] = canvas.named_points(axes, {name: _positions(own) for name, own in by_name.items()})
+    labels += canvas.named_points(axes, {name: _positions(own) for name, own in by_name.items()})
     canvas.resize(figure, 5.2 + 0.12 * (len(roofs) + len(clouds)))
     canvas.log_x(axes)
     canvas.log_y(axes)
     axes.set(xlabel=_("FLOPs for each byte of DRAM"), ylabel="TFLOP/s", xlim=(low, high))
     tops = [r.peak.flops_per_s / 1e12 for r in roofs] + [point[1] for point in _positions(work)]
-    axes.set_ylim(top=3 * max(tops))
+    axes.set_ylim(top=(6 if work else 3) * max(tops))
     canvas.title(figure, _("Roofline"))
     canvas.legend(figure, axes, 2)
     canvas.label_points(figure, axes, labels)

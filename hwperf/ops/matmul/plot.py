@@ -60,9 +60,11 @@ def rates_over_work(estimates: Sequence[MatmulEstimate], figure: "Figure") -> No
             points.setdefault(_name_of(e, with_dtype), []).append((x, e.flops_per_s / 1e12))
     labels = canvas.named_points(axes, points)
     axes.set_xlim(min(gflop) / 3, max(gflop) * 3)
-    axes.margins(y=0.15)
+    rates = [rate for own in points.values() for _gflop, rate in own] or [1]
+    axes.set_ylim(min(rates) / 2.5, max(rates) * 2.5)
     canvas.log_x(axes)
-    axes.set(xlabel=_("GFLOP in the product"), ylabel=_("Estimated TFLOP/s"), ylim=(0, None))
+    canvas.log_y(axes)
+    axes.set(xlabel=_("GFLOP in the product"), ylabel=_("Estimated TFLOP/s"))
     canvas.title(figure, _("Matmuls on {chip}", chip=estimates[0].hardware.name))
     canvas.label_points(figure, axes, labels)
 
