@@ -5,7 +5,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tarfile
 
 import pytest
 
@@ -122,8 +121,7 @@ def built(tmp_path_factory):
 
 
 def git_url(built, folder):
-    with tarfile.open(next(built.glob("*.tar.gz"))) as archive:
-        archive.extractall(folder, filter="data")
+    shutil.unpack_archive(next(built.glob("*.tar.gz")), folder)
     repository = next(folder.iterdir())
     git = ["git", "-C", str(repository), "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
