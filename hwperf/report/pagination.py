@@ -32,10 +32,10 @@ def _part(block: Block, start: int, end: int) -> Block:
 def _pieces(block: Block, height_of: Height, room: float) -> Iterator[Block]:
     """Pieces of about one size, so that the last is no stub."""
     length = _length(block)
-    if length < 2 or height_of(block) <= room:
+    if length < 2 or (height := height_of(block)) <= room:
         yield block
         return
-    count = min(length, int(height_of(block) // room) + 1)
+    count = min(length, int(height // room) + 1)
     for index in range(count):
         piece = _part(block, index * length // count, (index + 1) * length // count)
         yield from _pieces(piece, height_of, room)

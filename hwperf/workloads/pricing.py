@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class Priced:
     joules: float  # of one chip
     waiting_s: float = 0  # for the host, besides the kernels
 
-    @property
+    @cached_property
     def time_s(self) -> float:
         return time_of(self.lines) + self.waiting_s
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
@@ -55,7 +56,7 @@ class TraceProfile(PrintedResult):
     def is_projection(self) -> bool:
         return self.trace.hardware not in (None, self.hardware)
 
-    @property
+    @cached_property
     def time_s(self) -> float:
         """Measured: of kernels, copies and fills."""
         return sum(row.time_s for row in self.rows)
