@@ -12,13 +12,14 @@ import gettext
 import locale
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import cache, reduce, wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+from hwperf.basics.context import holding
 from hwperf.basics.spacing import spaced
 
 P = ParamSpec("P")
@@ -50,13 +51,8 @@ def language() -> str:
     return (variable and language_named(variable)) or _language_of_locale()
 
 
-@contextmanager
-def speaking(code: str) -> Iterator[None]:
-    token = _chosen.set(code)
-    try:
-        yield
-    finally:
-        _chosen.reset(token)
+def speaking(code: str) -> AbstractContextManager[None]:
+    return holding(_chosen, code)
 
 
 def in_english(function: Callable[P, T]) -> Callable[P, T]:
@@ -64,8 +60,6 @@ def in_english(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def speak(*args: P.args, **kwargs: P.kwargs) -> T:
-        if language() == ENGLISH:
-            return function(*args, **kwargs)
         with speaking(ENGLISH):
             return function(*args, **kwargs)
 

@@ -3,10 +3,10 @@
 A command shows these among its notes. In a program, they go to the `hwperf` logger as warnings.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
+from hwperf.basics.context import holding
 from hwperf.basics.groups import distinct
 
 _kept: ContextVar[list[str] | None] = ContextVar("remarks", default=None)
@@ -21,13 +21,8 @@ def remark(message: str) -> None:
     logging.getLogger("hwperf").warning("%s", message)
 
 
-@contextmanager
-def keeping_remarks() -> Iterator[None]:
-    token = _kept.set([])
-    try:
-        yield
-    finally:
-        _kept.reset(token)
+def keeping_remarks() -> AbstractContextManager[None]:
+    return holding(_kept, [])
 
 
 def kept_remarks() -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from hwperf.basics.context import holding
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import check_writable
 from hwperf.basics.messages import _, one_of
@@ -24,11 +25,8 @@ _kept: ContextVar[list[Report] | None] = ContextVar("reports", default=None)
 def keeping_reports() -> Iterator[list[Report]]:
     """Within this, answers go into the list. None is printed, and none may name a file to write."""
     reports: list[Report] = []
-    token = _kept.set(reports)
-    try:
+    with holding(_kept, reports):
         yield reports
-    finally:
-        _kept.reset(token)
 
 
 def complain(error: Exception) -> None:

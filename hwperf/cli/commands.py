@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from hwperf.basics.errors import quoted
 from hwperf.basics.messages import _
@@ -23,7 +24,7 @@ from hwperf.cli import (
     teaching,
 )
 from hwperf.cli.shared import LANGUAGE_HELP, with_shared_options
-from hwperf.cli.typer_words import Command, Group
+from hwperf.cli.typer_words import Group, TranslatedHelp
 
 app = typer.Typer(
     help=_("Predict what a GPU or NPU can do, show the arithmetic, and prove it on real hardware."),
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 
 
-class _Command(Command):
+class _Command(TranslatedHelp, TyperCommand):
     """Notes an option that takes one value and was given several, of which typer keeps the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

@@ -1,13 +1,14 @@
 """Options that several commands share. Values arrive as text, for hwperf's own parsers to read."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from hwperf.basics.context import holding
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
@@ -114,14 +115,9 @@ def _parted(words: Words) -> list[str]:
     return [name for names in lists for name in [*filter(None, names)] or [""]]
 
 
-@contextmanager
-def teaching_with(hw: Hardware) -> Iterator[None]:
+def teaching_with(hw: Hardware) -> AbstractContextManager[None]:
     """Within this, the chip is the default, and is called {hw}."""
-    token = _lesson_chip.set(hw)
-    try:
-        yield
-    finally:
-        _lesson_chip.reset(token)
+    return holding(_lesson_chip, hw)
 
 
 def _chip(name: str) -> Hardware:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from typer import Option
 
+from hwperf.basics.context import holding
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _, language, language_named, speaking
 from hwperf.hardware.catalogue import load
@@ -72,12 +73,9 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(*, changes: Sequence[str] | None, lang: str | None, **options: Any) -> None:
         chosen = Selection(**{field.name: options.pop(field.name) for field in fields(Selection)})
-        token = _shared.set(Shared(changes or (), chosen))
-        try:
-            with speaking((lang and language_named(lang)) or language()):
-                command(**options)
-        finally:
-            _shared.reset(token)
+        code = (lang and language_named(lang)) or language()
+        with holding(_shared, Shared(changes or (), chosen)), speaking(code):
+            command(**options)
 
     signature = inspect.signature(command)
     added = (

@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from hwperf.basics.errors import InputError
-from hwperf.basics.files import is_file, write_atomically
+from hwperf.basics.files import write_atomically
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
 from hwperf.basics.numerals import parse_count
@@ -33,9 +33,7 @@ _LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a M
 
 def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[str]]:
     """The chip, and what the cover says where it is not the one that was chosen."""
-    own = lesson.front.hw
-    if own and is_file(lesson.path.parent / own):
-        own = str(lesson.path.parent / own)
+    own = lesson.front.hw and lesson.beside(lesson.front.hw)
     chosen = chip_of(hw, names) if hw is not None or names else chip_of(own)
     if lesson.front.kind in (None, chosen.kind):
         return chosen, []

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import ENGLISH, N_, _, language
@@ -78,7 +78,7 @@ def _translate_help(command: Any, context: Any) -> None:
             parameter.help = "\b" + wrapped(parameter.help.lstrip("\b"), room)
 
 
-class _TranslatedHelp:
+class TranslatedHelp:
     """To be mixed into one of typer's commands."""
 
     def format_usage(self: Any, ctx: Any, formatter: Any) -> None:
@@ -90,11 +90,7 @@ class _TranslatedHelp:
         super().format_help(ctx, formatter)  # type: ignore[misc]
 
 
-class Command(_TranslatedHelp, TyperCommand):
-    pass
-
-
-class Group(_TranslatedHelp, TyperGroup):
+class Group(TranslatedHelp, TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with _translating_errors():
             return super().parse_args(ctx, args)

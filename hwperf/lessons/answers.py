@@ -6,14 +6,14 @@ from hwperf.basics.errors import InputError, unknown
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
 from hwperf.lessons.blocks import Command, Shown
-from hwperf.report.document import Report
+from hwperf.report.document import Report, workings_of
 from hwperf.report.slides import Block, Listing, Paragraph, Picture, Span
 from hwperf.report.working import Working
 
 
 def working_of(report: Report, names: Sequence[str] = ()) -> list[Working]:
     """All of it, or only the steps with those names."""
-    whole = [working for page in report.pages for working in page.explain()]
+    whole = workings_of(report.pages)
     known = distinct(step.name for working in whole for step in working.steps)
     if not known:
         raise InputError(_("this answer has no working"))

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
+from pydantic import Field
+
 from hwperf.basics.errors import InputError, quoted, unknown
 from hwperf.basics.messages import _
 from hwperf.basics.schema import Flag, Schema, Text, parsed, validate
@@ -93,7 +95,7 @@ class Exercise(Schema):
     The answer is those `steps` of the command's working, and their other terms are given.
     """
 
-    choose: dict[str, tuple[Text, ...]] = {}  # noqa: RUF012  (pydantic copies it)
+    choose: dict[str, tuple[Text, ...]] = Field(default_factory=dict)
     run: Annotated[str, parsed(str)]
     ask: Text
     steps: tuple[Text, ...]

@@ -55,6 +55,11 @@ class Lesson:
     sections: list[Section]
     exercises: list[tuple[int, Exercise]] = field(default_factory=list)
 
+    def beside(self, name: str) -> str:
+        """A file is looked for in the lesson's folder first."""
+        path = self.path.parent / name
+        return str(path) if is_file(path) else name
+
     @contextmanager
     def at_line(self, line: int) -> Iterator[None]:
         try:

@@ -1,6 +1,5 @@
 """A lesson's own words: Markdown's paragraphs, lists, tables and images as blocks of a slide."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +10,17 @@ from markdown_it.tree import SyntaxTreeNode
 from hwperf.report.document import Left, Table
 from hwperf.report.photo import photo_of
 from hwperf.report.slides import Block, Listing, Paragraph, Picture, Span, plain
+from hwperf.report.wrapping import has_chinese
 
 _STYLES = {"strong": {"bold": True}, "em": {"italic": True}, "code_inline": {"code": True}}
 _PLAIN = Span("")
-_CHINESE = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 
 
 def _spans(node: SyntaxTreeNode, style: Span = _PLAIN) -> Iterator[Span]:
     style = style._replace(**_STYLES.get(node.type, {}))  # type: ignore[arg-type]
     if node.type in ("softbreak", "hardbreak"):
         before = text_of(node.previous_sibling)[-1:] if node.previous_sibling else ""
-        yield style._replace(text="" if _CHINESE.match(before) else " ")
+        yield style._replace(text="" if has_chinese(before) else " ")
     elif node.type in ("text", "code_inline"):
         yield style._replace(text=node.content)
     elif node.type != "image":

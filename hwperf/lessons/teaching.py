@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from hwperf.api.models import llm
 from hwperf.basics.errors import InputError
-from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
 from hwperf.basics.words import Keyword
@@ -14,7 +13,7 @@ from hwperf.lessons import answers, exercises
 from hwperf.lessons.blocks import Command, Exercise, Shown, filled_in, words_of
 from hwperf.lessons.caveats import caveats
 from hwperf.lessons.lesson import Lesson, Section
-from hwperf.report.document import Report, Row, Table
+from hwperf.report.document import Report, Row, Table, workings_of
 from hwperf.report.slides import Block, Paragraph, Slide, as_page, plain
 
 Run = Callable[[Sequence[str]], Report]
@@ -50,17 +49,12 @@ class Teaching:
     _notes: list[str] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
-        if models := [self._beside_lesson(name) for name in self.lesson.front.models]:
+        if models := [self.lesson.beside(name) for name in self.lesson.front.models]:
             fitting = (name for name in models if llm(name, hw=self.hw).max_batch >= _USEFUL_BATCH)
             self.values["model"] = next(fitting, models[-1])
 
-    def _beside_lesson(self, word: str) -> str:
-        """A file is looked for in the lesson's folder first."""
-        path = self.lesson.path.parent / word
-        return str(path) if is_file(path) else word
-
     def _answer(self, words: Sequence[str], values: Mapping[str, str]) -> Report:
-        arguments = (self._beside_lesson(filled_in(word, values)) for word in words[1:])
+        arguments = (self.lesson.beside(filled_in(word, values)) for word in words[1:])
         return self.run([*words[:1], *arguments])
 
     def _live(self, command: Command) -> Iterator[Block]:
@@ -69,7 +63,7 @@ class Teaching:
         self._notes += [note for page in report.pages for note in page.notes]
         yield from answers.blocks_of(command, report)
         if self.explain and Shown.WORKING not in command.shown:
-            yield from (working for page in report.pages for working in page.explain())
+            yield from workings_of(report.pages)
 
     def _slide(self, section: Section) -> Slide:
         blocks: list[Block] = []

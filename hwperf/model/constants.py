@@ -87,6 +87,11 @@ class Origin:
     published: bool = False  # whether the rows were figures that others published
     priors: bool = False  # whether every constant was given, and none fitted to rows
 
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether they are neither the chip's own nor from the user's file."""
+        return self.basis not in (Basis.OWN, Basis.FILE)
+
 
 @dataclass(frozen=True)
 class Band:

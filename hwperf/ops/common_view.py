@@ -1,18 +1,17 @@
 """What the reports of all estimates share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import N_, _, all_of, series
 from hwperf.calculators.roofline.working import add_cost
 from hwperf.hardware.schema import Hardware
-from hwperf.model.constants import Basis
 from hwperf.model.limiter import Limiter
 from hwperf.model.streams import StreamTiming
 from hwperf.ops.estimate import CaseEstimate, Estimate
 from hwperf.report import terms, trust, words
-from hwperf.report.document import Left, Row, Table
+from hwperf.report.document import Left, Page, Row, Table, facts, workings_of
 from hwperf.report.working import Working
 
 AnyEstimate = CaseEstimate[Any, Any]
@@ -108,7 +107,7 @@ def trust_notes(estimates: Sequence[AnyEstimate]) -> list[str]:
     """A sum of kernels says how it did as a whole, and which of them borrow their constants."""
     hw, uses = estimates[0].hardware, ((e.constants, e.timer) for e in estimates)
     of_kernels = (kernel.constants for e in estimates for kernel in e.kernels)
-    borrowed = (c for c in of_kernels if c.origin.basis not in (Basis.OWN, Basis.FILE))
+    borrowed = (c for c in of_kernels if c.origin.is_borrowed)
     return trust.notes(hw, uses) + trust.sources(borrowed)
 
 
@@ -133,6 +132,27 @@ def row(e: AnyEstimate) -> Row:
     }
 
 
+def one_page(
+    e: AnyEstimate,
+    rate: str,
+    *,
+    more_facts: Sequence[tuple[str, str]] = (),
+    parts: Table,
+    verdicts: Mapping[Limiter, str],
+    explain: Callable[[], Sequence[Working]],
+    notes: Sequence[str] = (),
+) -> Page:
+    """An estimate by itself: its time, its `parts`, and why."""
+    pairs = [*time_facts(e, rate), (_("Datasheet bound"), words.seconds(e.bound_time_s))]
+    return Page(
+        title=own_title(e),
+        tables=[facts([*pairs, *more_facts]), parts],
+        verdict=[verdict(e, verdicts), *beyond_memory([e])],
+        notes=[*notes, *trust_notes([e])],
+        explain=explain,
+    )
+
+
 def bound_working(e: AnyEstimate) -> Working:
     """Up to `flops`, `bytes` and `bound`."""
     roofline = e.problem.roofline(e.hardware)
@@ -143,4 +163,4 @@ def bound_working(e: AnyEstimate) -> Working:
 
 
 def workings(estimates: Iterable[AnyEstimate]) -> list[Working]:
-    return [working for e in estimates for page in e.report().pages for working in page.explain()]
+    return [working for e in estimates for working in workings_of(e.report().pages)]

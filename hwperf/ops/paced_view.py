@@ -7,7 +7,7 @@ from hwperf.model.limiter import Limiter
 from hwperf.ops import common_view, stream_working
 from hwperf.ops.paced import PacedEstimate, is_widened
 from hwperf.report import words
-from hwperf.report.document import Page, Report, facts
+from hwperf.report.document import Page, Report
 from hwperf.report.working import Working
 
 _VERDICTS = {
@@ -51,17 +51,12 @@ def _page(e: PacedEstimate) -> Page:
         blocks=words.blocks(e.plan.blocks),
         steps=e.plan.steps,
     )
-    rate = f"{words.number(e.problem.cost().bytes / e.time_s, 1e9)} GB/s"
-    pairs = [
-        *common_view.time_facts(e, rate),
-        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
-        (_("Kernel"), kernel),
-    ]
-    return Page(
-        title=common_view.own_title(e),
-        tables=[facts(pairs), common_view.pipes_table(e.hardware, e.timing)],
-        verdict=[common_view.verdict(e, _VERDICTS), *common_view.beyond_memory([e])],
-        notes=common_view.trust_notes([e]),
+    return common_view.one_page(
+        e,
+        f"{words.number(e.problem.cost().bytes / e.time_s, 1e9)} GB/s",
+        more_facts=[(_("Kernel"), kernel)],
+        parts=common_view.pipes_table(e.hardware, e.timing),
+        verdicts=_VERDICTS,
         explain=lambda: _working(e),
     )
 

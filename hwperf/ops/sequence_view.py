@@ -7,7 +7,7 @@ from hwperf.model.limiter import Limiter
 from hwperf.ops import common_view
 from hwperf.ops.sequence import SequenceEstimate
 from hwperf.report import words
-from hwperf.report.document import Left, Page, Report, Table, facts
+from hwperf.report.document import Left, Page, Report, Table
 from hwperf.report.working import Working
 
 _VERDICTS = dict.fromkeys(
@@ -16,7 +16,7 @@ _VERDICTS = dict.fromkeys(
 )
 
 
-def steps_table(e: SequenceEstimate, caption: str = "") -> Table:
+def steps_table(e: SequenceEstimate) -> Table:
     headers = (Left(_("Kernel")), _("Moves"), _("Time"), _("Share"), Left(_("Limiter")))
     cells = [
         [
@@ -28,7 +28,7 @@ def steps_table(e: SequenceEstimate, caption: str = "") -> Table:
         ]
         for name, step in e.steps.items()
     ]
-    return Table(headers, cells, caption)
+    return Table(headers, cells)
 
 
 def working(e: SequenceEstimate) -> list[Working]:
@@ -40,17 +40,13 @@ def working(e: SequenceEstimate) -> list[Working]:
 
 
 def _page(e: SequenceEstimate) -> Page:
-    pairs = [
-        *common_view.time_facts(e, common_view.tflops(e)),
-        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
-    ]
-    assumed = [_(e.problem.BOUND_NOTE)] if e.problem.BOUND_NOTE else []
-    return Page(
-        title=common_view.own_title(e),
-        tables=[facts(pairs), steps_table(e)],
-        verdict=[common_view.verdict(e, _VERDICTS), *common_view.beyond_memory([e])],
-        notes=[*assumed, *common_view.trust_notes([e])],
+    return common_view.one_page(
+        e,
+        common_view.tflops(e),
+        parts=steps_table(e),
+        verdicts=_VERDICTS,
         explain=lambda: working(e),
+        notes=[_(e.problem.BOUND_NOTE)] if e.problem.BOUND_NOTE else [],
     )
 
 

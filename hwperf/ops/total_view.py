@@ -20,9 +20,13 @@ def _row(term: Term, whole_s: float | None) -> Row:
     return {"label": e.case.label} | common_view.row(e) | tally | {"share": _share(term, whole_s)}
 
 
+def _name(e: common_view.AnyEstimate) -> str:
+    return e.case.label or f"{e.problem.op} {e.problem.shown_size}"
+
+
 def _cells(term: Term, whole_s: float | None) -> list[str]:
     e = term.estimate
-    name = e.case.label or f"{e.problem.op} {e.problem.shown_size}"
+    name = _name(e)
     return [
         name if term.repeats == 1 else f"{term.repeats:,g} × {name}",
         e.problem.dtype or "",
@@ -74,9 +78,8 @@ def report(whole: Total) -> Report:
 
 def _listed(e: Estimate) -> list[str]:
     first, *others = (term.estimate for term in e.terms)
-    name = first.case.label or f"{first.problem.op} {first.problem.shown_size}"
     return [
-        _("a sum of {count:,}", count=len(e.terms)) if others else name,
+        _("a sum of {count:,}", count=len(e.terms)) if others else _name(first),
         e.hardware.name,
         words.seconds(e.time_s),
         words.seconds(e.bound_time_s),

@@ -108,6 +108,10 @@ class Report:
         return replace(self, pages=[replace(page, working=page.explain()) for page in self.pages])
 
 
+def workings_of(pages: Sequence[Page]) -> list[Working]:
+    return [working for page in pages for working in page.explain()]
+
+
 def printable(text: str) -> str:
     """Text without control characters, which a file name can hold."""
     return text if text.isprintable() else _CONTROLS.sub("?", text)

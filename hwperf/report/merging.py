@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, all_of
 from hwperf.report import words
-from hwperf.report.document import Draw, Left, Page, Report, Table
+from hwperf.report.document import Draw, Left, Page, Report, Table, workings_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,6 +87,6 @@ def side_by_side(pages: Sequence[Page]) -> Sequence[Page]:
         tables=[(_rows_by_chip if any(first.headers) else facts_by_chip)(tables)],
         verdict=verdict,
         notes=distinct(note for page in pages for note in page.notes),
-        explain=lambda: [working for page in pages for working in page.explain()],
+        explain=partial(workings_of, pages),
     )
     return [whole]

@@ -11,9 +11,13 @@ _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _PIECE = re.compile(rf"[（“]*(?:\d[\d.,]* )?(?:[{_WIDE}]|[^\s{_WIDE}]+)[，。、；：？！）”]*\s*|\s+")
 
 
+def has_chinese(text: str) -> bool:
+    return re.search(f"[{_WIDE}]", text) is not None
+
+
 def breaks(text: str, width: int) -> list[int]:
     """Where its lines start, after the first. Other text is left for rich to wrap."""
-    if not re.search(f"[{_WIDE}]", text):
+    if not has_chinese(text):
         return []
     starts = [0]
     for piece in _PIECE.finditer(text):
@@ -30,7 +34,7 @@ def wrapped(text: str, width: int) -> str:
 
 def filled(text: str, width: int) -> str:
     """Text in any language, in lines."""
-    return wrapped(text, width) if re.search(f"[{_WIDE}]", text) else textwrap.fill(text, width)
+    return wrapped(text, width) if has_chinese(text) else textwrap.fill(text, width)
 
 
 def padded(text: str, width: int) -> str:

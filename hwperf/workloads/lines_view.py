@@ -1,15 +1,27 @@
 """What the reports of whole models share."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from hwperf.basics.groups import distinct, grouped
+from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, all_of, one_of
 from hwperf.hardware.schema import Hardware
-from hwperf.model.constants import Basis
 from hwperf.report import words
 from hwperf.report.document import Row
 from hwperf.report.working import Working
 from hwperf.workloads.pricing import Line, Priced, time_of
+
+T = TypeVar("T")
+_MOST_SHOWN = 12
+
+
+def with_the_rest_as_one(groups: Sequence[tuple[str, list[T]]]) -> list[tuple[str, list[T]]]:
+    """Named groups in their order, few enough for a table."""
+    shown, others = list(groups[:_MOST_SHOWN]), groups[_MOST_SHOWN:]
+    if len(others) < 2:
+        return list(groups)
+    rest = [item for _name, own in others for item in own]
+    return [*shown, (_("{count} others", count=len(others)), rest)]
 
 
 def row(line: Line, whole_s: float) -> Row:
@@ -51,16 +63,13 @@ def working(title: str, step: Priced) -> Working:
 
 def trust_notes(hw: Hardware, lines: Sequence[Line]) -> list[str]:
     """In short, since a model has kernels of many families."""
-    by_own = grouped(
-        lines, lambda line: line.estimate.constants.origin.basis in (Basis.OWN, Basis.FILE)
-    )
-    borrowed = [line.estimate.constants.origin for line in by_own.get(False, ())]
-    notes = []
-    if lenders := distinct(chip for origin in borrowed for chip in origin.chips):
+    borrowed, notes = [line for line in lines if line.estimate.constants.origin.is_borrowed], []
+    origins = (line.estimate.constants.origin for line in borrowed)
+    if lenders := distinct(chip for origin in origins for chip in origin.chips):
         note = _(
             "On {chip}, {share:.0%} of the time rests on constants from {lenders}.",
             chip=hw.name,
-            share=time_of(by_own[False]) / time_of(lines),
+            share=time_of(borrowed) / time_of(lines),
             lenders=all_of(lenders),
         )
         notes.append(note)

@@ -2,26 +2,16 @@
 
 from collections.abc import Sequence
 
-from hwperf.basics.messages import (
-    N_,
-    _,
-    all_of,
-    in_english,
-    long_series,
-    ngettext,
-    paragraph,
-    phrase,
-)
+from hwperf.basics.messages import N_, _, all_of, ngettext, paragraph, phrase
 from hwperf.calculators.tile.attention import AttentionTileAnalysis
 from hwperf.calculators.tile.resources import CHECKED_TARGETS, CHECKED_TRITON
-from hwperf.calculators.tile.verdict import idle_in_attention, obstacles, spills, with_settings
-from hwperf.calculators.tile.view import add_buffers, buffers_cell, resource_keys
+from hwperf.calculators.tile.verdict import idle_in_attention, obstacles, spills
+from hwperf.calculators.tile.view import add_buffers, buffers_cell, fitting_keys
 from hwperf.report import terms, words
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
 
-@in_english
 def _row(t: AttentionTileAnalysis) -> Row:
     hw, tile = t.hardware, t.tile
     return {
@@ -32,11 +22,7 @@ def _row(t: AttentionTileAnalysis) -> Row:
         "head_dim": t.head_dim,
         **({"stages": tile.stages, "warps": tile.warps} if hw.has_warps else {}),
         "flops_per_byte": t.flops_per_byte,
-        "shared_bytes": t.shared_bytes,
-        "shared_limit_bytes": hw.shared.per_block,
-        "checked": t.checked,
-        **resource_keys(t.resources),
-        "nearest": long_series(with_settings(hw, other) for other in t.nearest),
+        **fitting_keys(t),
     }
 
 

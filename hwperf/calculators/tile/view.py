@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hwperf.basics.messages import _, in_english, long_series, ngettext, phrase
+from hwperf.calculators.tile.attention import AttentionTileAnalysis
 from hwperf.calculators.tile.model import TileAnalysis
 from hwperf.calculators.tile.resources import Buffers, Resources
 from hwperf.calculators.tile.verdict import basis, idle_matrix_unit, verdict, with_settings
@@ -13,18 +14,23 @@ from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.report.working import Working
 
 
-def resource_keys(used: Resources) -> Row:
+@in_english
+def fitting_keys(t: TileAnalysis | AttentionTileAnalysis) -> Row:
+    hw, used = t.hardware, t.resources
     return {
+        "shared_bytes": t.shared_bytes,
+        "shared_limit_bytes": hw.shared.per_block,
+        "checked": t.checked,
         "accumulator_bytes": used.accumulator_bytes,
         "registers": used.registers,
         "spills": used.spilled_registers > 0,
         "resident_blocks": used.resident_blocks,
         "fits": used.fits,
         "limiter": used.obstacle and used.obstacle.resource,
+        "nearest": long_series(with_settings(hw, other) for other in t.nearest),
     }
 
 
-@in_english
 def _row(t: TileAnalysis) -> Row:
     hw, tile = t.hardware, t.tile
     return {
@@ -39,11 +45,7 @@ def _row(t: TileAnalysis) -> Row:
         "dram_only_fraction": t.dram_only_fraction,
         "stage_bytes": t.stage_bytes,
         "max_stages": t.max_stages,
-        "shared_bytes": t.shared_bytes,
-        "shared_limit_bytes": hw.shared.per_block,
-        "checked": t.checked,
-        **resource_keys(t.resources),
-        "nearest": long_series(with_settings(hw, other) for other in t.nearest),
+        **fitting_keys(t),
     }
 
 

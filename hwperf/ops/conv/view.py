@@ -9,8 +9,7 @@ from hwperf.ops import common_view
 from hwperf.ops.conv.model import ConvEstimate, transposed_bytes, transposed_patches
 from hwperf.ops.matmul import view as matmul_view
 from hwperf.ops.matmul.working import working as matmul_working
-from hwperf.report import words
-from hwperf.report.document import Page, Report, facts
+from hwperf.report.document import Page, Report
 from hwperf.report.working import Working
 
 _PARTS = matmul_view.PARTS | {"transposes": N_("transposes")}
@@ -45,16 +44,12 @@ def _working(e: ConvEstimate) -> list[Working]:
 def _page(e: ConvEstimate) -> Page:
     t = e.product.tiling
     product = _("{shape}, in {bm:.0f}x{bn:.0f} tiles", shape=e.product.problem, bm=t.bm, bn=t.bn)
-    pairs = [
-        *common_view.time_facts(e, common_view.tflops(e)),
-        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
-        (_("As a matmul"), product),
-    ]
-    return Page(
-        title=common_view.own_title(e),
-        tables=[facts(pairs), common_view.parts_table(e, _PARTS)],
-        verdict=[common_view.verdict(e, _VERDICTS), *common_view.beyond_memory([e])],
-        notes=common_view.trust_notes([e]),
+    return common_view.one_page(
+        e,
+        common_view.tflops(e),
+        more_facts=[(_("As a matmul"), product)],
+        parts=common_view.parts_table(e, _PARTS),
+        verdicts=_VERDICTS,
         explain=lambda: _working(e),
     )
 

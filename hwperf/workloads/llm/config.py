@@ -10,7 +10,7 @@ from typing import Any
 from hwperf.basics.errors import InputError, unknown
 from hwperf.basics.files import PathLike, is_file, read_text, shipped_folder
 from hwperf.basics.limits import MAX_CONFIG_BYTES, MAX_LAYERS
-from hwperf.basics.messages import N_, _
+from hwperf.basics.messages import _
 from hwperf.basics.remarks import remark
 from hwperf.basics.words import parse_choice
 from hwperf.workloads.llm.architecture import Architecture, GroupedHeads, LatentHeads, Layer, Mlp
@@ -172,4 +172,4 @@ def read_config(model: PathLike | Mapping[str, Any]) -> Config:
     except InputError as error:
         raise error.at(path) from None
     except (ValueError, RecursionError) as error:
-        raise InputError(_(N_("not valid JSON ({reason})"), reason=error)).at(path) from None
+        raise InputError(_("not valid JSON ({reason})", reason=error)).at(path) from None

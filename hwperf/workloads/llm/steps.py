@@ -1,5 +1,6 @@
 """The kernels of one step of a serving engine, on one rank."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -163,11 +164,11 @@ class Step:
 
     def cases(self) -> list[Case[Any, Any]]:
         """Each distinct kernel once, with its count. They run back to back."""
-        counts: dict[tuple[str, Problem], int] = {}
+        counts: Counter[tuple[str, Problem]] = Counter()
         runs = [(self._layer(layer), count) for layer, count in self.model.layers.items()]
         for kernels, count in (*runs, (self._ends(), 1)):
             for kernel in kernels:
-                counts[kernel] = counts.get(kernel, 0) + count
+                counts[kernel] += count
         return [
             Case(problem, self._kernel(problem), Timer.GRAPH, label, count)
             for (label, problem), count in counts.items()

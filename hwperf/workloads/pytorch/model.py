@@ -1,5 +1,6 @@
 """What a recorded PyTorch call would take on a chip. This file needs no torch."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -139,9 +140,9 @@ def _as_a_copy(call: Call) -> KernelProblem:
 
 
 def profile_of(name: str, recording: Recording, hw: Hardware, lookup: Lookup) -> Profile:
-    counts: dict[Call, int] = {}
+    counts: Counter[Call] = Counter()
     for site, count in recording.sites.items():
-        counts[site.call] = counts.get(site.call, 0) + count
+        counts[site.call] += count
     if not counts:
         raise InputError(
             _("{name} ran no tensor operation, so there is nothing to price", name=name)

@@ -14,8 +14,6 @@ from hwperf.workloads.calls.plot import draw_operators
 from hwperf.workloads.pricing import limiter_of
 from hwperf.workloads.pytorch.model import HOST_S_PER_KERNEL, Entry, Profile
 
-_MOST_SHOWN = 12
-
 
 def _time(entries: Sequence[Entry]) -> float:
     return sum(entry.time_s for entry in entries)
@@ -51,9 +49,6 @@ def _module(entry: Entry) -> str:
 
 def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
     groups = sorted(grouped(p.entries, key).items(), key=lambda pair: -_time(pair[1]))
-    if len(groups) > _MOST_SHOWN + 1:
-        rest = [entry for _name, own in groups[_MOST_SHOWN:] for entry in own]
-        groups[_MOST_SHOWN:] = [(_("{count} others", count=len(groups) - _MOST_SHOWN), rest)]
     cells = [
         (
             name,
@@ -61,7 +56,7 @@ def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
             words.share(_time(own) / p.time_s),
             terms.limiter(p.hardware, _limiter(own)),
         )
-        for name, own in groups
+        for name, own in lines_view.with_the_rest_as_one(groups)
     ]
     return Table((Left(header), _("Time"), _("Share"), Left(_("Limiter"))), cells)
 
@@ -76,7 +71,7 @@ def _facts(p: Profile) -> Table:
     rate = _(
         "{rate} TFLOP/s, {share} of the peak",
         rate=words.number(p.flops / p.time_s, 1e12),
-        share=words.share(p.peak_share),
+        share=words.percent(p.peak_share),
     )
     pairs = [(_("Device time"), lines_view.time_with_range(p.whole))]
     if backward := [entry for entry in p.entries if entry.site.backward]:

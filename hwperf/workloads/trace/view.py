@@ -13,7 +13,6 @@ from hwperf.workloads.calls.plot import draw_operators
 from hwperf.workloads.pricing import limiter_of
 from hwperf.workloads.trace.model import Compared, TraceProfile
 
-_MOST_SHOWN = 12
 _NAME_WIDTH = 28
 _BUSY = 0.8  # of the trace's span, below which the host is named as the cause
 
@@ -44,10 +43,7 @@ def _ranked(rows: Sequence[Compared], by: str) -> list[tuple[str, list[Compared]
     by_name = grouped(rows, lambda row: row.call.name)
     groups = [(name.removeprefix("void ")[:_NAME_WIDTH], own) for name, own in by_name.items()]
     groups.sort(key=lambda pair: -_sum(pair[1], by))
-    if len(groups) > _MOST_SHOWN + 1:
-        rest = [row for _name, own in groups[_MOST_SHOWN:] for row in own]
-        groups[_MOST_SHOWN:] = [(_("{count} others", count=len(groups) - _MOST_SHOWN), rest)]
-    return groups
+    return lines_view.with_the_rest_as_one(groups)
 
 
 def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
