@@ -11,7 +11,7 @@ from hwperf.basics.errors import HwperfError
 from hwperf.basics.version import __version__ as __version__
 
 _HOMES = {
-    "api.autotune": ("prune_configs",),
+    "api.autotune": ("autotune", "prune_configs"),
     "api.bounds": ("attention_tile", "energy", "launch", "peak", "roofline", "tile"),
     "api.estimates": ("add", "estimate", "matmul", "matmuls", "tune"),
     "api.models": ("llm", "profile", "profile_trace"),
@@ -47,7 +47,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:  # a type checker sees only these, and so refuses any other name
-    from hwperf.api.autotune import prune_configs
+    from hwperf.api.autotune import autotune, prune_configs
     from hwperf.api.bounds import attention_tile, energy, launch, peak, roofline, tile
     from hwperf.api.estimates import add, estimate, matmul, matmuls, tune
     from hwperf.api.models import llm, profile, profile_trace
@@ -111,6 +111,7 @@ __all__ = [
     "add",
     "attention",
     "attention_tile",
+    "autotune",
     "comm",
     "conv",
     "elementwise",

@@ -165,7 +165,8 @@ def test_the_autotune_hook_finds_the_usual_names(stem):
     assert prune([small, huge, good], {"M": 4096, "N": 4096}, K=4096, grid=None) == [good, small]
 
 
-def test_the_autotune_hook_says_which_name_it_lacks():
+def test_the_autotune_hook_says_which_name_it_lacks(caplog):
     prune = hwperf.prune_configs(hw="A100")["early_config_prune"]
-    with pytest.raises(hwperf.HwperfError, match=r'names=\{"m": \.\.\.\}.*it has: rows'):
-        prune([config(("BM", "BN", "BK"), (64, 64, 64))], {"rows": 1, "N": 1, "K": 1})
+    configs = [config(("BM", "BN", "BK"), (64, 64, 64))]
+    assert prune(configs, {"rows": 1, "N": 1, "K": 1}) == configs
+    assert 'names={"m": ...}; it has: rows' in caplog.text

@@ -1,0 +1,47 @@
+"""What the hook and the autotuner share: the chip, its constants, and warnings given once."""
+
+from dataclasses import dataclass, field
+
+from hwperf.basics.errors import HwperfError, InputError
+from hwperf.basics.messages import _, paragraph
+from hwperf.basics.remarks import remark
+from hwperf.evaluate.borrowing import lookup_for
+from hwperf.evaluate.calibration import Calibration
+from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
+from hwperf.hardware.schema import Hardware
+from hwperf.model.constants import Values
+from hwperf.ops.matmul.families import PLAIN
+from hwperf.tuning.call import Call
+from hwperf.tuning.readings.products import Hints
+
+_HOSTS = ("cpu", "meta")
+
+
+@dataclass(frozen=True)
+class Advisor:
+    hints: Hints = field(default_factory=Hints)
+    hw: Hardware | None = None
+    calibration: Calibration | None = None
+    _said: set[str] = field(default_factory=set)
+
+    def chip_for(self, call: Call) -> Hardware:
+        """The one that was given, or else that of the call's tensors."""
+        devices = (t.device for t in call.tensors if getattr(t.device, "type", "cpu") not in _HOSTS)
+        device = next(devices, None)
+        if self.hw or device is None:
+            return self.hw or load(DEFAULT_HARDWARE)
+        from hwperf.measure.device import name_of
+
+        try:
+            return load(name_of(device))
+        except InputError as error:
+            raise InputError(paragraph(str(error), _("Pass its spec as hw=..."))) from None
+
+    def constants(self, hw: Hardware) -> Values:
+        return lookup_for(hw, self.calibration)(PLAIN).values
+
+    def warn_once(self, consequence: str, cause: Exception) -> None:
+        why = str(cause) if isinstance(cause, HwperfError) else f"{type(cause).__name__}: {cause}"
+        if (message := paragraph(consequence, why)) not in self._said:
+            self._said.add(message)
+            remark(message)

@@ -1,0 +1,141 @@
+"""Triton's autotuner, made to time only what the search asks for.
+
+This is the one module that leans on Triton's internals. For a new key, `Autotuner.run` calls
+`prune_configs` and then `_bench` for each configuration that is left, and keeps the fastest. Here
+the first `_bench` runs the whole search, and the others look their answer up. The keys, the caches
+and the user's hooks all stay Triton's. `python -m targets.autotuner` checks this on any release.
+"""
+
+import math
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from triton.errors import TritonError
+from triton.runtime.autotuner import Autotuner
+from triton.runtime.errors import OutOfResources
+
+from hwperf.basics.errors import HwperfError
+from hwperf.basics.messages import _
+from hwperf.tuning.advisor import Advisor
+from hwperf.tuning.belief import Outcome
+from hwperf.tuning.call import Call, settings_of
+from hwperf.tuning.tuning import Tuning, tune
+
+Timing = list[float]  # in milliseconds, with the median first
+# Failures of one configuration that come as a plain RuntimeError, and leave the device usable.
+_REFUSALS = re.compile(
+    "PassManager|PTX codegen|ptxas|invalid argument|too many resources|cluster misconfiguration"
+)
+
+
+class _Watched:
+    """Stands for the kernel during a try, and keeps what its launch returned or raised."""
+
+    def __init__(self, kernel: Any) -> None:
+        self.kernel = kernel
+        self.compiled: Any = None
+        self.error: Exception | None = None
+
+    def run(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            self.compiled = self.kernel.run(*args, **kwargs)
+        except Exception as error:
+            self.error = error
+            raise
+        return self.compiled
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.kernel, name)
+
+    def outcome(self, median_ms: float) -> Outcome:
+        if not math.isfinite(median_ms):
+            error: Any = self.error
+            lacks_room = isinstance(error, OutOfResources) and error.name == "shared memory"
+            return Outcome(shared_bytes=error.required if lacks_room else None)
+        return Outcome(
+            time_s=median_ms / 1e3,
+            shared_bytes=getattr(getattr(self.compiled, "metadata", None), "shared", None),
+            registers=getattr(self.compiled, "n_regs", None),
+            spills=getattr(self.compiled, "n_spills", None),
+        )
+
+
+class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no types
+    """`reports` has one for each search that has run."""
+
+    fn: Any
+
+    def __init__(self, fn: Any, advisor: Advisor, budget: int, **options: Any) -> None:
+        usual = {"reset_to_zero": None, "restore_value": None}
+        super().__init__(fn, fn.arg_names, **usual | options)
+        self.budget, self._advisor = budget, advisor
+        self.reports: list[Tuning] = []
+        self._candidates: list[Any] = []
+        self._timings: dict[Any, Timing] = {}
+
+    def report(self) -> Tuning:
+        """Of the latest search."""
+        if not self.reports:
+            message = _(
+                "Nothing has been tried yet. A search runs at the first launch with each key, "
+                "unless there is one configuration or Triton has the result on disk."
+            )
+            raise HwperfError(message)
+        return self.reports[-1]
+
+    def prune_configs(self, kwargs: dict[str, Any]) -> list[Any]:
+        self._candidates, self._timings = list(super().prune_configs(kwargs)), {}
+        return self._candidates
+
+    def check_disk_cache(
+        self, tuning_key: tuple[Any, ...], configs: Sequence[Any], bench_fn: Callable[[], None]
+    ) -> Any:
+        """A result on disk does not stand in for one with another budget, or with none."""
+        if not tuning_key:
+            return super().check_disk_cache(tuning_key, configs, bench_fn)
+        own_key = (*tuning_key, f"budget={self.budget}")
+        was_on_disk = super().check_disk_cache(own_key, configs, bench_fn)
+        if own_key in self.cache:
+            self.cache[tuning_key] = self.cache.pop(own_key)
+        return was_on_disk
+
+    def _try(self, config: Any, args: Sequence[Any], meta: dict[str, Any]) -> _Watched:
+        kernel = self.fn
+        self.fn = watched = _Watched(kernel)
+        try:
+            timing = super()._bench(*args, config=config, **meta)
+        except (TritonError, RuntimeError) as error:
+            is_refusal = isinstance(error, TritonError) or _REFUSALS.search(str(error))
+            if not (is_refusal and watched.error):
+                raise
+            self._advisor.warn_once(_("hwperf skips a configuration that fails."), error)
+            timing = math.inf
+        finally:
+            self.fn = kernel
+        quantiles = list(timing) if isinstance(timing, Sequence) else [timing]
+        self._timings[config] = quantiles if math.isfinite(quantiles[0]) else [math.inf] * 3
+        return watched
+
+    def _search(self, args: Sequence[Any], meta: dict[str, Any]) -> None:
+        configs, errors = self._candidates, []
+
+        def attempt(place: int) -> Outcome:
+            watched = self._try(configs[place], args, meta)
+            errors.append(watched.error)
+            return watched.outcome(self._timings[configs[place]][0])
+
+        call = Call({**self.nargs, **meta}, [settings_of(config) for config in configs])
+        name = self.base_fn.__name__
+        tuning = tune(self._advisor, call, attempt, budget=self.budget, kernel=name, key=self.keys)
+        self.reports.append(tuning)
+        if os.environ.get("TRITON_PRINT_AUTOTUNING") == "1":
+            print(tuning)
+        if tuning.best is None:
+            raise errors[0] or HwperfError(_("No configuration launched."))
+
+    def _bench(self, *args: Any, config: Any, **meta: Any) -> Timing:
+        if not self._timings:
+            self._search(args, meta)
+        return self._timings.get(config, [math.inf] * 3)

@@ -1,0 +1,157 @@
+"""What can be seen of a kernel before it is compiled: its arguments, configurations and grid."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
+from hwperf.basics.errors import InputError
+from hwperf.model.arrays import Array, vector
+
+Settings = Mapping[str, Any]
+USUAL_OPTIONS = {"num_warps": 4, "num_stages": 3, "num_ctas": 1}
+_OPTIONS = (*USUAL_OPTIONS, "maxnreg")
+_INDEX_BYTES = 4
+_FOLLOWS = 0.25  # doublings of the grid for one of a setting, from which it counts as following it
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """`dtype` is None for one that nothing multiplies in, as for indices."""
+
+    name: str
+    dtype: str | None
+    element_bytes: float
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    device: Any
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def bytes(self) -> float:
+        return self.elements * self.element_bytes
+
+
+def _dtype_of(tensor: Any) -> str | None:
+    try:
+        return parse_dtype(str(tensor.dtype).replace("uint8", "int8"))
+    except InputError:
+        return None
+
+
+def _tensor(name: str, argument: Any) -> Tensor | None:
+    """A descriptor, or a tensor that Triton reads as another dtype, holds its tensor as `base`."""
+    held = getattr(argument, "base", argument)
+    typed = argument if hasattr(argument, "dtype") else held
+    if not hasattr(held, "data_ptr") or not hasattr(typed, "dtype"):
+        return None
+    dtype = _dtype_of(typed)
+    return Tensor(
+        name=name,
+        dtype=dtype,
+        element_bytes=DTYPE_BYTES[dtype] if dtype else getattr(held, "itemsize", _INDEX_BYTES),
+        shape=tuple(getattr(held, "shape", ())),
+        strides=tuple(held.stride()) if hasattr(held, "stride") else (),
+        device=getattr(held, "device", None),
+    )
+
+
+def settings_of(config: Any) -> Settings:
+    """A `triton.Config`'s keywords, and its options for the compiler."""
+    options = {name: getattr(config, name, None) for name in _OPTIONS}
+    return {**config.kwargs, **{name: v for name, v in options.items() if v is not None}}
+
+
+def option_of(settings: Settings, name: str) -> int:
+    """`num_warps`, `num_stages` or `num_ctas`."""
+    return max(1, int(settings.get(name, USUAL_OPTIONS[name])))
+
+
+def is_count(value: object) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool) and value > 0
+
+
+@dataclass(frozen=True)
+class Call:
+    """`arguments` are by name, with the `grid` among them. Arrays have an entry for each config."""
+
+    arguments: Mapping[str, Any]
+    configs: Sequence[Settings]
+
+    @cached_property
+    def tensors(self) -> list[Tensor]:
+        found = (_tensor(name, argument) for name, argument in self.arguments.items())
+        return [tensor for tensor in found if tensor]
+
+    @cached_property
+    def setting_names(self) -> list[str]:
+        return list({name: None for settings in self.configs for name in settings})
+
+    def option(self, name: str) -> Array:
+        return vector(option_of(settings, name) for settings in self.configs)
+
+    @cached_property
+    def sizes(self) -> dict[str, Array]:
+        """The kernel's own settings that are a count in every configuration."""
+        return {
+            name: vector(settings[name] for settings in self.configs)
+            for name in self.setting_names
+            if name not in _OPTIONS and all(is_count(one.get(name)) for one in self.configs)
+        }
+
+    @cached_property
+    def blocks(self) -> Array | None:
+        """None where the grid cannot be known, as where it needs what `triton.heuristics` adds."""
+        grid: Any = self.arguments.get("grid")
+        try:
+            grids = (
+                grid({**self.arguments, **s}) if callable(grid) else grid for s in self.configs
+            )
+            return vector(max(1, math.prod(one)) for one in grids)
+        except Exception:  # the user's function: if it is wrong, it fails again at the launch
+            return None
+
+    @cached_property
+    def _grid_exponents(self) -> dict[str, float]:
+        """The blocks go as each size to this power."""
+        if self.blocks is None or not self.sizes:
+            return {}
+        logs = np.log2(np.column_stack(list(self.sizes.values())))
+        powers = np.linalg.lstsq(logs - logs.mean(axis=0), np.log2(self.blocks), rcond=1e-9)[0]
+        return dict(zip(self.sizes, powers, strict=True))
+
+    @property
+    def sides(self) -> list[str]:
+        """The sizes that make for fewer blocks as they grow: a block's part of the result."""
+        return [name for name, power in self._grid_exponents.items() if power < -_FOLLOWS]
+
+    @property
+    def splits(self) -> list[str]:
+        """The sizes that make for more blocks."""
+        return [name for name, power in self._grid_exponents.items() if power > _FOLLOWS]
+
+    @property
+    def depths(self) -> list[str]:
+        """The other sizes that might be a tile's: how far a step of its loop goes."""
+        return [
+            name
+            for name, values in self.sizes.items()
+            if name not in (*self.sides, *self.splits)
+            and not is_order(name)
+            and not np.any(np.log2(values) % 1)
+        ]
+
+    def product(self, names: Sequence[str]) -> Array:
+        return math.prod((self.sizes[name] for name in names), start=np.ones(len(self.configs)))
+
+
+def is_order(name: str) -> bool:
+    """Whether the setting only says in which order the blocks run."""
+    return "GROUP" in name.upper() or "SWIZZLE" in name.upper()

@@ -1,0 +1,114 @@
+"""From a call to the product that it computes: by its names, or else by a guess from its grid."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hwperf.basics.arithmetic import ceil_div, round_up
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import vector
+from hwperf.model.timer import Timer
+from hwperf.ops.matmul.problem import Matmul
+from hwperf.tuning.call import USUAL_OPTIONS, Call, Settings, option_of
+from hwperf.tuning.names import Names, size_for
+from hwperf.tuning.operands import Operands, find_operands, is_packed, lies_along_k, multiplied_in
+from hwperf.tuning.readings.matmul import Product
+
+_CLUSTER_ROWS, _CLUSTER_COLUMNS = 128, 64  # the least that Triton gives one block of a cluster
+_SCALED_STRETCHES = (16, 32, 64, 128, 256, 512)  # elements along k that may share a scale
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says of the kernel."""
+
+    names: Names = field(default_factory=dict)
+    dtype: object = None
+    layout: Layout | None = None
+    timer: Timer = Timer.COLD
+
+
+def _in_a_cluster(tile: TileConfig, ctas: int) -> TileConfig:
+    """Its blocks share the tile out, by rows while those last."""
+    down = min(ctas, max(1, tile.bm // _CLUSTER_ROWS))
+    if tile.bn * down < _CLUSTER_COLUMNS * ctas:
+        down = min(ctas, max(1, 2 * tile.bm // _CLUSTER_ROWS))
+    return replace(tile, bm=tile.bm // down, bn=max(1, tile.bn * down // ctas))
+
+
+def _tile(call: Call, settings: Settings, names: Names, weights: int) -> TileConfig:
+    values = {**settings, **call.arguments, **settings}  # the config's own names come first
+    bm, bn, bk, group_m, split_k = (
+        size_for(role, values, names) for role in ("bm", "bn", "bk", "group_m", "split_k")
+    )
+    warps, stages, ctas = (option_of(settings, name) for name in USUAL_OPTIONS)
+    tile = TileConfig(bm, bn * weights, bk, warps, stages, group_m, split_k=split_k)
+    return _in_a_cluster(tile, ctas)
+
+
+def _layout(found: Operands, m: int, n: int, k: int, dtype: str) -> Layout:
+    a_along_k = lies_along_k(found.a, k, m) is not False
+    b_along_k = lies_along_k(next(iter(found.weights), None), k, n)
+    if b_along_k is None:
+        b_along_k = DTYPE_BYTES[dtype] != 2  # the fast way, wherever it matters
+    return Layout(("n" if a_along_k else "t") + ("t" if b_along_k else "n"))
+
+
+def _has_scales(call: Call, found: Operands, m: int, n: int, k: int) -> bool:
+    """Whether some other tensor has a value for each row, or block of columns, and stretch of k."""
+    stretches = {ceil_div(k, length) for length in _SCALED_STRETCHES} - {1}
+    others = [t for t in call.tensors if t not in (found.a, found.result, *found.weights)]
+    return any(len(t.shape) > 1 and stretches.intersection(t.shape[-2:]) for t in others)
+
+
+def named_product(hw: Hardware, call: Call, hints: Hints) -> Product:
+    """It raises InputError where a size is missing, or the chip lacks the dtype."""
+    m, n, k = (size_for(side, call.arguments, hints.names) for side in "mnk")
+    found = find_operands(call, m, n, k)
+    b, weights = next(iter(found.weights), None), max(1, len(found.weights))
+    tiles = [_tile(call, settings, hints.names, weights) for settings in call.configs]
+    stored: dict[str, object] = {"out_dtype": found.result and found.result.dtype}
+    if hints.dtype is not None:
+        dtype = hw.supported(hints.dtype)
+    elif b and is_packed(b, k, n):
+        dtype, stored["b_dtype"] = multiplied_in(hw, found.a), "int4"
+    else:
+        dtype = multiplied_in(hw, found.a, b)
+        stored |= {"a_dtype": found.a and found.a.dtype, "b_dtype": b and b.dtype}
+
+    # The grid tells of a batch where it has more blocks than tiles, and of persistence if fewer.
+    needed = vector(ceil_div(m, t.bm) * ceil_div(n * weights, t.bn) * t.split_k for t in tiles)
+    launched = needed if call.blocks is None else call.blocks * call.option("num_ctas")
+    batch = max(1, round(float(np.min(launched / needed))))
+    layout = hints.layout or _layout(found, m, n, k, dtype)
+    return Product(
+        problem=Matmul.of(
+            "matmul", (m, n * weights, k), dtype, layout=layout, batch=batch, **stored
+        ),
+        tiles=tiles,
+        timer=hints.timer,
+        has_scales=_has_scales(call, found, m, n, k),
+        programs=launched if np.any(launched < needed) else None,
+    )
+
+
+def guessed_product(hw: Hardware, call: Call) -> Product | None:
+    """Two sides and a depth make a product, whatever their names. It is taken to be square."""
+    if len(call.sides) != 2 or not call.depths or call.blocks is None or len(call.tensors) < 3:
+        return None
+    bm, bn, bk = (call.sizes[name] for name in (*call.sides, call.depths[0]))
+    split = call.product(call.splits)
+    side = round_up(int(np.sqrt(np.min(call.blocks * bm * bn / split))), int(max(*bm, *bn)))
+    inputs = sorted(call.tensors[:2], key=lambda tensor: tensor.elements)
+    k = round_up(max(1, sum(tensor.elements for tensor in inputs) // (2 * side)), int(bk.max()))
+    columns = zip(
+        bm, bn, bk, call.option("num_warps"), call.option("num_stages"), split, strict=True
+    )
+    tiles = [
+        TileConfig(rows, wide, deep, warps, stages, split_k=parts)
+        for rows, wide, deep, warps, stages, parts in np.array(list(columns), int).tolist()
+    ]
+    problem = Matmul.of("matmul", (side, side, k), multiplied_in(hw, *inputs), layout=Layout.NT)
+    return Product(problem=problem, tiles=tiles)

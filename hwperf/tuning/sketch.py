@@ -1,0 +1,90 @@
+"""Many guesses at one kernel, and the time of each configuration under each guess.
+
+Arrays have a row for each guess and a column for each configuration, or broadcast to that.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from hwperf.hardware.schema import Hardware
+from hwperf.model.arrays import Array
+from hwperf.model.waves import Grid, Traffic, time_waves
+
+_ONE_UNLESS_GIVEN = ("resident", "pieces_after", "piece_load_share", "pieces_beside")
+
+
+class Reading(str, Enum):
+    """What a kernel is taken for."""
+
+    MATMUL = "matmul"
+    ATTENTION = "attention"
+    STREAM = "stream"
+
+
+def grid_of(**given: Any) -> Grid[Array]:
+    """A kernel that does nothing but what is given."""
+    usual: dict[str, Any] = {
+        item.name: float(item.name in _ONE_UNLESS_GIVEN) for item in fields(Grid)
+    }
+    return Grid(**usual | given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sketch:
+    """One reading of a kernel, in the terms of `model.waves`."""
+
+    reading: Reading
+    odds: float = 1.0  # against the other readings
+    doubt: float = 1.0  # how far off it may be, against a sketch of a plain matmul
+    hw: Hardware
+    constants: Mapping[str, Any]
+    grid: Grid[Array]  # its `resident` is the most that the launch allows
+    traffic: Traffic[Array]
+    warps: Array
+    shared_bytes: Array
+    registers: Array  # that a thread wants
+    cheap_spills: Array | float = 0.0  # registers that can spill outside the loop
+    squeeze: Array | float = 1.0  # the share of them with which the compiler may make do
+    uneven: Array | float = 0.0  # how far blocks differ in length, from 0 to 1
+    breaks_a_rule: Array | bool = False  # and so fails to compile, whatever room there is
+
+
+def _most_registers(hw: Hardware, warps: Array) -> Array:
+    if hw.threads is None:
+        return np.full_like(warps, np.inf)
+    shared_out = hw.threads.registers_per_core // (warps * hw.warp_size)
+    most: Array = np.clip(shared_out, 1, hw.threads.registers_per_thread)
+    return most
+
+
+def _resident(hw: Hardware, warps: Array, registers: Array, shared_bytes: Array) -> Array:
+    """As `model.occupancy`, for arrays."""
+    if (limits := hw.threads) is None:
+        return np.ones_like(shared_bytes)
+    granules = np.ceil(np.round(registers) * limits.warp_size / limits.register_granule)
+    by_registers = limits.registers_per_core / (granules * limits.register_granule * warps)
+    by_shared = hw.shared.capacity / np.maximum(1, shared_bytes + hw.shared.reserved)
+    by_slots = np.minimum(limits.warps_per_core / warps, limits.blocks_per_core)
+    resident: Array = np.floor(np.minimum(np.minimum(by_registers, by_shared), by_slots))
+    return np.maximum(1, resident)
+
+
+def times_s(sketch: Sketch, shared_bytes: Array, registers: Array, is_compiled: Array) -> Array:
+    """If each configuration needs that much, and whether or not it then launches."""
+    hw, warps = sketch.hw, sketch.warps
+    held = np.minimum(registers, _most_registers(hw, warps))
+    allotted = np.where(is_compiled, held, np.minimum(registers * sketch.squeeze, held))
+    resident = np.minimum(sketch.grid.resident, _resident(hw, warps, allotted, shared_bytes))
+    spills = np.maximum(0, registers - held - sketch.cheap_spills) * warps
+    grid = replace(sketch.grid, resident=resident, spills=spills)
+    t = time_waves(hw, sketch.constants, grid, sketch.traffic)
+
+    # Blocks of unequal length leave no part-filled last wave, once there is more than one.
+    even_tail_s = t.full.total / hw.clock * t.tail_blocks / (hw.cores * resident)
+    smoothed_s = sketch.uneven * (t.full_waves > 0) * (t.tail_s - even_tail_s)
+    time_s: Array = t.time_s - np.maximum(0, smoothed_s - t.drain_s)
+    return time_s
