@@ -26,11 +26,13 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 # Compiles the kernels for every shipped architecture, with the oldest and the newest supported
 # Triton, the first that dropped the V100's and T4's tensor cores, and Triton-Ascend. All own the
-# `triton` package, so each has a folder.
+# `triton` package, so each has a folder. Then it checks hwperf.autotune against their internals.
 TRITONS := $(addprefix $(VENV)/tritons/,triton-3.2.0 triton-3.3.1 triton-3.9.0 triton_ascend-3.2.0)
 
 targets: $(TRITONS)
 	for folder in $(TRITONS); do PYTHONPATH=$$folder $(BIN)/python -m targets || exit; done
+	for folder in $(filter-out %ascend-3.2.0,$(TRITONS)); do \
+		PYTHONPATH=$$folder $(BIN)/python -m targets.autotuner || exit; done
 
 $(VENV)/tritons/%: | $(VENV)/.installed
 	$(BIN)/pip install --quiet --no-deps --upgrade --target $@.new $(subst -,==,$*) pybind11 setuptools

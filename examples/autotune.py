@@ -1,7 +1,6 @@
-"""Prune `triton.autotune` on a kernel with its own argument names.
+"""Autotune a kernel that has its own argument names, in a dozen tries out of 108.
 
-With a GPU, only the model's five best configurations are compiled and timed. Without one, the
-kernel runs in Triton's interpreter with the best alone, since nothing can be timed there.
+Without a GPU it runs in Triton's interpreter, where nothing can be timed, and so tries only one.
 """
 
 import os
@@ -27,13 +26,14 @@ CONFIGS = [
 NAMES = {"m": "rows", "n": "columns", "k": "depth", "bm": "TR", "bn": "TC", "bk": "TD"}
 
 
-@triton.autotune(  # type: ignore[untyped-decorator]  # Triton ships no types
+@hwperf.autotune(
     CONFIGS,
     key=["rows", "columns", "depth"],
-    prune_configs_by=hwperf.prune_configs(top=5 if ON_GPU else 1, names=NAMES),
+    budget=12 if ON_GPU else 1,
+    names=NAMES,
     do_bench=None if ON_GPU else lambda run, quantiles: [0.0] * len(quantiles),
 )
-@triton.jit  # type: ignore[untyped-decorator]
+@triton.jit  # type: ignore[untyped-decorator]  # Triton ships no types
 def project(
     x: tl.tensor,
     w: tl.tensor,
@@ -65,6 +65,8 @@ def main() -> None:
 
     project[grid](x, w, y, side, side, side)
     torch.testing.assert_close(y.float(), x.float() @ w.float(), atol=0.1, rtol=0.01)
+    if ON_GPU:
+        print(project.report())
     print(f"Of {len(CONFIGS)} configurations, the result is right with {project.best_config}")
 
 

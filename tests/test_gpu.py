@@ -109,7 +109,30 @@ def test_an_unknown_device_gets_a_draft_spec(tmp_path):
 
 
 def test_the_autotune_example():
-    assert "the result is right" in python("examples/autotune.py").text
+    text = python("examples/autotune.py").text
+    assert "the result is right" in text and "Trying 12 of 108" in text
+
+
+def test_autotuning_skips_what_cannot_launch_and_restores_what_it_wrote():
+    script = """
+import torch, triton, hwperf
+from benchmarks.tuning.matmul_kernels import split_k
+x, w = (torch.randn(shape, device="cuda").half() for shape in ((100, 4096), (4096, 512)))
+def config(side, depth, parts):
+    sizes = {"BLOCK_M": side, "BLOCK_N": side, "BLOCK_K": depth, "SPLIT_K": parts}
+    return triton.Config(sizes, num_stages=4)
+grid = lambda c: (triton.cdiv(100, c["BLOCK_M"]) * 512 // c["BLOCK_N"], c["SPLIT_K"])
+configs = [config(128, 256, 1), config(48, 64, 1), config(64, 64, 4), config(32, 64, 2)]
+kernel = hwperf.autotune(configs, ["M"], restore_value=["sums"])(split_k)
+sums = torch.ones(100, 512, device="cuda")
+kernel[grid](sums, x, w, 100, 512, 4096)
+torch.testing.assert_close(sums.double(), 1 + x.double() @ w.double(), atol=0.01, rtol=0.001)
+rows = sorted(kernel.report().report().rows, key=lambda row: row["shared_bytes"] or 0)
+assert [row["measured_s"] is None for row in rows] == [True, False, False, True], rows
+assert rows[-1]["shared_bytes"] == 4 * 2 * 128 * 256 * 2 and rows[1]["registers"] > 16
+print("as expected")
+"""
+    assert "as expected" in python("-c", script).text
 
 
 def test_a_model_on_the_device_is_traced_as_the_profiler_sees_it(tmp_path):

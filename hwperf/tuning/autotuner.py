@@ -24,6 +24,7 @@ from hwperf.tuning.call import Call, settings_of
 from hwperf.tuning.tuning import Tuning, tune
 
 Timing = list[float]  # in milliseconds, with the median first
+_UNTRIED: Timing = [math.inf] * 3
 # Failures of one configuration that come as a plain RuntimeError, and leave the device usable.
 _REFUSALS = re.compile(
     "PassManager|PTX codegen|ptxas|invalid argument|too many resources|cluster misconfiguration"
@@ -85,6 +86,15 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
             raise HwperfError(message)
         return self.reports[-1]
 
+    @property
+    def configs_timings(self) -> dict[Any, Timing]:
+        """Triton's own attribute, without the configurations that were not tried."""
+        return self._shown_timings
+
+    @configs_timings.setter
+    def configs_timings(self, timings: dict[Any, Timing]) -> None:
+        self._shown_timings = {config: t for config, t in timings.items() if t is not _UNTRIED}
+
     def prune_configs(self, kwargs: dict[str, Any]) -> list[Any]:
         self._candidates, self._timings = list(super().prune_configs(kwargs)), {}
         return self._candidates
@@ -138,4 +148,4 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
     def _bench(self, *args: Any, config: Any, **meta: Any) -> Timing:
         if not self._timings:
             self._search(args, meta)
-        return self._timings.get(config, [math.inf] * 3)
+        return self._timings.get(config, _UNTRIED)
