@@ -1,0 +1,144 @@
+"""The search, on recorded and on constructed timings, and the autotuner under Triton."""
+
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+
+import hwperf
+from benchmarks.tuning.recordings import recordings
+from benchmarks.tuning.replay import hook_score, search_score
+from hwperf.tuning import tuning as tuning_module
+from hwperf.tuning.advisor import Advisor
+from hwperf.tuning.belief import Outcome
+from hwperf.tuning.call import Call
+from hwperf.tuning.correction import Doubts, correct
+from hwperf.tuning.tuning import tune
+from tests.conftest import python
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    """One shape of each kernel."""
+    return {case.kernel: case for case in recordings()}
+
+
+def tuned(case, attempt=None, budget=12, **advice):
+    return tune(Advisor(**advice), case.call, attempt or case.outcomes.__getitem__, budget=budget)
+
+
+def places(tuning):
+    return [trial.proposal.place for trial in tuning.trials]
+
+
+@pytest.mark.parametrize("kernel", ["swiglu", "block_fp8", "attention", "split_k", "rmsnorm"])
+def test_a_dozen_tries_come_near_the_recorded_best(recorded, kernel):
+    assert search_score(recorded[kernel]) > 0.95
+
+
+@pytest.mark.parametrize("kernel", ["swiglu", "block_fp8", "gelu", "split_k", "clusters"])
+def test_the_hooks_five_come_near_the_recorded_best(recorded, kernel):
+    assert hook_score(recorded[kernel]) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("kernel", "reading"),
+    [("gathered", "matmul"), ("causal", "attention"), ("transpose", "stream")],
+)
+def test_the_timings_tell_what_a_kernel_is(recorded, kernel, reading):
+    assert tuned(recorded[kernel]).trials[-1].proposal.reading == reading
+
+
+def test_the_search_is_the_same_every_time_and_a_larger_budget_goes_on_from_a_smaller(recorded):
+    case = recorded["attention"]
+    first = places(tuned(case, budget=6))
+    assert first == places(tuned(case, budget=6)) and first[:3] == places(tuned(case, budget=3))
+
+
+def test_timings_correct_a_model_that_is_wrong(recorded):
+    """The recorded times are made five times as long, unless a setting is the model's last wish."""
+    case = recorded["swiglu"]
+
+    def attempt(place):
+        outcome = case.outcomes[place]
+        factor = 1 if case.call.configs[place]["num_stages"] == 2 else 5
+        return Outcome(**vars(outcome) | {"time_s": outcome.time_s and factor * outcome.time_s})
+
+    best = tuned(case, attempt).best
+    assert case.call.configs[best.proposal.place]["num_stages"] == 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_it_goes_past_its_budget_only_while_none_has_launched(seed, caplog):
+    rng = random.Random(seed)
+    count, budget, chance = rng.randint(1, 20), rng.randint(1, 6), rng.choice([0, 0.1, 0.9])
+    oddities = [True, False, "fast", None, 0, -1, 0.5, (1, 2)]
+    configs = [
+        {"BLOCK": 1 << rng.randint(0, 12), "MODE": rng.choice(oddities), "num_stages": place % 3}
+        for place in range(count)
+    ]
+    times = [rng.uniform(1e-6, 1) if rng.random() < chance else None for _ in configs]
+    advisor = Advisor(hw=hwperf.load(rng.choice(["H100", "V100", "MI300X", "910B2"])))
+    tuning = tune(advisor, Call({}, configs), lambda place: Outcome(times[place]), budget=budget)
+    tried = [times[place] for place in places(tuning)]
+    assert len(set(places(tuning))) == len(tried) and not caplog.messages
+    assert len(tried) <= budget or not any(tried[:-1])
+    if any(times):
+        assert tuning.best.outcome.time_s == min(filter(None, tried))
+    else:
+        assert tuning.best is None and len(tried) == count
+
+
+def test_it_goes_on_if_the_model_fails(recorded, monkeypatch, caplog):
+    monkeypatch.setattr(tuning_module, "propose", lambda prior, seen: 1 / 0)
+    tuning = tuned(recorded["attention"], budget=3)
+    assert places(tuning) == [63, 31, 95]  # of 128: the middle, and then the quarters
+    (message,) = caplog.messages
+    assert "without its model" in message and "ZeroDivisionError" in message
+
+
+def test_a_correction_by_hand():
+    """Variances of 4, a covariance of 2 and a noise of 1: gains of 4/5 and 2/5 on an error of 5."""
+    doubts = Doubts(noise=1, level=0)
+    corrected = correct(np.zeros((3, 2)), np.array([[4.0, 2], [2, 4]]), {0: 5}, doubts)
+    assert corrected.guesses == pytest.approx(np.tile([4, 2], (3, 1)))
+    widened = (4 + 5**2 / 5) / (4 + 1)
+    assert corrected.spread**2 == pytest.approx([widened * (4 - 16 / 5), widened * (4 - 4 / 5)])
+    assert corrected.log_likelihood == pytest.approx(-(math.log(5) + 5 * math.log(1 + 5 / 4)) / 2)
+
+
+def test_guesses_that_move_together_are_corrected_together():
+    guesses = np.array([[-1.0, 3], [1, -3]])
+    corrected = correct(guesses, np.zeros((2, 2)), {0: 0.5}, Doubts(noise=1e-6, level=0))
+    assert corrected.guesses == pytest.approx(np.tile([0.5, -1.5], (2, 1)))
+
+
+def test_the_report(monkeypatch):
+    clock = iter([0, 1, 3, 4, 8, 9])  # two tries of 2 and 4 s, within 9 s
+    monkeypatch.setattr(tuning_module, "perf_counter", lambda: next(clock))
+    configs = [{"BLOCK": 1 << power, "MODE": "[bold]", "num_warps": 4} for power in range(10)]
+    configs[0]["MODE"] = "[/]"
+    outcomes = iter([Outcome(shared_bytes=300 * 1024), Outcome(25e-6, 2048, 40, 0)])
+    call = Call({"n": 64}, configs)
+    tuning = tune(Advisor(), call, lambda place: next(outcomes), budget=2, kernel="f", key=["n"])
+    assert tuning.saved_s == 10 * 3 - 9
+    text = " ".join(str(tuning).split())
+    for part in ("f(n=64)", "[bold] 300 KiB", "no launch", "takes 25.0 µs", "2 of 10", "21.0 s"):
+        assert part in text
+    rows = json.loads(json.dumps(tuning.report().rows))
+    assert [(row["measured_s"], row["best"]) for row in rows] == [(None, False), (25e-6, True)]
+    assert all(row["predicted_s"] > 0 for row in rows)
+
+
+@pytest.mark.parametrize("budget", [0, -1, 2.5, {"top_k": 3}])
+def test_a_budget_is_a_count(budget):
+    with pytest.raises(hwperf.HwperfError, match="budget"):
+        hwperf.autotune([], [], budget)
+
+
+def test_tritons_internals_are_as_the_autotuner_expects():
+    """The part of `make targets` that the installed Triton allows."""
+    outcome = python("-m", "targets.autotuner")
+    assert outcome.code == 0 and "passes" in outcome.out, outcome.text

@@ -1,0 +1,149 @@
+"""`prune_configs`, as Triton calls it. The tensors hold no data."""
+
+from itertools import product
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+import hwperf
+from hwperf.tuning.call import Call, settings_of
+from hwperf.tuning.readings.products import Hints, named_product
+
+H100 = hwperf.load("H100")
+FP32, INT8, INT32 = torch.float32, torch.int8, torch.int32
+
+
+def tensor(*shape, dtype=torch.bfloat16):
+    return torch.empty(shape, dtype=dtype, device="meta")
+
+
+def config(bm, bn, bk=64, *, warps=8, stages=3, ctas=1, **more):
+    sizes = {"BLOCK_M": bm, "BLOCK_N": bn, "BLOCK_K": bk, **more}
+    return SimpleNamespace(kwargs=sizes, num_warps=warps, num_stages=stages, num_ctas=ctas)
+
+
+def matmul(m, n, k, **tensors):
+    return {
+        "a": tensor(m, k),
+        "b": tensor(k, n),
+        "c": tensor(m, n),
+        "M": m,
+        "N": n,
+        "K": k,
+    } | tensors
+
+
+def kept(configs, arguments, **options):
+    return hwperf.prune_configs(**options)["early_config_prune"](configs, arguments)
+
+
+def product_of(arguments, one=None):
+    return named_product(H100, Call(arguments, [settings_of(one or config(64, 64))]), Hints())
+
+
+TILES = [config(bm, bn) for bm, bn in product((32, 64, 128), (64, 128, 256))]
+SQUARE = matmul(4096, 4096, 4096)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (matmul(0, 512, 512), "M"),
+        (SQUARE | {"M": tensor(8, 1024)}, "'M' is a tensor"),
+        ({"rows": tensor(4096, dtype=INT32)} | SQUARE, "'rows', is no operand"),
+        ({name: value for name, value in SQUARE.items() if name != "K"}, "no argument 'K'"),
+        (SQUARE | {"K": None}, "K"),
+        (SQUARE | {"a": SimpleNamespace(data_ptr=0, dtype="bf16", shape=7)}, "TypeError"),
+    ],
+)
+def test_what_it_cannot_model_passes_with_one_warning(arguments, cause, caplog):
+    prune = hwperf.prune_configs()["early_config_prune"]
+    assert prune(TILES, arguments) == prune(TILES, arguments) == TILES
+    (message,) = caplog.messages
+    assert "keeps all" in message and cause in message
+
+
+def test_all_pass_if_none_fits(caplog):
+    huge = [config(256, 256, 256, stages=stages) for stages in (3, 4)]
+    assert kept(huge, SQUARE, top=1) == huge and "None of the 2" in caplog.text
+
+
+def test_a_dtype_lets_it_model_a_gather():
+    assert len(kept(TILES, {"rows": tensor(4096, dtype=INT32)} | SQUARE, dtype="bf16")) == 5
+
+
+def test_a_kernels_arguments_may_have_any_name():
+    prune = hwperf.prune_configs()["early_config_prune"]
+    assert len(prune(TILES, SQUARE, configs=1, named_args=2, self=3)) == 5
+
+
+def test_it_keeps_distinct_tiles_while_there_are_any():
+    def tiles(configs):
+        return [(one.kwargs["BLOCK_M"], one.kwargs["BLOCK_N"]) for one in kept(configs, SQUARE)]
+
+    groups = (1, 2, 4, 8, 16)
+    many = [
+        config(*sides, GROUP_M=g) for sides in product((64, 128), (64, 128, 256)) for g in groups
+    ]
+    assert len(set(tiles(many))) == 5
+    assert len(tiles(many[:10])) == 5 and len(set(tiles(many[:10])[:2])) == 2
+
+
+def test_one_of_its_choices_leaves_room_for_an_operand_that_it_missed():
+    full = [config(128, 256, warps=warps, stages=4, GROUP_M=g) for warps in (4, 8) for g in (1, 8)]
+    small = config(32, 32, GROUP_M=1)
+    assert kept([*full, small], SQUARE, top=2)[1] is small
+
+
+def test_k_is_split_where_the_tiles_are_too_few():
+    """64x256 has 4 tiles for 132 cores, and 8192x8192 has 16,384."""
+    splits = [config(64, 64, warps=4, SPLIT_K=parts) for parts in (1, 32)]
+    assert kept(splits, matmul(64, 256, 32768), top=1) == splits[1:]
+    assert kept(splits, matmul(8192, 8192, 2048), top=1) == splits[:1]
+
+
+def test_a_cluster_shares_its_tile_out():
+    """Four stages of 256x256x64 are 256 KiB on one core, and 192 KiB on each of two."""
+    alone, shared = (config(256, 256, stages=4, ctas=ctas) for ctas in (1, 2))
+    assert kept([alone, shared], SQUARE) == [shared]
+
+
+def test_narrow_weights_take_less_room():
+    """4 x 128 x (16 + 256) x 2 B is 272 KiB. In fp8 it is half, and with int8 weights 108 KiB."""
+    deep, small = config(16, 256, 128, warps=4, stages=5), config(16, 32, warps=4)
+    assert kept([deep, small], matmul(16, 8192, 4096)) == [small]
+    assert deep in kept([deep, small], matmul(16, 8192, 4096, b=tensor(4096, 8192, dtype=INT8)))
+
+
+@pytest.mark.parametrize("shape", [(512, 1024, 2048), (1024, 1024, 1024)])
+def test_an_fp32_result_is_not_the_dtype_of_the_inputs(shape):
+    m, n, k = shape
+    first = {"out": tensor(m, n, dtype=FP32), "x": tensor(m, k), "w": tensor(k, n)}
+    problem = product_of(first | {"M": m, "N": n, "K": k}).problem
+    assert (problem.dtype, problem.out_element_bytes) == ("bf16", 4)
+
+
+def test_operands_are_told_by_their_shapes():
+    gated = product_of({"gate": tensor(2048, 1024)} | matmul(512, 1024, 2048))
+    assert (gated.problem.n, gated.tiles[0].bn) == (2048, 128)
+    packed = product_of(matmul(512, 1024, 2048, b=tensor(2048 // 8, 1024, dtype=INT32))).problem
+    assert (packed.dtype, packed.b_element_bytes) == ("bf16", 0.5)
+    assert product_of(matmul(512, 1024, 2048, b=tensor(1024, 2048).T)).problem.layout == "nt"
+    assert product_of(matmul(512, 1024, 2048)).problem.layout == "nn"
+    assert product_of(matmul(512, 1024, 2048, scales=tensor(512, 16, dtype=FP32))).has_scales
+
+
+def test_the_grid_tells_of_a_batch_and_of_persistence():
+    arguments = matmul(1024, 1024, 64)  # 256 tiles of 64x64
+    assert product_of(arguments | {"grid": (256, 6)}).problem.batch == 6
+    assert product_of(arguments | {"grid": lambda meta: (132,)}).programs == [132]
+    assert product_of(arguments | {"grid": lambda meta: (meta["ABSENT"],)}).programs is None
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"top": 0}, "top"), ({"names": {"rows": "R"}}, "rows")]
+)
+def test_its_own_arguments_are_checked_at_once(options, cause):
+    with pytest.raises(hwperf.HwperfError, match=cause):
+        hwperf.prune_configs(**options)
