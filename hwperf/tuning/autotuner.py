@@ -10,11 +10,13 @@ import math
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from triton.errors import TritonError
 from triton.runtime.autotuner import Autotuner
 from triton.runtime.errors import OutOfResources
+from triton.testing import do_bench
 
 from hwperf.basics.errors import HwperfError
 from hwperf.basics.messages import _
@@ -25,6 +27,8 @@ from hwperf.tuning.tuning import Tuning, tune
 
 Timing = list[float]  # in milliseconds, with the median first
 _UNTRIED: Timing = [math.inf] * 3
+# Triton's default of 25 and 100 ms would take as long as compiling a small kernel does.
+_BRIEF_BENCH = partial(do_bench, warmup=5, rep=25)
 # Failures of one configuration that come as a plain RuntimeError, and leave the device usable.
 _REFUSALS = re.compile(
     "PassManager|PTX codegen|ptxas|invalid argument|too many resources|cluster misconfiguration"
@@ -67,11 +71,13 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
     """`reports` has one for each search that has run."""
 
     fn: Any
+    do_bench: Any
 
     def __init__(self, fn: Any, advisor: Advisor, budget: int, **options: Any) -> None:
         usual = {"reset_to_zero": None, "restore_value": None}
         super().__init__(fn, fn.arg_names, **usual | options)
         self.budget, self._advisor = budget, advisor
+        self._has_own_timer = options.get("do_bench") is not None
         self.reports: list[Tuning] = []
         self._candidates: list[Any] = []
         self._timings: dict[Any, Timing] = {}
@@ -130,6 +136,8 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
 
     def _search(self, args: Sequence[Any], meta: dict[str, Any]) -> None:
         configs, errors = self._candidates, []
+        if not self._has_own_timer and self.do_bench is do_bench:
+            self.do_bench = _BRIEF_BENCH
 
         def attempt(place: int) -> Outcome:
             watched = self._try(configs[place], args, meta)

@@ -47,6 +47,7 @@ class Belief:
     reading: Reading
     log_times: Corrected
     launches: Array  # the chance of it, under each guess
+    registers: Array  # that a thread wants, as a mean over the guesses
     log_odds: float  # of the reading
 
 
@@ -105,5 +106,6 @@ class Prior:
             reading=sketch.reading,
             log_times=times,
             launches=fits * np.where(sketch.breaks_a_rule, _RULE_IS_WRONG, 1),
+            registers=np.exp(registers.guesses.mean(axis=0)),
             log_odds=np.log(sketch.odds) + evidence,
         )

@@ -10,6 +10,7 @@ from hwperf.tuning.belief import Belief, Outcome, Prior, Seen
 from hwperf.tuning.sketch import Reading
 
 _EXPLORING = 0.6  # times a time's spread: how far the hope goes that it beats what is guessed
+_THRIFT = 0.5  # the power of its registers by which a try is taken to cost
 _EVIDENCE_COUNTS = 0.5  # less than in full, since none of the readings is exactly right
 
 
@@ -37,6 +38,8 @@ def _promise(belief: Belief, best_s: float | None) -> Array:
         # A soft max(0, x) of how much faster it is than the best so far.
         softness = _EXPLORING * belief.log_times.spread
         gains = softness * np.logaddexp(0, (np.log(best_s) - guesses) / softness)
+        # The more values a thread holds, the longer its unrolled code takes to compile.
+        gains = gains / belief.registers**_THRIFT
     promise: Array = (belief.launches * gains).mean(axis=0)
     return promise
 
