@@ -31,6 +31,7 @@ class Product:
     problem: Matmul
     tiles: Sequence[TileConfig]  # each as one core sees it
     timer: Timer = Timer.COLD
+    has_three_tensors: bool = False  # and so no bias, scales or second weights
     has_scales: bool = False  # for stretches of k
     programs: Array | None = None  # of a persistent kernel, which loop over the tiles
 
@@ -105,7 +106,13 @@ class _Guesses:
         is_atomic = np.where(dice.chance(0.5), split > 1, split.max() > 1)
         slower = (1 + dice.around(0.3, 1.2)) * np.where(is_atomic, dice.around(3.2, 0.6), 1)
         c["store_bytes_per_clock"] = c["store_bytes_per_clock"] / slower
-        return c
+        # With nothing to add to it, it may well be the very kernel that the model is fitted to.
+        is_bare = self.product.has_three_tensors and not self.widens and split.max() == 1
+        is_plain = dice.chance(0.65 * is_bare)
+        return {
+            name: np.where(is_plain, values[name], value) if np.ndim(value) else value
+            for name, value in c.items()
+        }
 
     def grid(self) -> Grid[Array]:
         hw, dice, t, plain = self.hw, self.dice, self.tiling, self.plain

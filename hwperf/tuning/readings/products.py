@@ -89,6 +89,7 @@ def named_product(hw: Hardware, call: Call, hints: Hints) -> Product:
         ),
         tiles=tiles,
         timer=hints.timer,
+        has_three_tensors=len(call.tensors) <= 3,
         has_scales=_has_scales(call, found, m, n, k),
         programs=launched if np.any(launched < needed) else None,
     )
