@@ -22,7 +22,7 @@ class Operands:
     result: Tensor | None = None
 
 
-def _is_matrix(tensor: Tensor, rows: int, columns: int) -> bool:
+def is_matrix(tensor: Tensor, rows: int, columns: int) -> bool:
     """Either way round, alone or in a batch, or with its rows in several dimensions."""
     return sorted(tensor.shape[-2:]) == sorted((rows, columns)) or (
         tensor.elements == rows * columns and tensor.shape[-1:] in ((columns,), (rows * columns,))
@@ -37,8 +37,8 @@ def is_packed(tensor: Tensor, k: int, n: int) -> bool:
 
 def _result(tensors: Sequence[Tensor], m: int, n: int, k: int) -> Tensor | None:
     def likeness(tensor: Tensor) -> tuple[float, ...]:
-        is_c = _is_matrix(tensor, m, n)
-        is_only_c = is_c and not _is_matrix(tensor, m, k) and not _is_matrix(tensor, k, n)
+        is_c = is_matrix(tensor, m, n)
+        is_only_c = is_c and not is_matrix(tensor, m, k) and not is_matrix(tensor, k, n)
         return is_c, bool(_RESULT_NAME.search(tensor.name)), is_only_c, tensor.element_bytes
 
     best = max(reversed(tensors), key=likeness, default=None)  # of equals, the last
@@ -52,12 +52,12 @@ def find_operands(call: Call, m: int, n: int, k: int) -> Operands:
     inputs = [t for t in tensors if t is not result]
     inputs = [t for t in inputs if not _ADDED_NAME.search(t.name)] or inputs
     # A gather takes its rows from a taller A.
-    fitting = [t for t in inputs if t.dtype and _is_matrix(t, m, k)]
+    fitting = [t for t in inputs if t.dtype and is_matrix(t, m, k)]
     fitting += [t for t in inputs if t.dtype and t.shape[-1:] == (k,)]
     a = next(iter(fitting + [t for t in inputs if t.dtype]), None)
     others = [t for t in inputs if t is not a]
-    weights = [t for t in others if _is_matrix(t, k, n) or is_packed(t, k, n)]
-    stacked = [t for t in others if _is_matrix(t, k, 2 * n)]
+    weights = [t for t in others if is_matrix(t, k, n) or is_packed(t, k, n)]
+    stacked = [t for t in others if is_matrix(t, k, 2 * n)]
     found = [t for t in weights if t.dtype == weights[0].dtype][:2] or stacked[:1] * 2
     return Operands(a, found or [t for t in others if t.dtype][:1], result)
 

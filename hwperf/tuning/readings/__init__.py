@@ -9,8 +9,9 @@ from hwperf.model.constants import Values
 from hwperf.tuning.call import Call
 from hwperf.tuning.readings.attention import attention_sketch
 from hwperf.tuning.readings.matmul import matmul_sketch
-from hwperf.tuning.readings.products import Hints, guessed_product, named_product
+from hwperf.tuning.readings.products import Hints, named_product
 from hwperf.tuning.readings.stream import stream_sketch
+from hwperf.tuning.readings.unnamed import guessed_product
 from hwperf.tuning.sketch import Sketch
 
 _GUESSED_DOUBT = 1.8
@@ -24,6 +25,7 @@ def sketches_of(hw: Hardware, values: Values, call: Call, hints: Hints) -> list[
     with suppress(InputError):
         if attention := attention_sketch(hw, values, call):
             found.append(attention)
-        if product := guessed_product(hw, call):
-            found.append(replace(matmul_sketch(hw, values, product), doubt=_GUESSED_DOUBT))
+        if product := guessed_product(hw, call, hints):
+            sketch = matmul_sketch(hw, values, product)
+            found.append(replace(sketch, doubt=max(sketch.doubt, _GUESSED_DOUBT)))
     return found

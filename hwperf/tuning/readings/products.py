@@ -1,10 +1,10 @@
-"""From a call to the product that it computes: by its names, or else by a guess from its grid."""
+"""From a call to the product that it computes, where the kernel names its sizes."""
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hwperf.basics.arithmetic import ceil_div, round_up
+from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.hardware.schema import Hardware
@@ -93,23 +93,3 @@ def named_product(hw: Hardware, call: Call, hints: Hints) -> Product:
         has_scales=_has_scales(call, found, m, n, k),
         programs=launched if np.any(launched < needed) else None,
     )
-
-
-def guessed_product(hw: Hardware, call: Call) -> Product | None:
-    """Two sides and a depth make a product, whatever their names. It is taken to be square."""
-    if len(call.sides) != 2 or not call.depths or call.blocks is None or len(call.tensors) < 3:
-        return None
-    bm, bn, bk = (call.sizes[name] for name in (*call.sides, call.depths[0]))
-    split = call.product(call.splits)
-    side = round_up(int(np.sqrt(np.min(call.blocks * bm * bn / split))), int(max(*bm, *bn)))
-    inputs = sorted(call.tensors[:2], key=lambda tensor: tensor.elements)
-    k = round_up(max(1, sum(tensor.elements for tensor in inputs) // (2 * side)), int(bk.max()))
-    columns = zip(
-        bm, bn, bk, call.option("num_warps"), call.option("num_stages"), split, strict=True
-    )
-    tiles = [
-        TileConfig(rows, wide, deep, warps, stages, split_k=parts)
-        for rows, wide, deep, warps, stages, parts in np.array(list(columns), int).tolist()
-    ]
-    problem = Matmul.of("matmul", (side, side, k), multiplied_in(hw, *inputs), layout=Layout.NT)
-    return Product(problem=problem, tiles=tiles)
