@@ -10,11 +10,14 @@ import pytest
 import hwperf
 from benchmarks.tuning.recordings import recordings
 from benchmarks.tuning.replay import hook_score, search_score
+from hwperf.tuning import narrowing
 from hwperf.tuning import tuning as tuning_module
 from hwperf.tuning.advisor import Advisor
 from hwperf.tuning.belief import Outcome
 from hwperf.tuning.call import Call
 from hwperf.tuning.correction import Doubts, correct
+from hwperf.tuning.readings.products import Hints
+from hwperf.tuning.readings.unnamed import guessed_product
 from hwperf.tuning.tuning import tune
 from tests.conftest import python
 
@@ -94,9 +97,31 @@ def test_it_goes_past_its_budget_only_while_none_has_launched(seed, caplog):
 def test_it_goes_on_if_the_model_fails(recorded, monkeypatch, caplog):
     monkeypatch.setattr(tuning_module, "propose", lambda prior, seen: 1 / 0)
     tuning = tuned(recorded["attention"], budget=3)
-    assert places(tuning) == [63, 31, 95]  # of 128: the middle, and then the quarters
+    assert places(tuning) == [63, 95, 31]  # of 128: the middle, and then the quarters
     (message,) = caplog.messages
     assert "without its model" in message and "ZeroDivisionError" in message
+
+
+def test_of_many_configurations_it_weighs_the_likeliest_and_can_reach_the_rest(
+    recorded, monkeypatch
+):
+    monkeypatch.setattr(narrowing, "MOST_WEIGHED", 20)
+    case = recorded["swiglu"]
+    assert search_score(case) > 0.95 and hook_score(case) > 0.95
+    assert sorted(places(tuned(case, lambda place: Outcome()))) == list(range(192))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "shape"),
+    [("int4_weights", (2048, 5120, 2048)), ("convolution", (8 * 64 * 64, 512, 3 * 3 * 256))],
+)
+def test_a_products_sizes_are_found_without_their_names(recorded, kernel, shape):
+    call = recorded[kernel].call
+    arguments = {name: one for name, one in call.arguments.items() if not isinstance(one, int)}
+    configs = [{name.replace("BLOCK_", "T"): v for name, v in one.items()} for one in call.configs]
+    arguments["grid"] = lambda c: (shape[0] // c["TM"], shape[1] // c["TN"])
+    found = guessed_product(hwperf.load("H100"), Call(arguments, configs), Hints()).problem
+    assert (found.m, found.n, found.k, found.batch) == (*shape, 1)
 
 
 def test_a_correction_by_hand():

@@ -22,19 +22,25 @@ import triton
 
 from benchmarks.tuning.subjects import SUBJECTS, config_of
 
-USUAL_CASES = ("gated:768x7168x4096", "causal:24x2048x128", "log_sum_exp:1024x65536")
+# No shape here is among the recorded ones.
+USUAL_CASES = (
+    "gated:768x7168x4096",
+    "tf32:1536x5120x2048",
+    "causal:24x2048x128",
+    "transpose:8192x3072",
+)
 WAYS = ("exhaustive", "budget", "hook")
 ROUNDS = 5
 
 
-def _decorator(way: str, configs: list[triton.Config]) -> Any:
+def _decorator(way: str, configs: list[triton.Config], key: list[str]) -> Any:
     if way == "exhaustive":
-        return triton.autotune(configs, [])
+        return triton.autotune(configs, key)
     import hwperf
 
     if way == "budget":
-        return hwperf.autotune(configs, [])
-    return triton.autotune(configs, [], prune_configs_by=hwperf.prune_configs())
+        return hwperf.autotune(configs, key)
+    return triton.autotune(configs, key, prune_configs_by=hwperf.prune_configs())
 
 
 def first_launch(way: str, name: str, shape: str) -> tuple[float, dict[str, int]] | None:
@@ -42,7 +48,9 @@ def first_launch(way: str, name: str, shape: str) -> tuple[float, dict[str, int]
     subject = SUBJECTS[name]
     grid, arguments = subject.launch_on("cuda", shape)
     configs = [config_of(settings) for settings in subject.settings]
-    if way == "hook" and not {"M", "N", "K"} <= set(subject.kernel.arg_names):
+    named = zip(subject.kernel.arg_names, arguments, strict=False)
+    key = [name for name, value in named if isinstance(value, int)]
+    if way == "hook" and not {"M", "N", "K"} <= set(key):
         return None
     with tempfile.TemporaryDirectory() as cache:
         os.environ["TRITON_CACHE_DIR"] = cache
@@ -52,7 +60,7 @@ def first_launch(way: str, name: str, shape: str) -> tuple[float, dict[str, int]
         triton.testing.do_bench(partial(another, *its_arguments, ROWS=8, BLOCK_SIZE=32), 1, 1)
 
         started = time.perf_counter()
-        kernel = _decorator(way, configs)(subject.kernel)
+        kernel = _decorator(way, configs, key)(subject.kernel)
         kernel[grid](*arguments)
         torch.cuda.synchronize()
         wall_s = time.perf_counter() - started

@@ -9,8 +9,8 @@ import numpy as np
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.messages import _
 from hwperf.tuning.advisor import Advisor
-from hwperf.tuning.belief import Prior
 from hwperf.tuning.call import Call, settings_of
+from hwperf.tuning.narrowing import narrowed
 from hwperf.tuning.readings.matmul import matmul_sketch
 from hwperf.tuning.readings.products import named_product
 from hwperf.tuning.shortlist import shortlist
@@ -31,9 +31,12 @@ class Hook:
                 name=quoted(call.tensors[0].name),
             )
             raise InputError(message)
-        sketch = matmul_sketch(hw, self.advisor.constants(hw), named_product(hw, call, hints))
-        if places := shortlist(Prior(call, [sketch]), self.top):
-            return places
+        values = self.advisor.constants(hw)
+        prior, places = narrowed(
+            call, lambda some: [matmul_sketch(hw, values, named_product(hw, some, hints))]
+        )
+        if chosen := shortlist(prior, self.top):
+            return [places[index] for index in chosen]
         count = len(call.configs)
         raise InputError(
             _("None of the {count} configurations fits {chip}", count=count, chip=hw.name)

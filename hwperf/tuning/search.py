@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -57,9 +58,9 @@ def propose(prior: Prior, seen: Seen) -> Proposal:
 
 
 def spread_out(count: int, seen: Seen) -> Proposal:
-    """Without a model: the one that is furthest down or up the list from any that was tried."""
-    untried = [place for place in range(count) if place not in seen]
-    return Proposal(max(untried, key=lambda at: min(abs(at - end) for end in (-1, *seen, count))))
+    """Without a model: the middle of the longest stretch of the list that is untried."""
+    before, after = max(pairwise([-1, *sorted(seen), count]), key=lambda ends: ends[1] - ends[0])
+    return Proposal((before + after) // 2)
 
 
 def search(

@@ -1,7 +1,8 @@
 """One search over a kernel's configurations, from its call to its record."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from time import perf_counter
 from typing import Any
 
@@ -16,6 +17,7 @@ from hwperf.report.result import PrintedResult
 from hwperf.tuning.advisor import Advisor
 from hwperf.tuning.belief import Outcome, Prior, Seen
 from hwperf.tuning.call import Call, Settings
+from hwperf.tuning.narrowing import narrowed
 from hwperf.tuning.readings import sketches_of
 from hwperf.tuning.search import Proposal, Trial, propose, search, spread_out, winner
 
@@ -62,14 +64,19 @@ class _Chooser:
 
     def __init__(self, advisor: Advisor, hw: Hardware, call: Call) -> None:
         self.advisor, self.hw, self.call = advisor, hw, call
-        self.prior: Prior | None = None
         self.has_failed = False
 
+    @cached_property
+    def _weighed(self) -> tuple[Prior, list[int]]:
+        values, hints = self.advisor.constants(self.hw), self.advisor.hints
+        return narrowed(self.call, lambda some: sketches_of(self.hw, values, some, hints))
+
     def _by_the_model(self, seen: Seen) -> Proposal:
-        if self.prior is None:
-            values, hints = self.advisor.constants(self.hw), self.advisor.hints
-            self.prior = Prior(self.call, sketches_of(self.hw, values, self.call, hints))
-        return propose(self.prior, seen)
+        prior, places = self._weighed
+        if len(seen) >= len(places):
+            return spread_out(len(self.call.configs), seen)
+        proposal = propose(prior, {places.index(place): one for place, one in seen.items()})
+        return replace(proposal, place=places[proposal.place])
 
     def __call__(self, seen: Seen) -> Proposal:
         if not self.has_failed:

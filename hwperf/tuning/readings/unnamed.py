@@ -33,7 +33,7 @@ def _tile_names(call: Call, given: Names) -> Names | None:
 
 
 def _shapes(call: Call) -> Iterator[tuple[Shape, int]]:
-    """With each tensor as the result: the shapes that would suit, and how many operands do."""
+    """With each tensor as the result: the shapes that might do, with 2 if a B suits and 1 an A."""
     matrices = [t for t in call.tensors if len(t.shape) > 1 and t.elements]
     for result in reversed(matrices):
         others, n = [t for t in matrices if t is not result], result.shape[-1]
@@ -45,7 +45,7 @@ def _shapes(call: Call) -> Iterator[tuple[Shape, int]]:
                 has_b = any(is_matrix(t, k, n) or is_packed(t, k, n) for t in rights)
                 # A convolution's filters are such a B, though its image is no such A.
                 has_b |= any(t.elements == k * n and n in t.shape for t in rights)
-                yield (m, n, k), bool(lefts) + has_b
+                yield (m, n, k), 2 * has_b + bool(lefts)
 
 
 def _square(call: Call, tiles: Array) -> Shape:
@@ -63,12 +63,12 @@ def guessed_product(hw: Hardware, call: Call, hints: Hints) -> Product | None:
     tiles = None if call.blocks is None else call.blocks / call.product(call.splits)
 
     def likelihood(candidate: tuple[Shape, int]) -> tuple[int, bool, bool]:
-        (m, n, _k), operands = candidate
+        (m, n, _k), suiting = candidate
         batch = np.ones(1) if tiles is None else tiles / (np.ceil(m / bm) * np.ceil(n / bn))
-        return operands, bool(np.all(batch == 1)), bool(np.all(batch == max(1, round(batch[0]))))
+        return suiting, bool(np.all(batch == 1)), bool(np.all(batch == max(1, round(batch[0]))))
 
-    shape, operands = max(_shapes(call), key=likelihood, default=((1, 1, 1), 0))
-    if not operands:
+    shape, suiting = max(_shapes(call), key=likelihood, default=((1, 1, 1), 0))
+    if not suiting:
         if tiles is None:
             return None
         shape = _square(call, tiles * bm * bn)
