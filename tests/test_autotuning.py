@@ -13,9 +13,10 @@ from benchmarks.tuning.replay import hook_score, search_score
 from hwperf.tuning import narrowing
 from hwperf.tuning import tuning as tuning_module
 from hwperf.tuning.advisor import Advisor
-from hwperf.tuning.belief import Outcome
+from hwperf.tuning.belief import Outcome, Prior
 from hwperf.tuning.call import Call
 from hwperf.tuning.correction import Doubts, correct
+from hwperf.tuning.readings import sketches_of
 from hwperf.tuning.readings.products import Hints
 from hwperf.tuning.readings.unnamed import guessed_product
 from hwperf.tuning.tuning import tune
@@ -122,6 +123,15 @@ def test_a_products_sizes_are_found_without_their_names(recorded, kernel, shape)
     arguments["grid"] = lambda c: (shape[0] // c["TM"], shape[1] // c["TN"])
     found = guessed_product(hwperf.load("H100"), Call(arguments, configs), Hints()).problem
     assert (found.m, found.n, found.k, found.batch) == (*shape, 1)
+
+
+def test_accumulators_that_fill_the_registers_make_a_tile_several_times_slower(recorded):
+    """256x256 on 8 warps is 256 a thread. On the H100 it took over 6 times as long as the best."""
+    call, hw = recorded["persistent"].call, hwperf.load("H100")
+    (sketch,) = sketches_of(hw, Advisor().constants(hw), call, Hints())
+    predicted = np.median(Prior(call, [sketch]).belief(sketch, {}).log_times.guesses, axis=0)
+    full = {"BLOCK_M": 256, "BLOCK_N": 256, "BLOCK_K": 32, "num_warps": 8, "num_stages": 3}
+    assert np.exp(predicted[call.configs.index(full)] - predicted.min()) > 3
 
 
 def test_a_correction_by_hand():

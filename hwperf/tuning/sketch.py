@@ -14,6 +14,7 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array
 from hwperf.model.waves import Grid, Traffic, time_waves
 
+_ROUND_TRIP_OPERATIONS = 16  # a store and a load, each as slow as eight operations
 _ONE_UNLESS_GIVEN = ("resident", "pieces_after", "piece_load_share", "pieces_beside")
 
 
@@ -47,6 +48,7 @@ class Sketch:
     warps: Array
     shared_bytes: Array
     registers: Array  # that a thread wants
+    accumulators: Array | float = 0.0  # of those, the ones that every step's products fill
     cheap_spills: Array | float = 0.0  # registers that can spill outside the loop
     squeeze: Array | float = 1.0  # the share of them with which the compiler may make do
     uneven: Array | float = 0.0  # how far blocks differ in length, from 0 to 1
@@ -76,11 +78,15 @@ def _resident(hw: Hardware, warps: Array, registers: Array, shared_bytes: Array)
 def times_s(sketch: Sketch, shared_bytes: Array, registers: Array, is_compiled: Array) -> Array:
     """If each configuration needs that much, and whether or not it then launches."""
     hw, warps = sketch.hw, sketch.warps
-    held = np.minimum(registers, _most_registers(hw, warps))
+    most = _most_registers(hw, warps)
+    held = np.minimum(registers, most)
     allotted = np.where(is_compiled, held, np.minimum(registers * sketch.squeeze, held))
     resident = np.minimum(sketch.grid.resident, _resident(hw, warps, allotted, shared_bytes))
     spills = np.maximum(0, registers - held - sketch.cheap_spills) * warps
-    grid = replace(sketch.grid, resident=resident, spills=spills)
+    # Accumulators that leave no register free go to memory and back in every step.
+    overflowing = sketch.accumulators * (sketch.accumulators >= most) * warps * hw.warp_size
+    converting = sketch.grid.converting + _ROUND_TRIP_OPERATIONS * overflowing / hw.lanes
+    grid = replace(sketch.grid, resident=resident, spills=spills, converting=converting)
     t = time_waves(hw, sketch.constants, grid, sketch.traffic)
 
     # Blocks of unequal length leave no part-filled last wave, once there is more than one.

@@ -98,6 +98,12 @@ class _Guesses:
         second_operand = self.backward * self.dice.chance(0.8) * self.rows * self.row_bytes
         return np.asarray(vector(one.shared_bytes for one in self.used) + second_operand)
 
+    def accumulators(self) -> Array:
+        """The result, the scores, and those again at half the width for the second product."""
+        in_registers = vector(one.instruction is not Instruction.TCGEN05 for one in self.used)
+        values = self.rows * self.width + 1.5 * self.scores
+        return np.asarray(in_registers * values / (self.warps * self.hw.warp_size))
+
     def registers(self) -> Array:
         dice = self.dice
         forward = vector((one.registers or 0) + one.spilled_registers for one in self.used)
@@ -128,6 +134,7 @@ def attention_sketch(hw: Hardware, values: Values, call: Call) -> Sketch | None:
         warps=guesses.warps,
         shared_bytes=guesses.shared_bytes(),
         registers=guesses.registers(),
+        accumulators=guesses.accumulators(),
         cheap_spills=dice.around(10, 1.0),
         squeeze=dice.between(0.85, 1),
         uneven=np.where(guesses.causal, 0.8, dice.between(0, 0.4)),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hwperf.calculators.tile.config import TileConfig
+from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import ACCUMULATOR_BYTES, BrokenRule, resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, vector
@@ -82,6 +83,10 @@ class _Guesses:
         looping = operands + holds_result * self.results * x.out_element_bytes
         return np.asarray(np.maximum(looping, vector(one.scratch_bytes for one in self.used)))
 
+    def accumulators(self) -> Array:
+        in_registers = vector(one.instruction is not Instruction.TCGEN05 for one in self.used)
+        return np.asarray(in_registers * (1 + self.scales) * self.results / self.threads)
+
     def registers_in_the_loop(self) -> Array:
         dice = self.dice
         plain = vector((one.registers or 0) + one.spilled_registers for one in self.used)
@@ -148,6 +153,7 @@ def matmul_sketch(hw: Hardware, values: Values, product: Product) -> Sketch:
         warps=guesses.warps,
         shared_bytes=guesses.shared_bytes(),
         registers=registers,
+        accumulators=guesses.accumulators(),
         cheap_spills=registers - in_the_loop + dice.around(10, 1.0),
         squeeze=dice.between(0.85, 1),
         uneven=dice.between(0, 0.5),
