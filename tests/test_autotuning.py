@@ -125,13 +125,14 @@ def test_a_products_sizes_are_found_without_their_names(recorded, kernel, shape)
     assert (found.m, found.n, found.k, found.batch) == (*shape, 1)
 
 
-def test_accumulators_that_fill_the_registers_make_a_tile_several_times_slower(recorded):
-    """256x256 on 8 warps is 256 a thread. On the H100 it took over 6 times as long as the best."""
+def test_accumulators_that_fill_the_registers_go_to_memory_in_every_step(recorded):
+    """256x256 on 8 warps is 256 a thread. For 4096³, the H100 took 9 times its best time."""
     call, hw = recorded["persistent"].call, hwperf.load("H100")
     (sketch,) = sketches_of(hw, Advisor().constants(hw), call, Hints())
     predicted = np.median(Prior(call, [sketch]).belief(sketch, {}).log_times.guesses, axis=0)
     full = {"BLOCK_M": 256, "BLOCK_N": 256, "BLOCK_K": 32, "num_warps": 8, "num_stages": 3}
-    assert np.exp(predicted[call.configs.index(full)] - predicted.min()) > 3
+    cycles = 2 * (4096 / 32) * (256 * 256 * 16 / 128)  # 2 tiles a core, their steps, and 128 lanes
+    assert 1 < np.exp(predicted[call.configs.index(full)]) / (cycles / 1.98e9) < 2.5
 
 
 def test_a_correction_by_hand():

@@ -28,7 +28,7 @@ class Tuning(PrintedResult):
 
     kernel: str
     key: Mapping[str, Any]
-    hardware: Hardware  # that the model took it to run on
+    hardware: Hardware = field(repr=False)  # that the model took it to run on
     configs: Sequence[Settings] = field(repr=False)
     trials: Sequence[Trial] = field(repr=False)
     trying_s: float  # compiling and timing
