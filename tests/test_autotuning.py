@@ -61,6 +61,11 @@ def test_the_search_is_the_same_every_time_and_a_larger_budget_goes_on_from_a_sm
     assert first == places(tuned(case, budget=6)) and first[:3] == places(tuned(case, budget=3))
 
 
+def test_late_tries_go_to_near_misses_and_not_to_long_shots(recorded):
+    tuning = tuned(recorded["tf32"], budget=16)
+    assert max(trial.outcome.time_s for trial in tuning.trials) < 3 * tuning.best.outcome.time_s
+
+
 def test_timings_correct_a_model_that_is_wrong(recorded):
     """The recorded times are made five times as long, unless a setting is the model's last wish."""
     case = recorded["swiglu"]

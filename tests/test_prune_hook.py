@@ -91,7 +91,7 @@ def test_it_keeps_distinct_tiles_while_there_are_any():
 
 
 def test_one_of_its_choices_leaves_room_for_an_operand_that_it_missed():
-    full = [config(128, 256, stages=4), config(256, 128, stages=4)]  # 192 KiB each
+    full = [config(128, 128, warps=warps, stages=5) for warps in (4, 8)]  # 160 KiB each
     small = config(32, 32)
     assert kept([*full, small], SQUARE, top=2)[1] is small
 

@@ -11,6 +11,8 @@ from hwperf.tuning.belief import Belief, Outcome, Prior, Seen
 from hwperf.tuning.sketch import Reading
 
 _EXPLORING = 0.6  # times a time's spread: how far the hope goes that it beats what is guessed
+_LONG_SHOT = 2.5  # times the best so far, from which a configuration is left to the very last
+_NEXT_TO_NOTHING = 1e-30
 _THRIFT = 0.5  # the power of its registers by which a try is taken to cost
 _EVIDENCE_COUNTS = 0.5  # less than in full, since none of the readings is exactly right
 
@@ -41,6 +43,8 @@ def _promise(belief: Belief, best_s: float | None) -> Array:
         gains = softness * np.logaddexp(0, (np.log(best_s) - guesses) / softness)
         # The more values a thread holds, the longer its unrolled code takes to compile.
         gains = gains / belief.registers**_THRIFT
+        is_long_shot = guesses.mean(axis=0) > np.log(_LONG_SHOT * best_s)
+        gains = np.where(is_long_shot, _NEXT_TO_NOTHING * gains, gains)
     promise: Array = (belief.launches * gains).mean(axis=0)
     return promise
 
