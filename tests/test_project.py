@@ -36,7 +36,8 @@ def test_the_manuals_commands_run_and_its_links_lead_somewhere(cli, page, tmp_pa
             assert re.search(rf"^{words[0]}:", (ROOT / "Makefile").read_text(), re.MULTILINE)
     for code in blocks(page, "python"):
         exec(code, {"__name__": "__main__"})
-    for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"```py\n.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for link in re.findall(r"\]\(([^)#:]+)[#)]", prose):
         assert (page.parent / link).exists(), link
 
 
