@@ -29,8 +29,8 @@ def recorded():
     return {case.kernel: case for case in recordings()}
 
 
-def tuned(case, attempt=None, budget=12, **advice):
-    return tune(Advisor(**advice), case.call, attempt or case.outcomes.__getitem__, budget=budget)
+def tuned(case, attempt=None, budget=12):
+    return tune(Advisor(), case.call, attempt or case.outcomes.__getitem__, budget=budget)
 
 
 def places(tuning):
@@ -67,7 +67,7 @@ def test_late_tries_go_to_near_misses_and_not_to_long_shots(recorded):
 
 
 def test_timings_correct_a_model_that_is_wrong(recorded):
-    """The recorded times are made five times as long, unless a setting is the model's last wish."""
+    """The recorded times are made five times as long, except those with two stages."""
     case = recorded["swiglu"]
 
     def attempt(place):

@@ -110,7 +110,7 @@ def test_a_cluster_shares_its_tile_out():
 
 
 def test_narrow_weights_take_less_room():
-    """4 x 128 x (16 + 256) x 2 B is 272 KiB. In fp8 it is half, and with int8 weights 108 KiB."""
+    """4 x 128 x (16 + 256) x 2 B is 272 KiB. With int8 weights it is 16 + 128 KiB."""
     deep, small = config(16, 256, 128, warps=4, stages=5), config(16, 32, warps=4)
     assert kept([deep, small], matmul(16, 8192, 4096)) == [small]
     assert deep in kept([deep, small], matmul(16, 8192, 4096, b=tensor(4096, 8192, dtype=INT8)))

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from hwperf.api.arguments import read_layout, read_timer
-from hwperf.basics.errors import missing_extra
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.numerals import parse_count
 from hwperf.evaluate.calibration import CalibrationLike, open_calibration
 from hwperf.hardware.catalogue import HardwareLike, load
+from hwperf.measure.installs import missing_library
 from hwperf.tuning.advisor import Advisor
 from hwperf.tuning.hook import Hook
 from hwperf.tuning.names import read_names
@@ -60,8 +60,8 @@ def autotune(
     tries, given = parse_count(budget, "budget", MAX_DIMENSION), list(configs or ())
     try:
         from hwperf.tuning.autotuner import BudgetedAutotuner
-    except ModuleNotFoundError:
-        raise missing_extra("measure", "Triton") from None
+    except ModuleNotFoundError as error:
+        raise missing_library(error) from None
     return lambda kernel: BudgetedAutotuner(
         kernel, advisor, tries, configs=given, key=key, **options
     )

@@ -26,10 +26,12 @@ class Advisor:
 
     def chip_for(self, call: Call) -> Hardware:
         """The one that was given, or else that of the call's tensors."""
+        if self.hw:
+            return self.hw
         devices = (t.device for t in call.tensors if getattr(t.device, "type", "cpu") not in _HOSTS)
         device = next(devices, None)
-        if self.hw or device is None:
-            return self.hw or load(DEFAULT_HARDWARE)
+        if device is None:
+            return load(DEFAULT_HARDWARE)
         from hwperf.measure.device import name_of
 
         try:

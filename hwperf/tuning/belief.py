@@ -20,8 +20,7 @@ _SHARED = Doubts(noise=0.003, level=0.05)
 _REGISTERS = Doubts(noise=0.002, level=0.1)
 _TIMES = Doubts(noise=0.024, level=0.2, trust=0.6)
 # Standard deviations of what no guess accounts for, for a plain matmul.
-_SHARED_ERROR, _REGISTER_ERROR, _TIME_ERROR = 0.02, 0.075, 0.07
-_STREAM_SHARED_ERROR = 0.5
+_REGISTER_ERROR, _TIME_ERROR = 0.075, 0.07
 _SLOW_ERROR = 0.15  # more, for each factor of e by which a configuration seems slower than the best
 _HOPELESS = 2.5  # such factors, past which it does not matter how slow
 _SHARED_OFFSET = 4096  # bytes that are added before the logarithm, since a kernel may need none
@@ -63,8 +62,7 @@ class Prior:
         self._register_errors = dice.errors(self._alike_in_resources)
 
     def _shared(self, sketch: Sketch, seen: Seen) -> Corrected:
-        is_stream = sketch.reading is Reading.STREAM
-        error = _STREAM_SHARED_ERROR if is_stream else _SHARED_ERROR * sketch.doubt
+        error = sketch.shared_error * sketch.doubt
         known = {
             place: np.log(outcome.shared_bytes + _SHARED_OFFSET)
             for place, outcome in seen.items()

@@ -10,6 +10,7 @@ import numpy as np
 
 from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
 from hwperf.basics.errors import InputError
+from hwperf.basics.groups import distinct
 from hwperf.model.arrays import Array, vector
 
 Settings = Mapping[str, Any]
@@ -92,7 +93,7 @@ class Call:
 
     @cached_property
     def setting_names(self) -> list[str]:
-        return list({name: None for settings in self.configs for name in settings})
+        return distinct(name for settings in self.configs for name in settings)
 
     def option(self, name: str) -> Array:
         return vector(option_of(settings, name) for settings in self.configs)

@@ -11,7 +11,7 @@ import numpy as np
 from hwperf.model.arrays import Array
 from hwperf.tuning.belief import Prior
 from hwperf.tuning.call import Call
-from hwperf.tuning.sketch import Sketch, times_s
+from hwperf.tuning.sketch import Sketch, shares_of_the_best, times_s
 
 MOST_WEIGHED = 400
 _HOPEFUL = 0.9  # a quantile of the guesses
@@ -21,8 +21,7 @@ def _hope(sketch: Sketch) -> Array:
     """Each configuration's share of the best speed, under a guess that favours it."""
     fits = (sketch.shared_bytes <= sketch.hw.shared.per_block) & ~np.asarray(sketch.breaks_a_rule)
     speeds = fits / times_s(sketch, sketch.shared_bytes, sketch.registers, np.array(False))
-    shares = speeds / np.maximum(speeds.max(axis=1, keepdims=True), 1e-30)
-    return np.asarray(np.quantile(shares, _HOPEFUL, axis=0))
+    return np.asarray(np.quantile(shares_of_the_best(speeds), _HOPEFUL, axis=0))
 
 
 def narrowed(call: Call, read: Callable[[Call], Sequence[Sketch]]) -> tuple[Prior, list[int]]:

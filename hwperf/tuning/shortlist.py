@@ -10,6 +10,7 @@ from hwperf.model.arrays import Array
 from hwperf.tuning.belief import Belief, Prior
 from hwperf.tuning.call import Call, is_order
 from hwperf.tuning.dice import Dice
+from hwperf.tuning.sketch import shares_of_the_best
 
 _ERRORS_A_GUESS = 8
 _HOPELESS_CHANCE = 0.1  # to launch
@@ -17,13 +18,11 @@ _SAFE_SHARE = 0.6  # of the shared memory that a block may have
 _TIE_BREAK = 1e-6
 
 
-def _shares_of_the_best(belief: Belief) -> Array:
-    """Each configuration's speed over the fastest one's, under each guess with some errors."""
+def _speeds(belief: Belief) -> Array:
+    """Under each guess, with each of several errors."""
     dice, times = Dice(purpose=2), belief.log_times
     wrong = (times.guesses + dice.errors(times.covariance) for _each in range(_ERRORS_A_GUESS))
-    speeds = np.vstack([belief.launches * np.exp(-log_times) for log_times in wrong])
-    shares: Array = speeds / np.maximum(speeds.max(axis=1, keepdims=True), 1e-30)
-    return shares
+    return np.vstack([belief.launches * np.exp(-log_times) for log_times in wrong])
 
 
 def _choices(call: Call) -> Array:
@@ -41,7 +40,7 @@ def shortlist(prior: Prior, count: int) -> list[int]:
     """The places of up to `count` configurations that may fit. The likeliest to win is first."""
     sketch = prior.sketches[0]
     belief = prior.belief(sketch, {})
-    shares, choices = _shares_of_the_best(belief), _choices(prior.call)
+    shares, choices = shares_of_the_best(_speeds(belief)), _choices(prior.call)
     chance_to_fit = belief.launches.mean(axis=0)
     # One at least has to launch, even if the kernel loads more than the model sees.
     room = sketch.hw.shared.per_block * (_SAFE_SHARE if count > 1 else 1)

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from hwperf.calculators.tile.resources import register_cap
 from hwperf.hardware.schema import Hardware
-from hwperf.model.arrays import Array
+from hwperf.model.arrays import Array, vector
 from hwperf.model.waves import Grid, Traffic, time_waves
 
 _ROUND_TRIP_OPERATIONS = 16  # a store and a load, each as slow as eight operations
@@ -47,6 +48,7 @@ class Sketch:
     traffic: Traffic[Array]
     warps: Array
     shared_bytes: Array
+    shared_error: float = 0.02  # a standard deviation of its logarithm, which `doubt` multiplies
     registers: Array  # that a thread wants
     accumulators: Array | float = 0.0  # of those, the ones that every step's products fill
     cheap_spills: Array | float = 0.0  # registers that can spill outside the loop
@@ -58,13 +60,11 @@ class Sketch:
 def _most_registers(hw: Hardware, warps: Array) -> Array:
     if hw.threads is None:
         return np.full_like(warps, np.inf)
-    shared_out = hw.threads.registers_per_core // (warps * hw.warp_size)
-    most: Array = np.clip(shared_out, 1, hw.threads.registers_per_thread)
-    return most
+    return vector(register_cap(hw.threads, int(count)) for count in warps)
 
 
 def _resident(hw: Hardware, warps: Array, registers: Array, shared_bytes: Array) -> Array:
-    """As `model.occupancy`, for arrays."""
+    """A coarser `model.occupancy`, for arrays: it has no register partitions or shared granules."""
     if (limits := hw.threads) is None:
         return np.ones_like(shared_bytes)
     granules = np.ceil(np.round(registers) * limits.warp_size / limits.register_granule)
@@ -94,3 +94,8 @@ def times_s(sketch: Sketch, shared_bytes: Array, registers: Array, is_compiled: 
     smoothed_s = sketch.uneven * (t.full_waves > 0) * (t.tail_s - even_tail_s)
     time_s: Array = t.time_s - np.maximum(0, smoothed_s - t.drain_s)
     return time_s
+
+
+def shares_of_the_best(speeds: Array) -> Array:
+    """Each configuration's speed over the fastest one's, under each guess."""
+    return np.asarray(speeds / np.maximum(speeds.max(axis=1, keepdims=True), 1e-30))

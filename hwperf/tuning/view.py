@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, paragraph, series
 from hwperf.report import words
 from hwperf.report.cells import highlighted
@@ -35,17 +36,17 @@ def _rows(t: Tuning) -> Iterator[dict[str, Any]]:
 
 
 def _varying(t: Tuning) -> list[str]:
-    names = {name: None for settings in t.configs for name in settings}
+    names = distinct(name for settings in t.configs for name in settings)
     varying = [name for name in names if len({repr(one.get(name)) for one in t.configs}) > 1]
-    return varying or list(names)
+    return varying or names
 
 
-def _cells(t: Tuning, number: int, trial: Trial) -> Sequence[str]:
+def _cells(t: Tuning, names: Sequence[str], number: int, trial: Trial) -> Sequence[str]:
     settings, outcome = t.configs[trial.proposal.place], trial.outcome
     predicted_s = trial.proposal.predicted_s
     cells = [
         str(number),
-        " ".join(str(settings.get(name, "-")) for name in _varying(t)),
+        " ".join(str(settings.get(name, "-")) for name in names),
         "-" if outcome.shared_bytes is None else words.size(outcome.shared_bytes),
         "-" if outcome.spills is None else str(outcome.spills),
         "-" if predicted_s is None else words.seconds(predicted_s),
@@ -54,14 +55,14 @@ def _cells(t: Tuning, number: int, trial: Trial) -> Sequence[str]:
     return highlighted(cells) if trial is t.best else cells
 
 
-def _verdict(t: Tuning) -> list[str]:
+def _verdict(t: Tuning, names: Sequence[str]) -> list[str]:
     if t.best is None or t.best.outcome.time_s is None:
         return [_("No configuration launched.")]
     settings = t.configs[t.best.proposal.place]
     fastest = _(
         "The fastest takes {time}: {config}.",
         time=words.seconds(t.best.outcome.time_s),
-        config=_assignments({name: settings[name] for name in _varying(t) if name in settings}),
+        config=_assignments({name: settings[name] for name in names if name in settings}),
     )
     cost = _(
         "Trying {tried} of {count} took {time}.",
@@ -75,8 +76,8 @@ def _verdict(t: Tuning) -> list[str]:
     return [fastest, paragraph(cost, saved)]
 
 
-def _notes(t: Tuning) -> list[str]:
-    notes = [_("A configuration is written as {names}.", names=series(_varying(t)))]
+def _notes(t: Tuning, names: Sequence[str]) -> list[str]:
+    notes = [_("A configuration is written as {names}.", names=series(names))]
     readings = {
         Reading.MATMUL: _("a matmul"),
         Reading.ATTENTION: _("a fused attention"),
@@ -102,12 +103,13 @@ def _page(t: Tuning) -> Page:
         _("Predicted"),
         _("Measured"),
     ]
-    cells = [_cells(t, number, trial) for number, trial in enumerate(t.trials, start=1)]
+    names = _varying(t)
+    cells = [_cells(t, names, number, trial) for number, trial in enumerate(t.trials, start=1)]
     return Page(
         title=_("Autotuning {kernel}({key})", kernel=t.kernel, key=_assignments(t.key)),
         tables=[Table(headers, cells)],
-        verdict=_verdict(t),
-        notes=_notes(t),
+        verdict=_verdict(t, names),
+        notes=_notes(t, names),
     )
 
 

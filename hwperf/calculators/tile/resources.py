@@ -96,6 +96,10 @@ class Resources:
         return max(sum(buffer.bytes for buffer in self.buffers), self.scratch_bytes)
 
     @property
+    def wanted_registers(self) -> int:
+        return (self.registers or 0) + self.spilled_registers
+
+    @property
     def fits(self) -> bool:
         return self.obstacle is None
 
@@ -135,8 +139,8 @@ def _buffers(
     return buffers
 
 
-def _register_cap(limits: Threads, tile: TileConfig) -> int:
-    threads = tile.warps * limits.warp_size
+def register_cap(limits: Threads, warps: int) -> int:
+    threads = warps * limits.warp_size
     return max(1, min(limits.registers_per_thread, limits.registers_per_core // threads))
 
 
@@ -167,7 +171,7 @@ def _broken_rule(
         return BrokenRule(Rule.FEW_ENOUGH_THREADS, limits.per_block)
     if instruction is Instruction.WGMMA:
         width = min(256, tile.bn // max(1, 16 * tile.warps // tile.bm))
-        if width // 2 + _WGMMA_SPARE_REGISTERS > _register_cap(limits, tile):
+        if width // 2 + _WGMMA_SPARE_REGISTERS > register_cap(limits, tile.warps):
             return BrokenRule(Rule.ONE_INSTRUCTION_FITS)
     return None
 
@@ -208,7 +212,7 @@ def placed(hw: Hardware, tile: TileConfig, dtype: str, used: Resources, wanted: 
     if hw.threads is None:
         overflow = _overflow(hw, used)
         return replace(used, obstacle=overflow, resident_blocks=0 if overflow else 1)
-    registers = min(wanted, _register_cap(hw.threads, tile))
+    registers = min(wanted, register_cap(hw.threads, tile.warps))
     obstacle = _broken_rule(hw.threads, tile, DTYPE_BYTES[dtype], used.instruction) or _overflow(
         hw, used
     )

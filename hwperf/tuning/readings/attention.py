@@ -100,13 +100,13 @@ class _Guesses:
 
     def accumulators(self) -> Array:
         """The result, the scores, and those again at half the width for the second product."""
-        in_registers = vector(one.instruction is not Instruction.TCGEN05 for one in self.used)
+        in_registers = vector(one.instruction.accumulates_in_registers for one in self.used)
         values = self.rows * self.width + 1.5 * self.scores
         return np.asarray(in_registers * values / (self.warps * self.hw.warp_size))
 
     def registers(self) -> Array:
         dice = self.dice
-        forward = vector((one.registers or 0) + one.spilled_registers for one in self.used)
+        forward = vector(one.wanted_registers for one in self.used)
         for_a_score = dice.between(-0.65, 0.2) + (self.repeats - 1) * dice.between(0, 1.5)
         for_a_score = for_a_score + self.backward * dice.between(0.3, 1)
         second_gradient = self.backward * dice.between(0.3, 1.1) * self.rows * self.width

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from hwperf.calculators.tile.config import TileConfig
-from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import ACCUMULATOR_BYTES, BrokenRule, resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, vector
@@ -84,12 +83,12 @@ class _Guesses:
         return np.asarray(np.maximum(looping, vector(one.scratch_bytes for one in self.used)))
 
     def accumulators(self) -> Array:
-        in_registers = vector(one.instruction is not Instruction.TCGEN05 for one in self.used)
+        in_registers = vector(one.instruction.accumulates_in_registers for one in self.used)
         return np.asarray(in_registers * (1 + self.scales) * self.results / self.threads)
 
     def registers_in_the_loop(self) -> Array:
         dice = self.dice
-        plain = vector((one.registers or 0) + one.spilled_registers for one in self.used)
+        plain = vector(one.wanted_registers for one in self.used)
         for_a_result = self.scales * dice.between(0.8, 1.3) + dice.around(0.05, 1.0) - 0.13
         for_a_weight = dice.around(1.0, 0.6) + self.unpipelined * dice.around(0.8, 0.5)
         more = for_a_result * self.results + for_a_weight * self.widened

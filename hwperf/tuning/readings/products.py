@@ -56,7 +56,7 @@ def _layout(found: Operands, m: int, n: int, k: int, dtype: str) -> Layout:
     return Layout(("n" if a_along_k else "t") + ("t" if b_along_k else "n"))
 
 
-def _has_scales(call: Call, found: Operands, m: int, n: int, k: int) -> bool:
+def _has_scales(call: Call, found: Operands, k: int) -> bool:
     """Whether some other tensor has a value for each row, or block of columns, and stretch of k."""
     stretches = {ceil_div(k, length) for length in _SCALED_STRETCHES} - {1}
     others = [t for t in call.tensors if t not in (found.a, found.result, *found.weights)]
@@ -90,6 +90,6 @@ def named_product(hw: Hardware, call: Call, hints: Hints) -> Product:
         tiles=tiles,
         timer=hints.timer,
         has_three_tensors=len(call.tensors) <= 3,
-        has_scales=_has_scales(call, found, m, n, k),
+        has_scales=_has_scales(call, found, k),
         programs=launched if np.any(launched < needed) else None,
     )

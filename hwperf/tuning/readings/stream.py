@@ -78,6 +78,7 @@ def stream_sketch(hw: Hardware, values: Values, call: Call) -> Sketch:
         traffic=Traffic(moved_bytes * waste ** dice.between(0, 0.5), np.zeros(1), np.ones(1)),
         warps=warps,
         shared_bytes=dice.chance(0.3) * tile * element_bytes * dice.around(0.3, 1.0),
+        shared_error=0.625,
         registers=dice.around(20, 0.2) + dice.around(1, 0.7) * for_a_thread,
         uneven=dice.between(0.5, 1),
     )
