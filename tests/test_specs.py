@@ -127,6 +127,13 @@ def test_specs_in_other_encodings(tmp_path, encoding):
     assert (hw.name, hw.dram.bandwidth) == ("昇腾测试", 6.7e12)
 
 
+@pytest.mark.parametrize("comments", [0, 500])
+def test_a_windows_1252_name_keeps_its_umlaut(tmp_path, comments):
+    text = "# a note\n" * comments + "name: Müller\n" + "# a note\n" * comments + "extends: H100\n"
+    (tmp_path / "x.yaml").write_bytes(text.encode("cp1252"))
+    assert hwperf.load(tmp_path / "x.yaml").name == "Müller"
+
+
 def test_show_gives_sources_and_marks_what_is_unconfirmed(cli):
     text = cli("show 910B2").text
     assert "1.600 TB/s ?" in text and "hicann/runtime" in text

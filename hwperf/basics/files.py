@@ -1,6 +1,5 @@
 """Reading text in whatever encoding it was saved, and writing without losing anything."""
 
-import codecs
 import os
 import stat
 from pathlib import Path
@@ -9,13 +8,11 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 
 PathLike = str | os.PathLike[str]
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# The encodings that docs/formats.md promises. GB18030 includes GBK, and UTF-8 includes ASCII.
+_ENCODINGS = [
+    "ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be",
+    "gb18030", "cp1252",
+]  # fmt: skip
 _HEADER_LINES = 50
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
@@ -34,31 +31,21 @@ def is_file(path: PathLike) -> bool:
         return False
 
 
-def _encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    head = data[:400]
-    if head.count(0) > len(head) // 4:
-        return ("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be",)
-    return ("utf-8", "gb18030", "cp1252")
-
-
-def _rows_in(data: bytes) -> int:
-    """Counted without decoding: the objects of JSON, or else the lines."""
-    if data[:100].lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"{"):
-        return data.count(b"{")
-    return max(data.count(b"\n"), data.count(b"\r"))
-
-
 def too_many_rows(path: PathLike, most: int) -> InputError:
     return InputError(
         _("{path} has more than the limit of {most:,} rows; split it", path=path, most=most)
     )
 
 
+def _rows_in(text: str) -> int:
+    """Counts the objects of a JSON file, or the lines of any other, without parsing it."""
+    return text.count("{" if text[:100].lstrip().startswith("{") else "\n")
+
+
 def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> str:
-    """A file's text with plain line ends, from UTF-8, UTF-16, UTF-32, GBK or Windows-1252."""
+    """Reads a user's text file in any of the promised encodings, with plain line ends."""
+    from charset_normalizer import from_bytes
+
     try:
         with Path(path).open("rb") as file:
             too_big = os.fstat(file.fileno()).st_size > most_bytes
@@ -69,16 +56,14 @@ def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> 
         raise _too_large(path, most_bytes)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(_("{path} is a workbook or an archive; save the sheet as CSV", path=path))
-    if most_rows and _rows_in(data) > most_rows + _HEADER_LINES:
+    # One large sample is used, since a few small ones can miss a file's only accented word.
+    decoded = from_bytes(data, steps=1, chunk_size=1 << 16, cp_isolation=_ENCODINGS).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError(_("{path} is not a text file; save it as UTF-8", path=path))
+    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+    if most_rows and _rows_in(text) > most_rows + _HEADER_LINES:
         raise too_many_rows(path, most_rows)
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
-    raise InputError(_("{path} is not a text file; save it as UTF-8", path=path))
+    return text
 
 
 def read_unzipped(path: PathLike, most_bytes: int) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -21,6 +22,11 @@ def read_yaml(path: PathLike) -> dict[str, Any]:
         return parse_yaml(text)
     except InputError as error:
         raise error.at(path) from None
+
+
+def read_shipped_yaml(path: Path) -> dict[str, Any]:
+    """Reads one of hwperf's own files, which are all UTF-8."""
+    return parse_yaml(path.read_text("utf-8"))
 
 
 def parse_yaml(text: str) -> dict[str, Any]:

@@ -4,7 +4,6 @@ Commands import what is slow to load inside their own bodies, so that every othe
 """
 
 import atexit
-import codecs
 import gc
 import os
 import sys
@@ -15,22 +14,6 @@ from itertools import zip_longest
 from hwperf.basics.errors import HwperfError, InputError, unknown
 from hwperf.basics.messages import LANGUAGES, _, language, language_named, speaking
 from hwperf.basics.remarks import keeping_remarks
-
-_PLAINER = {
-    "µ": "u",
-    "×": "x",
-    "²": "2",
-    "³": "3",
-    "†": "+",
-    **dict.fromkeys("▌▋▊▉█", "#"),
-    **dict.fromkeys("▏▎▍", ""),
-}
-
-
-def _in_plainer_letters(error: UnicodeError) -> tuple[str, int]:
-    """For a character that the terminal's encoding lacks, as GBK lacks the µ of µs."""
-    assert isinstance(error, UnicodeEncodeError)
-    return _PLAINER.get(error.object[error.start], "?"), error.start + 1
 
 
 def _language(arguments: Sequence[str]) -> tuple[str, str]:
@@ -79,10 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if sys.stdout is None:  # it was closed before the start
         sys.exit(1)
-    codecs.register_error("plainer", _in_plainer_letters)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="plainer")
+            stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = sys.argv[1:] if arguments is None else arguments
     name, place = _language(arguments)
     if (code := language_named(name)) is None:

@@ -19,10 +19,11 @@ from hwperf.basics.schema import (
     Text,
     choice,
     parsed,
+    validate,
     validate_file,
 )
 from hwperf.basics.words import parse_choice
-from hwperf.basics.yamlfile import read_yaml
+from hwperf.basics.yamlfile import read_shipped_yaml, read_yaml
 from hwperf.hardware.parts import Kind
 from hwperf.model.constants import Constant, Family
 from hwperf.model.power import ENERGY
@@ -140,4 +141,5 @@ def save_calibration(
 
 @cache
 def shipped_calibrations() -> tuple[Calibration, ...]:
-    return tuple(map(read_calibration, sorted((shipped_folder() / "calibration").glob("*.yaml"))))
+    paths = sorted((shipped_folder() / "calibration").glob("*.yaml"))
+    return tuple(validate(Calibration, read_shipped_yaml(path)) for path in paths)

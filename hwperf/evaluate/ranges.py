@@ -6,7 +6,7 @@ from functools import cache
 
 from hwperf.basics.files import shipped_folder
 from hwperf.basics.schema import Count, Positive, Schema, Text, validate_file
-from hwperf.basics.yamlfile import read_yaml
+from hwperf.basics.yamlfile import read_shipped_yaml
 from hwperf.evaluate.calibration import Calibration
 from hwperf.evaluate.lending import is_near
 from hwperf.hardware.catalogue import is_shipped
@@ -36,7 +36,7 @@ class Ranges(Schema):
 
 @cache
 def _ranges() -> Ranges:
-    return validate_file(Ranges, read_yaml(RANGES_FILE), RANGES_FILE)
+    return validate_file(Ranges, read_shipped_yaml(RANGES_FILE), RANGES_FILE)
 
 
 def _covering(band: Band, others: Iterable[Band]) -> Band:

@@ -12,7 +12,7 @@ from hwperf.basics.limits import MAX_EXTENDS
 from hwperf.basics.messages import _, paragraph, series
 from hwperf.basics.numerals import tidy
 from hwperf.basics.schema import check_version, validate_file
-from hwperf.basics.yamlfile import read_yaml
+from hwperf.basics.yamlfile import read_shipped_yaml, read_yaml
 from hwperf.hardware.overlay import Data, overlay, still_true
 from hwperf.hardware.schema import Hardware
 from hwperf.hardware.what_if import Changes, changed
@@ -27,9 +27,7 @@ def _name_key(name: str) -> str:
     return _BRANDS.sub("", re.sub(r"[\s_‐-―-]", "", tidy(name).lower()))
 
 
-@cache
-def _read_shipped(path: Path) -> Data:
-    return read_yaml(path)
+_read_shipped = cache(read_shipped_yaml)
 
 
 @cache

@@ -9,7 +9,7 @@ from hwperf.basics.files import is_file, shipped_folder
 from hwperf.basics.messages import N_
 from hwperf.basics.schema import Count, Flag, Joules, Schema, Text, parsed, validate, validate_file
 from hwperf.basics.words import parse_choice, parse_shape
-from hwperf.basics.yamlfile import read_yaml
+from hwperf.basics.yamlfile import read_shipped_yaml, read_yaml
 
 
 class Node(Schema):
@@ -47,10 +47,10 @@ def load_node(name: str) -> Node:
         return validate_file(Node, read_yaml(name), name)
     shipped = {path.stem: path for path in sorted((shipped_folder() / "energy").glob("*nm.yaml"))}
     path = shipped[parse_choice(f"{name}nm" if name.isdigit() else name, "node", shipped)]
-    return validate_file(Node, read_yaml(path), path)
+    return validate_file(Node, read_shipped_yaml(path), path)
 
 
 @cache
 def load_instructions() -> tuple[Instruction, ...]:
-    data = read_yaml(shipped_folder() / "energy" / "instructions.yaml")
+    data = read_shipped_yaml(shipped_folder() / "energy" / "instructions.yaml")
     return tuple(validate(Instruction, item) for item in data["instructions"])

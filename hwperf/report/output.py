@@ -48,10 +48,10 @@ def print_lines(lines: Iterable[Line], file: TextIO) -> None:
 
 
 def _print_pages(pages: Sequence[Page], file: TextIO) -> None:
-    width, encoding = width_of(file), Console(file=file).encoding
+    width = width_of(file)
     for index, page in enumerate(pages):
         file.write("\n" if index else "")
-        print_lines(lines_of(renderables(page, width), width, encoding), file)
+        print_lines(lines_of(renderables(page, width), width), file)
 
 
 def to_text(pages: Sequence[Page]) -> str:

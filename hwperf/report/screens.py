@@ -59,10 +59,10 @@ def _renderables(block: Block, width: int) -> Iterator[RenderableType]:
 
 def screens_of(slides: Sequence[Slide], width: int, height: int) -> list[list[Line]]:
     """Each leaves room for a footer."""
-    encoding, room = Console().encoding, height - _FOOTER_LINES
+    room = height - _FOOTER_LINES
 
     def lines(block: Block) -> list[Line]:
-        return list(lines_of(_renderables(block, width), width, encoding))
+        return list(lines_of(_renderables(block, width), width))
 
     textual = [replace(slide, blocks=list(without_pictures(slide.blocks))) for slide in slides]
     screens = []

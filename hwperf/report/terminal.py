@@ -71,11 +71,9 @@ def _trimmed(line: Line) -> Line:
     return Segment.adjust_line_length(line, length, pad=False)
 
 
-def lines_of(
-    parts: Iterable[RenderableType], width: int, encoding: str = "utf-8"
-) -> Iterator[Line]:
+def lines_of(parts: Iterable[RenderableType], width: int) -> Iterator[Line]:
     console = Console(width=width, legacy_windows=False, safe_box=False)
     options = console.options.update_width(width)
-    options.encoding = encoding
+    options.encoding = "utf-8"
     for part in parts:
         yield from map(_trimmed, console.render_lines(part, options, pad=False))
