@@ -1,5 +1,7 @@
 """Runs the Hopper kernels in the interpreter, on ragged shapes. test_measure.py calls it."""
 
+from pkgutil import resolve_name
+
 import hwperf
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.evaluate.borrowing import lookup_for
@@ -23,7 +25,7 @@ stopwatch, hw = Stopwatch(open_device("cpu")), hwperf.load()
 
 
 def check(problem, *kernels):
-    bench = operation(problem.op).bench()(stopwatch, hw, lookup_for(hw))
+    bench = resolve_name(operation(problem.op).bench)(stopwatch, hw, lookup_for(hw))
     print(*(row.sample.correct for row in bench.run(problem, kernels, Timer.COLD)))
 
 

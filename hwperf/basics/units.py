@@ -3,6 +3,7 @@
 import math
 import re
 
+from hwperf.basics.arithmetic import is_power_of_two
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.limits import LARGEST_QUANTITY, MAX_ELEMENTS, SMALLEST_QUANTITY
 from hwperf.basics.messages import _
@@ -121,3 +122,11 @@ def format_quantity(value: float, unit: str, digits: int = 3) -> str:
     if unit in ("B", "Hz", "W") and "." in text and "e" not in text:
         text = text.rstrip("0").rstrip(".")
     return f"{text} {prefix}{unit}"
+
+
+def format_count(n: int) -> str:
+    return f"2^{n.bit_length() - 1}" if n >= 4096 and is_power_of_two(n) else f"{n:,}"
+
+
+def format_bytes(value: float) -> str:
+    return format_quantity(value, "B", 4 if value < 1 << 20 else 3)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import zip_longest
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from hwperf.basics.errors import HwperfError, RunError
@@ -26,6 +27,7 @@ from hwperf.report.output import progress
 
 if TYPE_CHECKING:
     from hwperf.measure.device import Device
+
 
 _SEEDS = 1_000_000
 
@@ -112,7 +114,7 @@ def benches(run: Run, lookup: Lookup, wanted: Iterable[Operation]) -> dict[Opera
     from hwperf.measure.stopwatch import Stopwatch
 
     stopwatch = Stopwatch(run.device)
-    return {each: each.bench()(stopwatch, run.hw, lookup) for each in wanted if each.bench}
+    return {op: resolve_name(op.bench)(stopwatch, run.hw, lookup) for op in wanted if op.bench}
 
 
 def measure(run: Run, lookup: Lookup, requests: Sequence[Request]) -> None:

@@ -11,7 +11,7 @@ from hwperf.model.limiter import Limiter
 from hwperf.model.streams import StreamTiming
 from hwperf.ops.estimate import CaseEstimate, Estimate
 from hwperf.report import terms, trust, words
-from hwperf.report.document import Left, Page, Row, Table, facts, workings_of
+from hwperf.report.document import Left, Page, Report, Row, Table, facts, workings_of
 from hwperf.report.working import Working
 
 AnyEstimate = CaseEstimate[Any, Any]
@@ -53,7 +53,7 @@ def parts_table(e: Estimate, names: Mapping[str, str]) -> Table:
     """Those that matter, under their `names`, which are messages."""
     whole_s = sum(e.parts_s.values())
     cells = [
-        [_(names[part]), words.seconds(time_s), words.share(time_s / whole_s)]
+        [_(names.get(part, part)), words.seconds(time_s), words.share(time_s / whole_s)]
         for part, time_s in e.parts_s.items()
         if time_s > 5e-4 * whole_s
     ]
@@ -164,3 +164,12 @@ def bound_working(e: AnyEstimate) -> Working:
 
 def workings(estimates: Iterable[AnyEstimate]) -> list[Working]:
     return [working for e in estimates for working in workings_of(e.report().pages)]
+
+
+def report(estimates: Sequence[AnyEstimate]) -> Report:
+    """Shows the estimates of an operation that has no view of its own."""
+    pages = [
+        one_page(e, tflops(e), parts=parts_table(e, {}), verdicts={}, explain=tuple)
+        for e in estimates
+    ]
+    return Report([row(e) for e in estimates], pages)

@@ -15,7 +15,6 @@ from hwperf.model.limiter import Limiter, largest
 from hwperf.model.power import Power
 from hwperf.model.timer import Timer
 from hwperf.ops.problem import Case, K, KernelProblem, P
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 
@@ -68,17 +67,6 @@ class Estimate(Result):
     def origins(self) -> list[Origin]:
         """Where its constants came from."""
         return distinct(term.estimate.constants.origin for term in self.terms)
-
-    @classmethod
-    def mixed_view(cls, results: Sequence[Result]) -> Report:
-        from hwperf.ops.total_view import list_report
-
-        estimates = [result for result in results if isinstance(result, Estimate)]
-        return (
-            list_report(estimates)
-            if len(estimates) == len(results)
-            else super().mixed_view(results)
-        )
 
     def __add__(self, other: "Estimate") -> "Total":
         if not isinstance(other, Estimate):
@@ -212,12 +200,6 @@ class Total(Estimate):
         """By the user's label, or else by problem."""
         by_label = grouped(self.terms, lambda t: t.estimate.case.label or t.estimate.problem.label)
         return {label: _time_s(own) for label, own in by_label.items()} if self.fits else {}
-
-    @staticmethod
-    def view(results: Sequence["Total"]) -> Report:
-        from hwperf.ops.total_view import report
-
-        return report(results[0]) if len(results) == 1 else Total.mixed_view(results)
 
 
 def _time_s(terms: Iterable[Term]) -> float:

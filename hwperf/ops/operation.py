@@ -1,22 +1,16 @@
 """What a folder offers the rest of hwperf. docs/architecture.md walks through an example."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Any, Generic
 
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array
 from hwperf.model.constants import Constants, Family, Lookup, Values
 from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.panel import Panel, by_bytes
 from hwperf.ops.printout import LogReader, Tutorial
 from hwperf.ops.problem import Case, Implementation, K, P, Problem
-from hwperf.report.document import Table
-
-if TYPE_CHECKING:
-    from hwperf.ops.bench import Bench
 
 
 class Predictor(ABC, Generic[P, K]):
@@ -61,14 +55,11 @@ class Operation:
     predictor: type[Predictor[Any, Any]] | None = None
     # For those of its families that another predictor prices. The first still says which is which.
     other_predictors: Mapping[Family, type[Predictor[Any, Any]]] = field(default_factory=dict)
-    bench: Callable[[], "type[Bench]"] | None = None  # a function, since it imports torch
+    bench: str | None = None  # its Bench as "module:class", imported late because it needs torch
     # The name of a CSV row that has this operation's sizes and no `op` column.
     implied_name: str | None = None
     tutorial: Tutorial | None = None
     read_log: LogReader | None = None
-    # How its measurements are shown.
-    panels: Callable[[Sequence[Measurement]], Sequence[Panel]] = by_bytes
-    chosen_table: Callable[[Sequence[tuple[Measurement, float]]], Table] | None = None
     steady_from: int | None = None  # the extent from which its speed is set beside torch's
 
     @property

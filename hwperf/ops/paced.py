@@ -5,7 +5,6 @@ they share out their elements, which a `BlockPlan` says.
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -24,7 +23,6 @@ from hwperf.model.timer import Timer
 from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.operation import Predictor
 from hwperf.ops.problem import Case, K, P
-from hwperf.report.document import Report
 
 PACE_CONSTANTS = {
     "row_cycles": Constant(1500, 10, 1e5),  # a block's first load, and its reductions
@@ -82,12 +80,6 @@ class PacedEstimate(CaseEstimate[Any, Any]):
     @property
     def power(self) -> Power[float]:
         return self.timing.power
-
-    @staticmethod
-    def view(results: Sequence["PacedEstimate"]) -> Report:
-        from hwperf.ops.paced_view import report
-
-        return report(results)
 
 
 class PacedPredictor(Predictor[P, K]):

@@ -1,7 +1,7 @@
 """An operation that is several kernels in turn, each priced as an operation of its own."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +19,6 @@ from hwperf.ops.estimating import estimate_cases, family_of, predictor_for
 from hwperf.ops.operation import Predictor
 from hwperf.ops.problem import Case, K, P, Problem
 from hwperf.ops.registry import operation
-from hwperf.report.document import Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +50,6 @@ class SequenceEstimate(CaseEstimate[Any, Any]):
     @property
     def moved_bytes(self) -> float:
         return sum(step.moved_bytes for step in self.steps.values())
-
-    @staticmethod
-    def view(results: Sequence[Any]) -> Report:
-        from hwperf.ops.sequence_view import report
-
-        return report(results)
 
 
 class SequencePredictor(Predictor[P, K]):

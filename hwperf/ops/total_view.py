@@ -50,7 +50,10 @@ def _verdict(whole: Total) -> str:
     )
 
 
-def report(whole: Total) -> Report:
+def report(totals: Sequence[Total]) -> Report:
+    if len(totals) > 1:
+        return list_report(totals)
+    whole = totals[0]
     whole_s, estimates = whole.time_s, [term.estimate for term in whole.terms]
     rows = [_row(term, whole_s) for term in whole.terms]
     details = {"total": common_view.time_keys(whole) | {"limiter": whole.limiter}}

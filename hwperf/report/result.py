@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hwperf.basics.errors import InputError, missing_extra
-from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
 from hwperf.report.document import Page, Report
 from hwperf.report.merging import merged, side_by_side
+from hwperf.views import reports_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -66,28 +66,10 @@ class Reportable(ABC):
 
 
 class Result(Reportable):
-    """One answer of a calculator or an operation."""
-
-    @staticmethod
-    @abstractmethod
-    def view(results: Sequence[Any]) -> Report:
-        """The report on results of this class. Its view is imported here, to avoid a cycle."""
+    """One answer of a calculator or an operation. `hwperf.views` says which view shows it."""
 
     def report(self) -> Report:
-        return self.view([self])
-
-    @property
-    def kind(self) -> object:
-        """Results of one kind can go to one call of `view`. Most views are for one chip."""
-        return self.view, getattr(self, "hardware", None)
-
-    @classmethod
-    def mixed_view(cls, results: Sequence["Result"]) -> Report:
-        """The report on results of several kinds: in one table, where theirs are alike."""
-        kinds = grouped(results, lambda result: result.kind).values()
-        whole = merged([own[0].view(own) for own in kinds])
-        pages = side_by_side([replace(page, tables=page.tables[:1]) for page in whole.pages])
-        return replace(whole, pages=pages) if len(pages) == 1 else whole
+        return Results([self]).report()
 
 
 class PrintedResult(Result):
@@ -106,8 +88,12 @@ class Results(tuple[R, ...], Reportable):
     def report(self) -> Report:
         if not self:
             return Report([], [Page(title=_("No rows."))])
-        alike = all(result.kind == self[0].kind for result in self)
-        return self[0].view(self) if alike else self[0].mixed_view(self)
+        reports = reports_of(self)
+        whole = merged(reports)
+        if len(reports) == 1:
+            return whole
+        pages = side_by_side([replace(page, tables=page.tables[:1]) for page in whole.pages])
+        return replace(whole, pages=pages) if len(pages) == 1 else whole
 
 
 def _list_as_html(items: list[Any]) -> str | None:

@@ -1,8 +1,7 @@
 """Numbers and terms as tables print them."""
 
-from hwperf.basics.arithmetic import is_power_of_two
 from hwperf.basics.messages import _, ngettext
-from hwperf.basics.units import format_quantity, significant
+from hwperf.basics.units import format_bytes, format_quantity, significant
 from hwperf.report.cells import Share, Tone, Toned
 
 BLANK = "-"
@@ -13,7 +12,7 @@ def seconds(value: float | None) -> str:
 
 
 def size(value: float | None) -> str:
-    return BLANK if value is None else format_quantity(value, "B", 4 if value < 1 << 20 else 3)
+    return BLANK if value is None else format_bytes(value)
 
 
 def number(value: float | None, scale: float = 1, digits: int = 3) -> str:
@@ -46,10 +45,6 @@ def span(low: float | None, high: float | None) -> str:
         return BLANK
     first, second = seconds(low), seconds(high)
     return f"{first.split()[0] if first.split()[1] == second.split()[1] else first}-{second}"
-
-
-def elements(n: int) -> str:
-    return f"2^{n.bit_length() - 1}" if n >= 4096 and is_power_of_two(n) else f"{n:,}"
 
 
 def yes_no(value: bool | None) -> str:

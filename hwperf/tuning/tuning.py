@@ -12,7 +12,6 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
 from hwperf.hardware.schema import Hardware
-from hwperf.report.document import Report
 from hwperf.report.result import PrintedResult
 from hwperf.tuning.advisor import Advisor
 from hwperf.tuning.belief import Outcome, Prior, Seen
@@ -42,12 +41,6 @@ class Tuning(PrintedResult):
     def saved_s(self) -> float:
         """An estimate: as if each of the others would have taken as long as a mean try."""
         return self.trying_s * len(self.configs) / len(self.trials) - self.wall_s
-
-    @staticmethod
-    def view(results: Sequence["Tuning"]) -> Report:
-        from hwperf.tuning.view import report
-
-        return report(results)
 
 
 def _chip_for(advisor: Advisor, call: Call) -> Hardware:

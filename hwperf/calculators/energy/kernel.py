@@ -1,13 +1,11 @@
 """A whole kernel's energy when it runs back to back: math, data moved, and static power."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Constants, Values
 from hwperf.model.cost import Cost
 from hwperf.model.power import Consumer, Power, counts_on_chip, settled_joules
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 
@@ -47,9 +45,3 @@ class KernelEnergy(Result):
         on_chip = {each: n * self.values[each.price] * scale for each, n in counts.items()}
         static_j = self.power.static_w * self.time_s
         return on_chip | {Consumer.DRAM: self.power.dram_j, Consumer.STATIC: static_j}
-
-    @staticmethod
-    def view(results: Sequence["KernelEnergy"]) -> Report:
-        from hwperf.calculators.energy.kernel_view import report
-
-        return report(*results)

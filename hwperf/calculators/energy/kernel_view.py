@@ -1,5 +1,6 @@
 """The report of `energy --op`: a whole kernel's energy."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from hwperf.model.power import Consumer, counts_on_chip
 from hwperf.model.timer import Timer
 from hwperf.report import canvas, power_working, trust, words
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.merging import merged
 from hwperf.report.working import Working
 
 if TYPE_CHECKING:
@@ -106,7 +108,7 @@ def _draw(e: KernelEnergy, figure: "Figure") -> None:
     canvas.title(figure, _title(e))
 
 
-def report(e: KernelEnergy) -> Report:
+def _report_one(e: KernelEnergy) -> Report:
     notes = [
         _(
             "For launches back to back, as `--timer sustained` times them. It is unrelated to the "
@@ -130,3 +132,7 @@ def report(e: KernelEnergy) -> Report:
         explain=lambda: [_working(e)],
     )
     return Report([_row(e)], [page], partial(_draw, e))
+
+
+def report(results: Sequence[KernelEnergy]) -> Report:
+    return merged([_report_one(result) for result in results])

@@ -1,12 +1,10 @@
 """The teaching estimate: where one multiply-add's energy goes, by instruction."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hwperf.hardware.energy import Instruction, Node
 from hwperf.hardware.schema import Hardware
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 _REGISTER_BYTES = 4
@@ -75,9 +73,3 @@ class InstructionEnergy(Result):
     @property
     def math_fraction(self) -> float:
         return self.math_j / self.j_per_fma
-
-    @staticmethod
-    def view(results: Sequence["InstructionEnergy"]) -> Report:
-        from hwperf.calculators.energy.view import report
-
-        return report(results)

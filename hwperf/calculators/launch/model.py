@@ -1,7 +1,6 @@
 """A kernel launch: its limits, its threads, and how it fills the chip."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.words import Keyword
 from hwperf.hardware.schema import Hardware
 from hwperf.model.occupancy import Occupancy, Resource, occupancy
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 Dims = tuple[int, ...]  # x, y, z
@@ -159,12 +157,6 @@ class Launch(Result):
             return []
         found = (_remedy(self, setting) for setting in Setting)
         return [remedy for remedy in found if remedy]
-
-    @staticmethod
-    def view(results: Sequence["Launch"]) -> Report:
-        from hwperf.calculators.launch.view import report
-
-        return report(*results)
 
 
 def _linear(index: Dims, size: Dims) -> int:

@@ -1,6 +1,7 @@
 """The report of `launch`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +14,7 @@ from hwperf.model.occupancy import Occupancy, Resource
 from hwperf.report import terms, words
 from hwperf.report.cells import Tone, Toned
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.merging import merged
 
 _RESOURCES = {
     Resource.WARPS: N_("warps"),
@@ -244,7 +246,7 @@ def _refusal(x: Launch) -> str:
     return _("This launch is refused: {reasons}.", reasons=long_series(reasons))
 
 
-def report(x: Launch) -> Report:
+def _report_one(x: Launch) -> Report:
     hw = x.hardware
     if x.residency and hw.threads:
         page = _page_with_warps(x, x.residency, hw.threads)
@@ -256,3 +258,7 @@ def report(x: Launch) -> Report:
     notes = [*page.notes, *terms.unconfirmed(hw, "threads", "shared.capacity", "cores")]
     page = replace(page, notes=notes, explain=lambda: [working(x)])
     return Report([_row(x)], [page], partial(occupancy_over_registers, x))
+
+
+def report(results: Sequence[Launch]) -> Report:
+    return merged([_report_one(result) for result in results])

@@ -8,7 +8,6 @@ from hwperf.basics.messages import _
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.rates import UnitRate
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 
@@ -31,16 +30,6 @@ class Peak(UnitRate, Result):
     @property
     def vector_ratio(self) -> float:
         return self.flops_per_s / self.fp32_flops_per_s
-
-    @property
-    def kind(self) -> object:
-        return Peak
-
-    @staticmethod
-    def view(results: Sequence["Peak"]) -> Report:
-        from hwperf.calculators.peak.view import report
-
-        return report(results)
 
 
 def peaks(

@@ -1,6 +1,5 @@
 """The datasheet bound: the slower of computing and of moving each byte once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hwperf.basics.words import Keyword
@@ -9,7 +8,6 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.cost import Cost
 from hwperf.model.limiter import Limiter
 from hwperf.model.rates import UnitRate
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 LEVELS = (Limiter.DRAM, Limiter.L2, Limiter.SHARED)
@@ -85,9 +83,3 @@ class Roofline(Result):
     @property
     def achieved_fraction(self) -> float | None:
         return self.measured_time_s and self.time_s / self.measured_time_s
-
-    @staticmethod
-    def view(results: Sequence["Roofline"]) -> Report:
-        from hwperf.calculators.roofline.view import report
-
-        return report(results)

@@ -1,6 +1,5 @@
 """What a Triton attention tile occupies on one core, and whether it launches."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
@@ -25,7 +24,6 @@ from hwperf.calculators.tile.resources import (
 )
 from hwperf.hardware.parts import Pipeline
 from hwperf.hardware.schema import Hardware
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 USUAL_TILES = ("64x64", "128x64", "128x128", "128x256")
@@ -161,9 +159,3 @@ class AttentionTileAnalysis(Result):
         trials = (replace(t, bm=bm, bn=bn, stages=s, warps=w) for bm, bn, (s, w) in choices)
         found = nearest_among(t, trials, lambda trial: attention_resources(hw, trial, self.dtype))
         return tuple(AttentionTile(f.bm, f.bn, f.warps, f.stages) for f in found)
-
-    @staticmethod
-    def view(results: Sequence["AttentionTileAnalysis"]) -> Report:
-        from hwperf.calculators.tile.attention_view import report
-
-        return report(results)

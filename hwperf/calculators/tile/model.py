@@ -1,7 +1,7 @@
 """Feeding the matrix units: what a tile reuses, and what it takes to hold it."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -10,7 +10,6 @@ from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import CHECKED_DTYPES, CHECKED_TARGETS, Resources, resources
 from hwperf.hardware.schema import Hardware
 from hwperf.model.rates import UnitRate, matrix_rate
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 _MOST_NEAREST = 3
@@ -87,12 +86,6 @@ class TileAnalysis(Result):
     @property
     def fits(self) -> bool:
         return self.resources.fits
-
-    @staticmethod
-    def view(results: Sequence["TileAnalysis"]) -> Report:
-        from hwperf.calculators.tile.view import report
-
-        return report(results)
 
 
 def _distance(a: TileConfig, b: TileConfig) -> float:

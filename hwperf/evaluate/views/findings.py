@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import N_, _
-from hwperf.basics.units import format_quantity
+from hwperf.basics.units import format_count, format_quantity
 from hwperf.evaluate.compare import Comparison
 from hwperf.model.cost import Rate
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.problem import TORCH, TRITON, TUNED_TRITON
 from hwperf.ops.registry import operation
-from hwperf.report import words
 
 Speeds = list[tuple[Measurement, float]]
 _KERNELS = {TRITON: N_("The Triton {op}"), TUNED_TRITON: N_("The tuned {op}")}
@@ -66,7 +65,7 @@ def _against(rows: Sequence[Comparison], provider: str, rival: str) -> list[str]
         kernel=_(_KERNELS[provider], op=op),
         rival=rival,
         mean=statistics.geometric_mean(pair[1] for pair in speeds),
-        start=words.elements(start or 1),
+        start=format_count(start or 1),
         least=least,
         size=slowest.problem.shown_size,
     )

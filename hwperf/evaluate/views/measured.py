@@ -15,9 +15,9 @@ from hwperf.hardware.schema import Hardware
 from hwperf.measure.sample import Sample
 from hwperf.model.cost import Rate
 from hwperf.ops.problem import TRITON, TUNED_TRITON
-from hwperf.ops.registry import operation
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Left, Page, Report, Row, Table
+from hwperf.views import chosen_table_for
 
 _ALWAYS = ("kernel", "provider", "correct", "time_s", "time_p20_s", "time_p80_s")
 _RATE_HEADERS = {Rate.FLOPS: N_("TFLOP/s"), Rate.BYTES: N_("GB/s"), Rate.BUS_BYTES: N_("Bus\nGB/s")}
@@ -149,7 +149,7 @@ def _tables(rows: Sequence[Comparison], caption: str) -> list[Table]:
         for row, speed in speeds
         if row.sample.tried and row.implementation.configuration
     ]
-    chosen_table = operation(first.problem.op).chosen_table
+    chosen_table = chosen_table_for(type(first.problem))
     if chosen and chosen_table:
         return [_times(rows, caption), chosen_table(chosen)]
     return [_times(rows, caption)]

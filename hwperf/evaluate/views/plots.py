@@ -14,10 +14,12 @@ from hwperf.model.cost import Rate
 from hwperf.ops.panel import Panel
 from hwperf.ops.registry import operation
 from hwperf.report import canvas, words
+from hwperf.views import panels_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
 
 SCALES = {Rate.FLOPS: 1e12, Rate.BYTES: 1e9, Rate.BUS_BYTES: 1e9}
 _RATE_LABELS = {Rate.FLOPS: N_("TFLOP/s"), Rate.BYTES: N_("GB/s"), Rate.BUS_BYTES: N_("Bus GB/s")}
@@ -118,7 +120,7 @@ def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
     places = map_by_group(
         [c.row for c in rows],
         lambda row: operation(row.problem.op),
-        lambda each, own: each.panels(own),
+        lambda op, own: panels_for(op.problem)(own),
     )
     panels = grouped(zip(rows, places, strict=True), _panel_title)
     names: list[str] = []

@@ -1,9 +1,7 @@
 """The calibrated estimate of a fused attention."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 from hwperf.basics.messages import N_
 from hwperf.calculators.tile.attention import as_attention_sees
@@ -22,7 +20,6 @@ from hwperf.ops.attention.problem import Attention, AttentionCase, AttentionKern
 from hwperf.ops.attention.timing import Timing, Work, time_attention
 from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.operation import Predictor
-from hwperf.report.document import Report
 
 
 def _rate(hw: Hardware, case: AttentionCase) -> UnitRate:
@@ -128,12 +125,6 @@ class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
     @property
     def power(self) -> Power[float] | None:
         return self.timing.power if self.fits else None
-
-    @staticmethod
-    def view(results: Sequence[Any]) -> Report:
-        from hwperf.ops.attention.view import report
-
-        return report(results)
 
 
 def _unmeasured(p: Attention, family: Family) -> tuple[str, ...]:

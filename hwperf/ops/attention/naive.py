@@ -1,6 +1,5 @@
 """Attention as the textbook writes it: a kernel for each step, with the scores in DRAM between."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +9,12 @@ from hwperf.calculators.tile.config import Layout
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Family
 from hwperf.ops.attention.families import NAIVE
-from hwperf.ops.attention.model import FusedEstimate
 from hwperf.ops.attention.problem import Attention, AttentionCase, AttentionKernel
 from hwperf.ops.matmul.problem import Matmul
 from hwperf.ops.pointwise.problem import Pattern, Pointwise
 from hwperf.ops.problem import Problem
 from hwperf.ops.rows.problem import Rows
 from hwperf.ops.sequence import SequenceEstimate, SequencePredictor
-from hwperf.report.document import Report
 
 
 def _score_dtype(p: Attention) -> str:
@@ -32,10 +29,6 @@ class NaiveEstimate(SequenceEstimate):
         p: Attention = self.problem
         scores_bytes = p.scores * DTYPE_BYTES[_score_dtype(p)]
         return p.held_bytes + (3 if p.backward else 2) * scores_bytes
-
-    @staticmethod
-    def view(results: Sequence[Any]) -> Report:
-        return FusedEstimate.view(results)
 
 
 class NaivePredictor(SequencePredictor[Attention, AttentionKernel]):

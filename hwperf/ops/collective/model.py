@@ -14,7 +14,6 @@ from hwperf.ops.collective.routes import Route, link_rate, routes
 from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.operation import Predictor
 from hwperf.ops.problem import Case
-from hwperf.report.document import Report
 
 _CONSTANTS = {
     "launch_s": Constant(5e-6, 1e-7, 1e-3),  # cost of starting a collective
@@ -67,12 +66,6 @@ class CommEstimate(CaseEstimate[Collective, CollectiveLibrary]):
         return largest(
             {Limiter.LATENCY: self.route.latency_s, Limiter.LINK: self.route.bandwidth_s}
         )
-
-    @staticmethod
-    def view(results: Sequence["CommEstimate"]) -> Report:
-        from hwperf.ops.collective.view import report
-
-        return report(results)
 
 
 class CollectivePredictor(Predictor[Collective, CollectiveLibrary]):

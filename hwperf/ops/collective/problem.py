@@ -9,13 +9,12 @@ from hwperf.basics.limits import MAX_ELEMENTS, MAX_RANKS
 from hwperf.basics.messages import N_, _
 from hwperf.basics.numerals import parse_count, tidy
 from hwperf.basics.schema import Text, count, parsed
-from hwperf.basics.units import parse_quantity
+from hwperf.basics.units import format_bytes, parse_quantity
 from hwperf.basics.words import key_of
 from hwperf.hardware.parts import Link
 from hwperf.hardware.schema import Hardware
 from hwperf.model.cost import Cost, Rate
 from hwperf.ops.problem import LIBRARY, Implementation, Problem
-from hwperf.report import words
 
 BRIDGE = "bridge"
 
@@ -106,7 +105,7 @@ class Collective(Problem):
 
     @property
     def shown_size(self) -> str:
-        return f"{words.size(self.bytes)} × {self.ranks}"
+        return f"{format_bytes(self.bytes)} × {self.ranks}"
 
     def link_on(self, hw: Hardware) -> Link:
         """The link between two ranks of a node."""

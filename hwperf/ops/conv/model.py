@@ -27,7 +27,6 @@ from hwperf.ops.matmul.model import MatmulEstimate, MatmulPredictor
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel
 from hwperf.ops.operation import Predictor
 from hwperf.ops.problem import Case, Implementation
-from hwperf.report.document import Report
 
 PATCH_SIDE = 32  # of what a block transposes
 _CHANNEL_BYTES = 64  # a step along k takes at least so many, all of one tap
@@ -98,12 +97,6 @@ class ConvEstimate(CaseEstimate[Conv, Implementation]):
     @property
     def limiter(self) -> Limiter:
         return Limiter.TRANSPOSES if self.transposing_s > self.time_s / 2 else self.product.limiter
-
-    @staticmethod
-    def view(results: Sequence["ConvEstimate"]) -> Report:
-        from hwperf.ops.conv.view import report
-
-        return report(results)
 
 
 class ConvPredictor(Predictor[Conv, Implementation]):

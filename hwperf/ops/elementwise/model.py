@@ -1,6 +1,5 @@
 """The calibrated estimate of an elementwise kernel."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,7 +22,6 @@ from hwperf.ops.elementwise.problem import (
 )
 from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.operation import Predictor
-from hwperf.report.document import Report
 
 ELEMENTWISE = Family(
     name="elementwise",
@@ -99,12 +97,6 @@ class ElementwiseEstimate(CaseEstimate[Elementwise, ElementwiseKernel]):
     @property
     def power(self) -> Power[float]:
         return self.timing.power
-
-    @staticmethod
-    def view(results: Sequence["ElementwiseEstimate"]) -> Report:
-        from hwperf.ops.elementwise.view import report
-
-        return report(results)
 
 
 class ElementwisePredictor(Predictor[Elementwise, ElementwiseKernel]):

@@ -3,9 +3,9 @@
 from typing import ClassVar, NamedTuple
 
 from hwperf.basics.schema import Count, Elements, Flag
+from hwperf.basics.units import format_count
 from hwperf.model.cost import Cost, Formulas
 from hwperf.ops.problem import Case, Implementation, KernelProblem
-from hwperf.report import words
 
 TENSORS = 3  # two inputs and an output
 
@@ -39,7 +39,7 @@ class Elementwise(KernelProblem):
 
     @property
     def shown_size(self) -> str:
-        return words.elements(self.n)
+        return format_count(self.n)
 
 
 class ElementwiseKernel(Implementation):

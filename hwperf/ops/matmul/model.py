@@ -28,7 +28,6 @@ from hwperf.ops.matmul.families import family_of
 from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
 from hwperf.ops.matmul.tiling import Tiling, dram_traffic
 from hwperf.ops.operation import Predictor
-from hwperf.report.document import Report
 
 # What element-by-element loads show up as.
 _SLOWED = (Limiter.SHARED, Limiter.LATENCY, Limiter.L2, Limiter.MATRIX)
@@ -124,12 +123,6 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
     @property
     def power(self) -> Power[float] | None:
         return self.timing.power if self.fits else None
-
-    @staticmethod
-    def view(results: Sequence["MatmulEstimate"]) -> Report:
-        from hwperf.ops.matmul.view import report
-
-        return report(results)
 
 
 def _unmeasured(hw: Hardware, p: Matmul) -> tuple[str, ...]:

@@ -15,7 +15,6 @@ from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.problem import Matmul
 from hwperf.ops.overlap.pattern import Pattern
 from hwperf.ops.overlap.pipeline import Pace, Span, compute_first, gather_first
-from hwperf.report.document import Report
 from hwperf.report.result import Result
 
 
@@ -123,12 +122,6 @@ class Overlap(Result):
         if self.pattern is Pattern.GEMM_ALL_REDUCE or self.plan.chunks < ranks - 1:
             return None
         return (rank + 1 + chunk * (ranks - 1) // self.plan.chunks) % ranks
-
-    @staticmethod
-    def view(results: Sequence["Overlap"]) -> Report:
-        from hwperf.ops.overlap.view import report
-
-        return report(*results)
 
 
 def _pace(x: Overlap, chunks: int, comm_cores: int, slots: int) -> Pace:

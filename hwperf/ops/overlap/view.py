@@ -1,6 +1,6 @@
 """The report of `overlap`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from hwperf.basics.messages import N_, _, ngettext
@@ -10,6 +10,7 @@ from hwperf.ops.overlap.model import Overlap
 from hwperf.ops.overlap.pipeline import ON_LINK, Doing
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.merging import merged
 from hwperf.report.working import Working
 
 
@@ -117,7 +118,7 @@ def _other_chunk_counts(x: Overlap) -> list[Table]:
     ]
 
 
-def report(x: Overlap) -> Report:
+def _report_one(x: Overlap) -> Report:
     p = x.matmul.problem
     notes = [
         _("The pipeline has no fitted constant, and was compared only with published runs."),
@@ -134,3 +135,7 @@ def report(x: Overlap) -> Report:
     )
     draw = partial(timeline.draw, x, page.title)
     return Report([_row(x)], [page], draw, {"timeline": timeline.rows(x)})
+
+
+def report(results: Sequence[Overlap]) -> Report:
+    return merged([_report_one(result) for result in results])

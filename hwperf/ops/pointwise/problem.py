@@ -4,10 +4,10 @@ from typing import Annotated, ClassVar
 
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.schema import Dtype, Elements, choice, count
+from hwperf.basics.units import format_count
 from hwperf.basics.words import Keyword
 from hwperf.model.cost import Cost, Formulas
 from hwperf.ops.problem import Case, Implementation, KernelProblem
-from hwperf.report import words
 
 _MOST_INPUTS = 64
 
@@ -51,7 +51,7 @@ class Pointwise(KernelProblem):
 
     @property
     def shown_size(self) -> str:
-        return " ".join((words.elements(self.n), *self.details))
+        return " ".join((format_count(self.n), *self.details))
 
 
 PointwiseCase = Case[Pointwise, Implementation]

@@ -1,7 +1,6 @@
 """One static batch of a language model: whether it fits, and how long its steps take."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,7 +10,6 @@ from hwperf.basics.messages import _
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.rates import matrix_rate
-from hwperf.report.document import Report
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.llm.architecture import Architecture, GroupedHeads, Part
 from hwperf.workloads.llm.steps import Step
@@ -169,13 +167,3 @@ class LlmEstimate(PrintedResult):
         """From which multiplying by the weights takes longer than reading them."""
         read_s, multiply_s = self.weight_costs
         return math.ceil(read_s / multiply_s)
-
-    @property
-    def kind(self) -> object:
-        return LlmEstimate, self.name, self.storage.quantisation
-
-    @staticmethod
-    def view(results: Sequence["LlmEstimate"]) -> Report:
-        from hwperf.workloads.llm.view import report
-
-        return report(results)

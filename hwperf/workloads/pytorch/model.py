@@ -12,7 +12,6 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.rates import matrix_rate
 from hwperf.ops.problem import KernelProblem
-from hwperf.report.document import Report
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.calls.call import Call
 from hwperf.workloads.calls.kernels import price_calls, problems_of
@@ -125,13 +124,6 @@ class Profile(PrintedResult):
                 name = entry.site.call.name
                 shares[name] = shares.get(name, 0) + entry.time_s / self.time_s
         return shares
-
-    @staticmethod
-    def view(results: Sequence["Profile"]) -> Report:
-        from hwperf.report.merging import merged
-        from hwperf.workloads.pytorch.view import report
-
-        return merged([report(result) for result in results])
 
 
 def _as_a_copy(call: Call) -> KernelProblem:

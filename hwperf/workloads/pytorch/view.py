@@ -9,6 +9,7 @@ from hwperf.basics.messages import N_, _, series
 from hwperf.model.limiter import Limiter, largest
 from hwperf.report import terms, words
 from hwperf.report.document import Draw, Left, Page, Report, Row, Table, facts
+from hwperf.report.merging import merged
 from hwperf.workloads import lines_view
 from hwperf.workloads.calls.plot import draw_operators
 from hwperf.workloads.pricing import limiter_of
@@ -109,7 +110,7 @@ def _drawing(p: Profile) -> Draw:
     return partial(draw_operators, p.hardware, [(line, line.time_s) for line in p.whole.lines])
 
 
-def report(p: Profile) -> Report:
+def _report_one(p: Profile) -> Report:
     title = _("{model} on {chips}", model=p.name, chips=p.hardware.name)
     by_operation = _table(p, _("Operation"), lambda entry: entry.site.call.name)
     page = Page(
@@ -120,3 +121,7 @@ def report(p: Profile) -> Report:
         explain=lambda: [lines_view.working(title, p.whole)],
     )
     return Report([_row(p, entry) for entry in p.entries], [page], _drawing(p))
+
+
+def report(results: Sequence[Profile]) -> Report:
+    return merged([_report_one(result) for result in results])

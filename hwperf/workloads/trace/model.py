@@ -6,7 +6,6 @@ from functools import cached_property
 
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
-from hwperf.report.document import Report
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.calls.call import Call
 from hwperf.workloads.calls.kernels import price_calls, problems_of
@@ -69,13 +68,6 @@ class TraceProfile(PrintedResult):
     @property
     def projected_time_s(self) -> float:
         return sum(row.projected_time_s for row in self.rows)
-
-    @staticmethod
-    def view(results: Sequence["TraceProfile"]) -> Report:
-        from hwperf.report.merging import merged
-        from hwperf.workloads.trace.view import report
-
-        return merged([report(result) for result in results])
 
 
 def compare(

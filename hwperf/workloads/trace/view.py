@@ -8,6 +8,7 @@ from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
 from hwperf.report import words
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.merging import merged
 from hwperf.workloads import lines_view
 from hwperf.workloads.calls.plot import draw_operators
 from hwperf.workloads.pricing import limiter_of
@@ -121,7 +122,7 @@ def _notes(p: TraceProfile, unpriced: Sequence[Compared]) -> list[str]:
     return notes + lines_view.trust_notes(p.hardware, p.whole.lines)
 
 
-def report(p: TraceProfile) -> Report:
+def _report_one(p: TraceProfile) -> Report:
     traced = p.trace.hardware or p.hardware
     title = _("{model} on {chips}", model=p.trace.name, chips=traced.name)
     if p.is_projection:
@@ -147,3 +148,7 @@ def report(p: TraceProfile) -> Report:
     totals = ("time_s", "predicted_time_s", "projected_time_s")
     details = {"total": {name: getattr(p, name) for name in totals}}
     return Report([_row(p, row) for row in p.rows], [page], draw, details)
+
+
+def report(results: Sequence[TraceProfile]) -> Report:
+    return merged([_report_one(result) for result in results])
