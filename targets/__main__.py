@@ -10,6 +10,7 @@ with the model's first pick for each default size, or with --quick for the last 
 import argparse
 import sys
 from collections.abc import Iterator, Mapping
+from pkgutil import resolve_name
 from typing import Any, cast
 
 import triton
@@ -61,7 +62,7 @@ def _benches(hw: Hardware) -> Iterator[tuple[str, KernelBench[Any, Any]]]:
     stopwatch = Stopwatch(stand_in(hw))
     for op in FOLDERS:
         bench_type = operation(op).bench
-        bench = bench_type and bench_type()(stopwatch, hw, lookup_for(hw))
+        bench = bench_type and resolve_name(bench_type)(stopwatch, hw, lookup_for(hw))
         if isinstance(bench, KernelBench):
             yield op, bench
 

@@ -170,7 +170,7 @@ def test_a_step_is_the_sum_of_estimates_that_can_be_asked_for(as_json, rows):
 def test_prefill_does_two_flops_for_each_weight_and_token():
     e = hwperf.llm("llama-3.1-8b", batch=2, prompt=512)
     in_layers, logits = 32 * 4096 * (6144 + 4096 + 3 * 14336), 4096 * 128256
-    done = sum(line.flops for line in e.prefill.lines if line.case.problem.op == "matmul")
+    done = sum(line.flops for line in e.prefill.terms if line.case.problem.op == "matmul")
     assert done == 2 * 1024 * in_layers + 2 * 2 * logits
 
 
@@ -209,7 +209,7 @@ def test_more_work_never_takes_much_less_time(name, hw, batch, prompt):
 
 def test_a_small_batch_reads_only_the_experts_that_it_picks():
     """Four tokens each miss an expert with a chance of 120 in 128, so 29 of them are busy."""
-    lines = hwperf.llm("qwen3-30b-a3b", batch=4).decode.lines
+    lines = hwperf.llm("qwen3-30b-a3b", batch=4).decode.terms
     assert "experts:4x2048x768x29x8,dtype=bf16" in [line.case.spelling for line in lines]
 
 

@@ -12,16 +12,14 @@ from hwperf.basics.units import parse_elements, parse_quantity
 from hwperf.basics.words import ShapeLike, parse_shape
 from hwperf.calculators.energy.model import InstructionEnergy
 from hwperf.calculators.launch.model import Dims, Launch
-from hwperf.calculators.peak.model import Peak, peaks
-from hwperf.calculators.roofline.model import Roofline
+from hwperf.calculators.peak.model import Peak, matrix_peak, peaks
+from hwperf.calculators.roofline.model import Cost, Roofline
 from hwperf.calculators.tile.attention import AttentionTileAnalysis, read_attention_tile
 from hwperf.calculators.tile.config import read_tile
 from hwperf.calculators.tile.model import TileAnalysis, analyse_tile
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.hardware.energy import load_instructions, load_node
 from hwperf.hardware.schema import Hardware
-from hwperf.model.cost import Cost
-from hwperf.model.rates import matrix_rate
 from hwperf.report.result import Results
 
 _SLOWEST_CLOCK_HZ = 1e6
@@ -77,7 +75,7 @@ def roofline(
     if op is not None or flops is None or bytes is None:
         raise InputError(_("Give an operation, or both flops and bytes"))
     cost = Cost(parse_quantity(flops, "FLOP", "flops"), parse_quantity(bytes, "B", "bytes"))
-    peak = matrix_rate(chip, chip.matmul_dtype(dtype))
+    peak = matrix_peak(chip, chip.matmul_dtype(dtype))
     return Roofline(
         name="given work", dtype=peak.dtype, cost=cost, peak=peak, measured_time_s=time_s
     )

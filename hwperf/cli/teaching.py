@@ -24,8 +24,7 @@ from hwperf.report import output
 
 if TYPE_CHECKING:
     from hwperf.lessons.lesson import Lesson
-    from hwperf.report.document import Report
-    from hwperf.report.slides import Slide
+    from hwperf.report.document import Page, Report
 
 _DECKS = (".html", ".tex")
 _LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
@@ -46,7 +45,7 @@ def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[
     return shown, [sentence]
 
 
-def _export(slides: Sequence["Slide"], report: "Report", path: str) -> None:
+def _export(slides: Sequence["Page"], report: "Report", path: str) -> None:
     from hwperf.report import beamer, html_deck
 
     suffix = Path(path).suffix.lower()
@@ -65,7 +64,7 @@ def _key() -> str:
         return ""
 
 
-def _show(slides: Sequence["Slide"], *, exported: bool) -> None:
+def _show(slides: Sequence["Page"], *, exported: bool) -> None:
     from hwperf.report import screens
 
     if screens.on_terminal() and not exported:

@@ -20,10 +20,9 @@ from hwperf.evaluate.borrowing import lookup_for
 from hwperf.evaluate.cases import LIBRARIES, Defaults
 from hwperf.evaluate.tables import TIME_COLUMNS, known_columns, note_ignored
 from hwperf.measure.sample import Sample
-from hwperf.model.cost import Rate
 from hwperf.ops.measurement import Measurement
 from hwperf.ops.printout import Tutorial
-from hwperf.ops.problem import TORCH, TRITON, Problem
+from hwperf.ops.problem import TORCH, TRITON, Problem, Rate
 from hwperf.ops.registry import FOLDERS, operation
 
 _SECONDS = {column.removeprefix("time_"): seconds for column, seconds in TIME_COLUMNS.items()}

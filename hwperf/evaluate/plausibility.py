@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _, ngettext, one_of
 from hwperf.evaluate.compare import Comparison
-from hwperf.model.cost import Rate
-from hwperf.ops.problem import TRITON
+from hwperf.ops.problem import TRITON, Rate
 
 _MOST_BOOST = 1.35  # a GeForce card holds up to about 30% more than its rated boost clock
 _IMPOSSIBLY_FAST = 30  # times the model's speed; data that stays in L2 gains about 5x

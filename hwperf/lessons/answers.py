@@ -6,8 +6,7 @@ from hwperf.basics.errors import InputError, unknown
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
 from hwperf.lessons.blocks import Command, Shown
-from hwperf.report.document import Report, workings_of
-from hwperf.report.slides import Block, Listing, Paragraph, Picture, Span
+from hwperf.report.document import Block, Listing, Paragraph, Picture, Report, Span, workings_of
 from hwperf.report.working import Working
 
 
@@ -38,7 +37,7 @@ def _part_of(report: Report, shown: Shown, steps: Sequence[str]) -> list[Block]:
     if shown is Shown.TABLE:
         return [table for page in pages for table in page.tables]
     if shown is Shown.LISTING:
-        return [Listing(page.listing) for page in pages if page.listing]
+        return [block for page in pages for block in page.blocks if isinstance(block, Listing)]
     if shown is Shown.WORKING:
         return list(working_of(report, steps))
     if shown is Shown.VERDICT:

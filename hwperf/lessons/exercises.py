@@ -7,8 +7,7 @@ from typing import NamedTuple
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, series, term_name
 from hwperf.lessons.blocks import Exercise
-from hwperf.report.document import Row
-from hwperf.report.slides import Block, Paragraph, Slide, Span, plain
+from hwperf.report.document import Block, Page, Paragraph, Row, Span, plain
 from hwperf.report.working import Working, shown
 
 
@@ -51,18 +50,21 @@ def rows(exercises: Sequence[Solved], *, answered: bool) -> list[Row]:
     return found
 
 
-def question_slides(exercises: Sequence[Solved]) -> list[Slide]:
+def question_slides(exercises: Sequence[Solved]) -> list[Page]:
     blocks: list[Block] = []
     for number, solved in enumerate(exercises, 1):
         blocks.append(Paragraph([Span(solved.question)], f"{number}.", 1))
         if givens := _givens(solved.working):
             given = Span(_("Given: {terms}.", terms=series(givens)), italic=True)
             blocks.append(Paragraph([given], "  ", 1, follows_on=True))
-    return [Slide(_("Exercises"), blocks)] if blocks else []
+    return [Page(title=_("Exercises"), blocks=blocks)] if blocks else []
 
 
-def answer_slides(exercises: Sequence[Solved]) -> list[Slide]:
+def answer_slides(exercises: Sequence[Solved]) -> list[Page]:
     return [
-        Slide(_("Answer {number}", number=number), [plain(s.question), *s.working, *s.verdict])
+        Page(
+            title=_("Answer {number}", number=number),
+            blocks=[plain(s.question), *s.working, *s.verdict],
+        )
         for number, s in enumerate(exercises, 1)
     ]

@@ -19,7 +19,7 @@ from hwperf.basics.yamlfile import parse_yaml
 from hwperf.hardware.parts import Kind
 from hwperf.lessons import prose
 from hwperf.lessons.blocks import Command, Exercise, commands_of, exercise_of
-from hwperf.report.slides import Block
+from hwperf.report.document import Block
 
 SHIPPED = ("tensor-cores", "vector-add", "launch", "ascend", "overlap", "llm")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*\n", re.DOTALL)

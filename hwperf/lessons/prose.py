@@ -7,9 +7,8 @@ from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode
 
-from hwperf.report.document import Left, Table
+from hwperf.report.document import Block, Left, Listing, Paragraph, Picture, Span, Table, plain
 from hwperf.report.photo import photo_of
-from hwperf.report.slides import Block, Listing, Paragraph, Picture, Span, plain
 from hwperf.report.wrapping import has_chinese
 
 _STYLES = {"strong": {"bold": True}, "em": {"italic": True}, "code_inline": {"code": True}}

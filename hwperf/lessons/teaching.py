@@ -13,8 +13,7 @@ from hwperf.lessons import answers, exercises
 from hwperf.lessons.blocks import Command, Exercise, Shown, filled_in, words_of
 from hwperf.lessons.caveats import caveats
 from hwperf.lessons.lesson import Lesson, Section
-from hwperf.report.document import Report, Row, Table, workings_of
-from hwperf.report.slides import Block, Paragraph, Slide, as_page, plain
+from hwperf.report.document import Block, Page, Paragraph, Report, Row, Table, plain, workings_of
 
 Run = Callable[[Sequence[str]], Report]
 _USEFUL_BATCH = 8
@@ -65,7 +64,7 @@ class Teaching:
         if self.explain and Shown.WORKING not in command.shown:
             yield from workings_of(report.pages)
 
-    def _slide(self, section: Section) -> Slide:
+    def _slide(self, section: Section) -> Page:
         blocks: list[Block] = []
         values = self.values | {"hw": self.hw.name}
         for line, content in section.contents:
@@ -74,7 +73,7 @@ class Teaching:
                     blocks += self._live(content)
                 elif not self.brief:
                     blocks.append(_with_values(content, values))
-        return Slide(filled_in(section.title, values), blocks)
+        return Page(title=filled_in(section.title, values), blocks=blocks)
 
     def _solved(self, number: int, exercise: Exercise, seed: int) -> exercises.Solved:
         values = self.values | {**exercises.drawn(exercise, seed, number)}
@@ -92,19 +91,19 @@ class Teaching:
                 solved.append(self._solved(number, exercise, seed))
         return solved
 
-    def slides(self, seed: int, remarks: Sequence[str] = ()) -> list[Slide]:
+    def slides(self, seed: int, remarks: Sequence[str] = ()) -> list[Page]:
         """The cover, with `remarks` on it; the lesson; its questions; and their answers."""
         cover, *body = map(self._slide, self.lesson.sections)
         said = [plain(text, is_verdict=True) for text in (*remarks, *caveats(self.hw, self._rows))]
         if all(isinstance(block, Paragraph) for block in cover.blocks):
-            opening = [Slide(cover.title, [*cover.blocks, *said], is_cover=True)]
+            opening = [Page(title=cover.title, blocks=[*cover.blocks, *said], is_cover=True)]
         else:
-            opening = [Slide(cover.title, said, is_cover=True), cover]
+            opening = [Page(title=cover.title, blocks=said, is_cover=True), cover]
         solved = [] if self.brief else self._exercises(seed)
         ending = [*exercises.question_slides(solved), *exercises.answer_slides(solved)]
         return [*opening, *(slide for slide in body if slide.blocks), *ending]
 
-    def sheet(self, which: Sheet, seed: int) -> list[Slide]:
+    def sheet(self, which: Sheet, seed: int) -> list[Page]:
         if not (solved := self._exercises(seed)):
             raise InputError(_("the lesson has no exercises")).at("--sheet")
         self._rows += exercises.rows(solved, answered=which is Sheet.ANSWERS)
@@ -112,12 +111,12 @@ class Teaching:
         which_draw = _("For {chip}, with seed {seed}.", chip=self.hw.name, seed=seed)
         title = filled_in(self.lesson.sections[0].title, values)
         make = exercises.question_slides if which is Sheet.QUESTIONS else exercises.answer_slides
-        return [Slide(title, [plain(which_draw)], is_cover=True), *make(solved)]
+        return [Page(title=title, blocks=[plain(which_draw)], is_cover=True), *make(solved)]
 
-    def report(self, slides: Sequence[Slide]) -> Report:
+    def report(self, slides: Sequence[Page]) -> Report:
         """The slides as pages, with each row of the commands that were run, once."""
         rows = {repr(row): row for row in self._rows}
-        return Report(list(rows.values()), list(map(as_page, slides)))
+        return Report(list(rows.values()), slides)
 
     @property
     def notes(self) -> list[str]:

@@ -1,6 +1,7 @@
 """How many blocks one core holds at once, by the rules of CUDA's occupancy calculator."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from hwperf.basics.arithmetic import ceil_div, round_up
 from hwperf.basics.words import Keyword
@@ -40,8 +41,12 @@ class Occupancy:
 
 
 def occupancy(
-    limits: Threads, shared: Shared, threads: int, registers: int, shared_bytes: int
+    limits: Threads, shared: Shared, threads: Any, registers: Any, shared_bytes: Any
 ) -> Occupancy:
+    """Counts the blocks that one core can hold at once, as CUDA's occupancy calculator does.
+
+    The three sizes are integers, or numpy arrays of them for which `limits` then holds arrays.
+    """
     warps = ceil_div(threads, limits.warp_size)
     per_warp = round_up(registers * limits.warp_size, limits.register_granule)
     # Each partition of the register file holds whole warps.
@@ -52,6 +57,6 @@ def occupancy(
         Resource.BLOCKS: limits.blocks_per_core,
         Resource.REGISTERS: limits.register_partitions * per_partition // warps,
     }
-    if allocated:
+    if not isinstance(allocated, int) or allocated > 0:
         blocks[Resource.SHARED] = shared.capacity // allocated
     return Occupancy(warps, limits.warps_per_core, per_warp, allocated, blocks)

@@ -15,7 +15,6 @@ from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, N
 from hwperf.model.constants import Constant, Family, Values
-from hwperf.model.rates import UnitRate
 
 # The chip's own, at its top voltage. A fit starts near what benchmarks/probes.py finds on an H100.
 _PRICES = {
@@ -37,14 +36,14 @@ USUAL_CAP = {name: constant.start for name, constant in POWER_CAP_CONSTANTS.item
 # From benchmarks/energy_prices.py.
 _FP16_WEIGHT = 1.14  # it has three more bits to multiply than bf16
 WARP_MMA_WEIGHT = 1.36  # mma.sync takes every operand from registers
-POWER_LIMITED_SHARE = 0.15  # of its time that a kernel must lose for the cap to be its limiter
+_POWER_LIMITED_SHARE = 0.15  # of its time that a kernel must lose for the cap to be its limiter
 
 
-def flop_weight(rate: UnitRate) -> float:
+def flop_weight(unit: UnitKind, dtype: str) -> float:
     """A FLOP's energy over its unit's price, which is for bf16 or for fp32."""
-    if rate.unit is UnitKind.VECTOR:
-        return DTYPE_BYTES[rate.dtype] / 4
-    return _FP16_WEIGHT if rate.dtype == "fp16" else DTYPE_BYTES[rate.dtype] / 2
+    if unit is UnitKind.VECTOR:
+        return DTYPE_BYTES[dtype] / 4
+    return _FP16_WEIGHT if dtype == "fp16" else DTYPE_BYTES[dtype] / 2
 
 
 class Consumer(Keyword):
@@ -108,6 +107,10 @@ class Power(Generic[N]):
     overdraft_s: N
     settled_s: N  # a launch, once the cap has settled
     lost_s: N  # what the timer sees of that
+
+
+def is_power_limited(power: Power[float]) -> bool:
+    return power.lost_s > _POWER_LIMITED_SHARE * (power.activity.free_s + power.lost_s)
 
 
 def _static_w(hw: Hardware, c: Values) -> float:

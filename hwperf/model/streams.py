@@ -10,7 +10,7 @@ from hwperf.model.arrays import Array, N, soft_max
 from hwperf.model.constants import Values
 from hwperf.model.limiter import Limiter, largest
 from hwperf.model.memory import cold_share, flush_bytes, launch_time
-from hwperf.model.power import POWER_LIMITED_SHARE, Activity, Power, throttle
+from hwperf.model.power import Activity, Power, is_power_limited, throttle
 from hwperf.model.timer import ROTATED_COPIES
 
 
@@ -55,7 +55,7 @@ class StreamTiming(Generic[N]):
     def limiter(self: "StreamTiming[float]", bound_time_s: float) -> Limiter:
         """A kernel that beats DRAM's bound is fed by L2, though its few misses take the longest."""
         found = largest(self.pipes_s | {Limiter.LAUNCH: self.launch_s})
-        if self.power.lost_s > POWER_LIMITED_SHARE * self.time_s:
+        if is_power_limited(self.power):
             return Limiter.POWER
         return Limiter.L2 if found is Limiter.DRAM and self.time_s < bound_time_s else found
 

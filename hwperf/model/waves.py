@@ -19,10 +19,10 @@ from hwperf.model.limiter import Limiter, largest
 from hwperf.model.memory import launch_time
 from hwperf.model.power import (
     POWER_CAP_CONSTANTS,
-    POWER_LIMITED_SHARE,
     WARP_MMA_WEIGHT,
     Activity,
     Power,
+    is_power_limited,
     throttle,
 )
 
@@ -289,7 +289,7 @@ def main_grid(grid: Grid[float], timing: Timing[float]) -> Grid[float]:
 def limiter_of(grid: Grid[float], timing: Timing[float]) -> Limiter:
     wave, tiled_s = main_wave(timing), timing.waves_s + timing.tail_s
     loop_share = grid.steps * wave.step / (grid.steps * wave.step + wave.epilogue)
-    if timing.power_s > POWER_LIMITED_SHARE * timing.time_s:
+    if is_power_limited(timing.power):
         return Limiter.POWER
     if timing.drain_s > 0 and tiled_s + timing.drain_s > timing.launch_s:
         return Limiter.DRAM

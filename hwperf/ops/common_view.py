@@ -146,7 +146,7 @@ def one_page(
     pairs = [*time_facts(e, rate), (_("Datasheet bound"), words.seconds(e.bound_time_s))]
     return Page(
         title=own_title(e),
-        tables=[facts([*pairs, *more_facts]), parts],
+        blocks=[facts([*pairs, *more_facts]), parts],
         verdict=[verdict(e, verdicts), *beyond_memory([e])],
         notes=[*notes, *trust_notes([e])],
         explain=explain,

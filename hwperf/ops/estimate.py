@@ -3,26 +3,54 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import _
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Constants, Origin
-from hwperf.model.cost import Rate
 from hwperf.model.limiter import Limiter, largest
 from hwperf.model.power import Power
 from hwperf.model.timer import Timer
-from hwperf.ops.problem import Case, K, KernelProblem, P
+from hwperf.ops.problem import Case, K, KernelProblem, P, Rate
 from hwperf.report.result import Result
 
 
-class Term(NamedTuple):
-    """One case of a sum, and how often it runs."""
+@dataclass(frozen=True)
+class Term:
+    """One kernel of a total, and how many times it runs."""
 
     estimate: "CaseEstimate[Any, Any]"
     repeats: float = 1
+    capped_s: float = 0  # its share of the time that a power cap adds to a long run of kernels
+
+    @property
+    def case(self) -> Case[Any, Any]:
+        return self.estimate.case
+
+    @property
+    def time_s(self) -> float:
+        """The time of all its runs. A kernel that does not fit counts as zero."""
+        return self.repeats * (self.estimate.time_s or 0) + self.capped_s
+
+    @property
+    def bound_time_s(self) -> float:
+        return self.repeats * self.estimate.bound_time_s
+
+    @property
+    def flops(self) -> float:
+        return float(self.repeats * self.case.problem.cost().flops)
+
+
+def time_of(terms: Iterable[Term]) -> float:
+    return sum(term.time_s for term in terms)
+
+
+def main_limiter(terms: Sequence[Term]) -> Limiter:
+    """Returns the limiter that accounts for the largest part of these kernels' time."""
+    by_limiter = grouped(terms, lambda term: term.estimate.limiter)
+    return largest({limiter: time_of(own) for limiter, own in by_limiter.items()})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +108,7 @@ class Estimate(Result):
     def __mul__(self, count: float) -> "Total":
         if not count > 0:
             raise InputError(_("must be above zero, not {value}", value=count)).at("count")
-        return total(Term(estimate, repeats * count) for estimate, repeats in self.terms)
+        return total(Term(t.estimate, t.repeats * count, t.capped_s * count) for t in self.terms)
 
     __rmul__ = __mul__
 
@@ -157,7 +185,7 @@ class CaseEstimate(Estimate, Generic[P, K]):
 
 @dataclass(frozen=True, kw_only=True)
 class Total(Estimate):
-    """Kernels that run one after another. Its range is the sum of theirs."""
+    """Kernels that run one after another, so that their times, bounds and ranges add up."""
 
     summed: tuple[Term, ...]
 
@@ -165,45 +193,29 @@ class Total(Estimate):
     def terms(self) -> tuple[Term, ...]:
         return self.summed
 
-    def _sum(self, values: Iterable[float | None]) -> float | None:
-        """One value for each term, counted as often as it runs. None if any is."""
-        result = 0.0
-        for value, term in zip(values, self.terms, strict=True):
-            if value is None:
-                return None
-            result += term.repeats * value
-        return result
-
     @property
     def time_s(self) -> float | None:
-        return self._sum(term.estimate.time_s for term in self.terms)
+        return time_of(self.terms) if all(term.estimate.fits for term in self.terms) else None
 
     @property
     def bound_time_s(self) -> float:
-        return sum(repeats * estimate.bound_time_s for estimate, repeats in self.terms)
+        return sum(term.bound_time_s for term in self.terms)
 
     @property
     def band_s(self) -> tuple[float | None, float | None]:
-        lows, highs = zip(*(term.estimate.band_s for term in self.terms), strict=True)
-        return self._sum(lows), self._sum(highs)
+        bands = (t.estimate.constants.interval(t.time_s, t.case.timer) for t in self.terms)
+        lows, highs = zip(*bands, strict=True)
+        return (sum(lows), sum(highs)) if self.fits and None not in lows else (None, None)
 
     @property
     def limiter(self) -> Limiter:
-        """The one that sets the pace for most of the time."""
-        if not self.fits:
-            return Limiter.DOES_NOT_FIT
-        by_limiter = grouped(self.terms, lambda term: term.estimate.limiter)
-        return largest({limiter: _time_s(own) for limiter, own in by_limiter.items()})
+        return main_limiter(self.terms) if self.fits else Limiter.DOES_NOT_FIT
 
     @property
     def parts_s(self) -> dict[str, float]:
-        """By the user's label, or else by problem."""
-        by_label = grouped(self.terms, lambda t: t.estimate.case.label or t.estimate.problem.label)
-        return {label: _time_s(own) for label, own in by_label.items()} if self.fits else {}
-
-
-def _time_s(terms: Iterable[Term]) -> float:
-    return sum(repeats * (estimate.time_s or 0) for estimate, repeats in terms)
+        """The time under each of the user's labels. A kernel without one goes by its problem."""
+        by_label = grouped(self.terms, lambda term: term.case.label or term.case.problem.label)
+        return {label: time_of(own) for label, own in by_label.items()} if self.fits else {}
 
 
 def total(terms: Iterable[Term]) -> Total:

@@ -60,26 +60,31 @@ class BlockPlan:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PacedEstimate(CaseEstimate[Any, Any]):
-    plan: BlockPlan = field(repr=False)
+class StreamEstimate(CaseEstimate[P, K]):
     stream: Stream[float] = field(repr=False)
     timing: StreamTiming[float] = field(repr=False)
 
     @property
-    def time_s(self) -> float:
+    def time_s(self) -> float | None:
         return self.timing.time_s
 
     @property
     def limiter(self) -> Limiter:
-        return self.timing.limiter(self.bound_time_s)
+        return self.timing.limiter(self.bound_time_s) if self.fits else Limiter.DOES_NOT_FIT
 
     @property
     def parts_s(self) -> dict[str, float]:
-        return {"launch": self.timing.launch_s, "streaming": self.time_s - self.timing.launch_s}
+        t = self.timing
+        return {"launch": t.launch_s, "streaming": t.time_s - t.launch_s} if self.fits else {}
 
     @property
     def power(self) -> Power[float]:
         return self.timing.power
+
+
+@dataclass(frozen=True, kw_only=True)
+class PacedEstimate(StreamEstimate[Any, Any]):
+    plan: BlockPlan = field(repr=False)
 
 
 class PacedPredictor(Predictor[P, K]):

@@ -53,7 +53,7 @@ def _page(e: PacedEstimate) -> Page:
     )
     return common_view.one_page(
         e,
-        f"{words.number(e.problem.cost().bytes / e.time_s, 1e9)} GB/s",
+        f"{words.number(e.problem.cost().bytes / e.timing.time_s, 1e9)} GB/s",
         more_facts=[(_("Kernel"), kernel)],
         parts=common_view.pipes_table(e.hardware, e.timing),
         verdicts=_VERDICTS,

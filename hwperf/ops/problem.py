@@ -17,13 +17,24 @@ from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
 from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import Dtype, Schema, Text, count, validate
 from hwperf.basics.units import parse_elements
-from hwperf.basics.words import parse_shape
-from hwperf.calculators.roofline.model import Roofline
+from hwperf.basics.words import Keyword, parse_shape
+from hwperf.calculators.peak.model import matrix_peak, vector_peak
+from hwperf.calculators.roofline.model import Cost, Roofline
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.schema import Hardware
-from hwperf.model.cost import Cost, Rate
-from hwperf.model.rates import matrix_rate, vector_rate
 from hwperf.model.timer import Timer
+
+
+class Rate(Keyword):
+    """What an operation's speed is quoted in."""
+
+    FLOPS = "flops_per_s"
+    BYTES = "bytes_per_s"
+    BUS_BYTES = "bus_bytes_per_s"
+
+    def work(self, cost: Cost) -> float:
+        return cost.flops if self is Rate.FLOPS else cost.bytes
+
 
 TORCH = "torch"
 LIBRARY = "library"
@@ -161,7 +172,7 @@ class KernelProblem(Problem):
         return {"e": self.element_bytes, **dict(zip(self.SIZES.values(), self.sizes, strict=True))}
 
     def roofline(self, hw: Hardware, measured_time_s: float | None = None) -> Roofline:
-        rate = matrix_rate if self.UNIT is UnitKind.MATRIX else vector_rate
+        rate = matrix_peak if self.UNIT is UnitKind.MATRIX else vector_peak
         return Roofline(
             name=self.label,
             dtype=self.dtype,

@@ -11,7 +11,7 @@ from hwperf.report.document import Cells, Left, Page, Report, Row, Table
 
 
 def _share(term: Term, whole_s: float | None) -> float | None:
-    return whole_s and term.repeats * (term.estimate.time_s or 0) / whole_s
+    return whole_s and term.time_s / whole_s
 
 
 def _row(term: Term, whole_s: float | None) -> Row:
@@ -71,7 +71,7 @@ def report(totals: Sequence[Total]) -> Report:
     )
     page = Page(
         title=common_view.title(_("Operations"), estimates),
-        tables=[Table(headers, Cells(whole.terms, lambda term: _cells(term, whole_s)))],
+        blocks=[Table(headers, Cells(whole.terms, lambda term: _cells(term, whole_s)))],
         verdict=[_verdict(whole), *common_view.beyond_memory(estimates)],
         notes=common_view.trust_notes(estimates),
         explain=lambda: common_view.workings(estimates),
@@ -97,7 +97,7 @@ def list_report(estimates: Sequence[Estimate]) -> Report:
     by_chip = grouped(cases, lambda e: e.hardware).values()
     page = Page(
         title=_("Operations"),
-        tables=[Table(headers, Cells(estimates, _listed))],
+        blocks=[Table(headers, Cells(estimates, _listed))],
         notes=[note for own in by_chip for note in common_view.trust_notes(own)],
         explain=lambda: common_view.workings(cases),
     )

@@ -8,9 +8,8 @@ from hwperf.basics.files import make_folder, write_atomically
 from hwperf.basics.messages import _
 from hwperf.report import frames, latex
 from hwperf.report.cells import COLOURS, Share, tone_of
-from hwperf.report.document import Table
+from hwperf.report.document import Block, Listing, Page, Paragraph, Picture, Span, Table
 from hwperf.report.latex import escaped
-from hwperf.report.slides import Block, Listing, Paragraph, Picture, Slide, Span
 from hwperf.report.typeset import Notation, typeset
 from hwperf.report.working import Step, Working
 
@@ -110,7 +109,7 @@ def _block(block: Block, files: dict[Picture, str]) -> str:
     return _listing(block) if isinstance(block, Listing) else _paragraph(block)
 
 
-def _frame(frame: Slide, files: dict[Picture, str]) -> str:
+def _frame(frame: Page, files: dict[Picture, str]) -> str:
     title, blocks = escaped(frame.title), [_block(block, files) for block in frame.blocks]
     opening = rf"\begin{{frame}}[t]\frametitle{{{title}}}"
     if frame.is_cover:
@@ -129,7 +128,7 @@ def _document(body: str) -> str:
     return "\n".join([*head, r"\begin{document}", body, r"\end{document}", ""])
 
 
-def save_beamer(slides: Sequence[Slide], path: str) -> None:
+def save_beamer(slides: Sequence[Page], path: str) -> None:
     every, files = frames.frames_of(slides), {}
     folder = re.sub(r"[^\w-]", "-", Path(path).stem) + "-figures"  # a name that TeX can read
     for number, frame in enumerate(every, 1):

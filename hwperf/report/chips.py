@@ -6,10 +6,10 @@ from typing import Any
 from hwperf.basics.messages import N_, _, all_of, in_english, long_series, phrase, series
 from hwperf.basics.schema import Schema
 from hwperf.basics.units import format_quantity
+from hwperf.calculators.peak.model import matrix_peak
 from hwperf.hardware.parts import Buffer
 from hwperf.hardware.schema import FIELD_UNITS, Hardware
 from hwperf.model.constants import Basis, Constants
-from hwperf.model.rates import matrix_rate
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
 from hwperf.report.merging import facts_by_chip, merged
@@ -20,7 +20,7 @@ _SHOWN_APART = ("name", "sources", "unconfirmed", "schema_version")
 
 @in_english
 def _summary(hw: Hardware) -> Row:
-    peak = matrix_rate(hw, hw.matmul_dtype())
+    peak = matrix_peak(hw, hw.matmul_dtype())
     return {
         "hardware": hw.name,
         "architecture": hw.architecture,
@@ -57,7 +57,7 @@ def _list_cells(hw: Hardware, evidence: Row) -> list[str]:
     def marked(figure: str, *fields: str) -> str:
         return f"{figure}?" if hw.unconfirmed_among(*fields) else f"{figure} "
 
-    peak, error = matrix_rate(hw, hw.matmul_dtype()), evidence["mean_abs_error"]
+    peak, error = matrix_peak(hw, hw.matmul_dtype()), evidence["mean_abs_error"]
     kind = _(str(evidence["evidence"]))
     return [
         hw.name,
@@ -93,7 +93,7 @@ def list_report(chips: Mapping[Hardware, Sequence[Constants]]) -> Report:
     evidence = {hw: _evidence(by_family) for hw, by_family in chips.items()}
     table = Table(headers, [_list_cells(hw, evidence[hw]) for hw in chips])
     rows = [_summary(hw) | evidence[hw] for hw in chips]
-    return Report(rows, [Page(title=_("Chips"), tables=[table], notes=notes)])
+    return Report(rows, [Page(title=_("Chips"), blocks=[table], notes=notes)])
 
 
 def _leaves(section: Schema, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -136,7 +136,7 @@ def _figures(hw: Hardware) -> Report:
     if hw.sources:
         tables.append(facts(list(hw.sources.items()), _("Sources")))
     notes = terms.unconfirmed(hw, *hw.unconfirmed)
-    return Report([row], [Page(title=hw.name, tables=tables, notes=notes)])
+    return Report([row], [Page(title=hw.name, blocks=tables, notes=notes)])
 
 
 def show_report(chips: Sequence[Hardware]) -> Report:
@@ -151,7 +151,7 @@ def show_report(chips: Sequence[Hardware]) -> Report:
     ]
     page = Page(
         title=all_of(hw.name for hw in chips),
-        tables=[facts_by_chip([(page.chip, page.tables[0]) for page in each.pages]), *sources],
+        blocks=[facts_by_chip([(page.chip, page.tables[0]) for page in each.pages]), *sources],
         notes=each.notes,
     )
     return Report(each.rows, [page])

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import dropwhile
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from hwperf.report.working import Working
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -63,25 +65,93 @@ def facts(pairs: Sequence[Sequence[str]], caption: str = "") -> Table:
     return Table((Left(), Left()), pairs, caption)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Page:
-    """One screen. The `verdict` says what limits what, and `notes` how far to trust it.
+class Span(NamedTuple):
+    text: str
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
 
-    `listing` is text whose spacing matters, such as a timeline. `explain` is called only for
-    --explain, which puts its result in `working`. --brief keeps the table at `main`. Among the
-    pages of several chips, `chip` says whose it is.
+
+@dataclass(frozen=True)
+class Paragraph:
+    """An item of a list has a `marker`, and a `depth` from 1. A verdict stands out.
+
+    No empty line comes before one that `follows_on`.
     """
 
+    spans: Sequence[Span]
+    marker: str = ""
+    depth: int = 0
+    follows_on: bool = False
+    is_verdict: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(
+            filter(
+                None,
+                (self.marker.strip().replace("-", "•"), "".join(span.text for span in self.spans)),
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Listing:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`instead` is shown where there can be no picture, as on a terminal."""
+
+    draw: Draw
+    description: str
+    instead: Sequence["Block"]
+
+
+Block = Paragraph | Listing | Picture | Table | Working
+
+
+def plain(text: str, *, is_verdict: bool = False) -> Paragraph:
+    return Paragraph([Span(text)], is_verdict=is_verdict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """One screen of a command's answer, or one slide of a lesson. Every format renders these."""
+
     title: str
-    tables: Sequence[Table] = ()
-    main: int = 0
-    chip: str = ""
-    verdict: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    listing: Sequence[str] = ()
-    intro: Sequence[str] = ()
-    explain: Callable[[], Sequence[Working]] = tuple
-    working: Sequence[Working] = ()
+    blocks: Sequence[Block] = ()
+    verdict: Sequence[str] = ()  # sentences under the blocks, which say what limits what
+    notes: Sequence[str] = ()  # footnotes, which say how far the figures can be trusted
+    explain: Callable[[], Sequence[Working]] = tuple  # called only for --explain
+    main: int = 0  # the index of the table that --brief keeps
+    chip: str = ""  # the chip that this page is about, in a report on several
+    is_cover: bool = False  # whether this is a lesson's title slide
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
+
+    @property
+    def workings(self) -> list[Working]:
+        return [block for block in self.blocks if isinstance(block, Working)]
+
+    @property
+    def text_blocks(self) -> list[Paragraph | Listing | Table | Working]:
+        """The blocks for a format without pictures, where each picture's substitute is shown."""
+        blocks = (b.instead if isinstance(b, Picture) else [b] for b in self.blocks)
+        return [block for own in blocks for block in own if not isinstance(block, Picture)]
+
+    @property
+    def conclusions(self) -> list[str]:
+        """All the sentences that follow the first table or listing: the `notes` of the JSON."""
+        rest = dropwhile(lambda block: isinstance(block, Paragraph), self.text_blocks)
+        return [*(b.text for b in rest if isinstance(b, Paragraph)), *self.verdict, *self.notes]
+
+    def with_tables(self, tables: Sequence[Table]) -> "Page":
+        others = (block for block in self.blocks if not isinstance(block, Table))
+        return replace(self, blocks=[*tables, *others])
 
 
 @dataclass(frozen=True)
@@ -98,14 +168,15 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        return [line for page in self.pages for line in (*page.verdict, *page.notes)]
+        return [line for page in self.pages for line in page.conclusions]
 
     def with_notes(self, notes: Sequence[str]) -> "Report":
         *earlier, last = self.pages
         return replace(self, pages=(*earlier, replace(last, notes=[*last.notes, *notes])))
 
     def with_working(self) -> "Report":
-        return replace(self, pages=[replace(page, working=page.explain()) for page in self.pages])
+        pages = [replace(page, blocks=[*page.blocks, *page.explain()]) for page in self.pages]
+        return replace(self, pages=pages)
 
 
 def workings_of(pages: Sequence[Page]) -> list[Working]:

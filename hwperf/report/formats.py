@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hwperf.basics.messages import paragraph
-from hwperf.report.document import Page, Report, printable
+from hwperf.report.document import Listing, Page, Report, Table, printable
+from hwperf.report.working import Working
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&#!^]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^[-+=]")
 
@@ -18,7 +19,7 @@ def to_json(report: Report) -> str:
         | {"terms": {name: term[0] for name, term in step.terms.items()}}
         | {"value": step.value, "unit": step.unit}
         for page in report.pages
-        for working in page.working
+        for working in page.workings
         for step in working.steps
     ]
     whole = {"rows": report.rows, "notes": report.notes, **report.details}
@@ -48,21 +49,24 @@ def _md(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", printable(text))
 
 
-def _markdown_blocks(page: Page) -> Iterator[str]:
+def _markdown_parts(page: Page) -> Iterator[str]:
     yield f"### {_md(page.title)}"
-    yield from map(_md, page.intro)
-    for table in page.tables:
-        yield f"**{_md(table.caption)}**" if table.caption else ""
-        rule = [":--" if left else "--:" for left in table.left]
-        rows = [map(_md, table.flat_headers), rule, *(map(_md, row) for row in table.cells)]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    yield "\n".join(f"    {printable(line)}" for line in page.listing)
-    for working in page.working:
-        yield f"**{_md(working.title)}**"
-        yield "\n".join(f"1. {_md(line)}" for line in working.text)
+    for block in page.text_blocks:
+        if isinstance(block, Table):
+            yield f"**{_md(block.caption)}**" if block.caption else ""
+            rule = [":--" if left else "--:" for left in block.left]
+            rows = [map(_md, block.flat_headers), rule, *(map(_md, row) for row in block.cells)]
+            yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        elif isinstance(block, Listing):
+            yield "\n".join(f"    {printable(line)}" for line in block.lines)
+        elif isinstance(block, Working):
+            yield f"**{_md(block.title)}**"
+            yield "\n".join(f"1. {_md(line)}" for line in block.text)
+        else:
+            yield _md(block.text)
     yield paragraph(*map(_md, page.verdict))
     yield "\n".join(f"- {_md(note)}" for note in page.notes)
 
 
 def to_markdown(pages: Sequence[Page]) -> str:
-    return "\n\n".join(block for page in pages for block in _markdown_blocks(page) if block) + "\n"
+    return "\n\n".join(part for page in pages for part in _markdown_parts(page) if part) + "\n"

@@ -11,9 +11,8 @@ from rich.cells import cell_len
 
 from hwperf.basics.errors import InputError
 from hwperf.report import image
-from hwperf.report.document import Table
+from hwperf.report.document import Block, Listing, Page, Paragraph, Picture, Table
 from hwperf.report.pagination import paginated
-from hwperf.report.slides import Block, Listing, Paragraph, Picture, Slide
 from hwperf.report.working import Step, Working
 
 _LINES, _COLUMNS = 17, 100
@@ -50,12 +49,12 @@ def _drawable(block: Block) -> Sequence[Block]:
     return [block]
 
 
-def frames_of(slides: Sequence[Slide]) -> list[Slide]:
+def frames_of(slides: Sequence[Page]) -> list[Page]:
     usable = [replace(s, blocks=[b for each in s.blocks for b in _drawable(each)]) for s in slides]
     return paginated(usable, _height, _LINES)
 
 
-def picture_file(picture: Picture, frame: Slide, form: str) -> bytes:
+def picture_file(picture: Picture, frame: Page, form: str) -> bytes:
     """It takes the room that the frame's other blocks leave."""
     others = sum(_height(block) for block in frame.blocks if block is not picture)
     size = _PICTURE_INCHES, _INCHES_A_LINE * (_LINES - others)

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hwperf.report import frames, html_page
-from hwperf.report.document import Table
+from hwperf.report.document import Block, Listing, Page, Paragraph, Span, Table
 from hwperf.report.html_page import escaped, tag
-from hwperf.report.slides import Block, Listing, Paragraph, Slide, Span
 from hwperf.report.typeset import Notation, typeset
 from hwperf.report.working import Step, Working
 
@@ -46,7 +45,7 @@ def _step(step: Step) -> str:
     return f"{name}<div>= {formula}</div><div></div><div>= {rest}</div>"
 
 
-def _block(block: Block, frame: Slide) -> str:
+def _block(block: Block, frame: Page) -> str:
     if isinstance(block, Paragraph):
         return _paragraph(block)
     if isinstance(block, Table):
@@ -60,7 +59,7 @@ def _block(block: Block, frame: Slide) -> str:
     return f"<figure>{html_page.image_of(svg, 'svg+xml', block.description)}</figure>"
 
 
-def _section(frame: Slide, footer: str, place: str) -> str:
+def _section(frame: Page, footer: str, place: str) -> str:
     heading = tag("h1" if frame.is_cover else "h2", frame.title)
     body = "\n".join(_block(block, frame) for block in frame.blocks)
     kind = "slide cover" if frame.is_cover else "slide"
@@ -68,7 +67,7 @@ def _section(frame: Slide, footer: str, place: str) -> str:
     return f'<section class="{kind}"><div class="body">{heading}\n{body}</div>{foot}</section>'
 
 
-def to_html_deck(slides: Sequence[Slide]) -> str:
+def to_html_deck(slides: Sequence[Page]) -> str:
     style, script = (
         Path(__file__).with_name(name).read_text("utf-8") for name in ("deck.css", "deck.js")
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hwperf.basics.messages import language, paragraph
 from hwperf.report.cells import COLOURS, Share, Tone, tone_of
-from hwperf.report.document import Page, Table, printable
+from hwperf.report.document import Listing, Page, Table, printable
 from hwperf.report.working import Working
 
 _STYLE = (
@@ -69,18 +69,21 @@ def image_of(contents: bytes, media_type: str, description: str) -> str:
     return f'<img src="{source}" alt="{escaped(description)}" style="max-width:100%">'
 
 
-def _blocks(page: Page) -> Iterator[str]:
+def _parts(page: Page) -> Iterator[str]:
     yield tag("h3", page.title)
-    yield from (tag("p", words) for words in page.intro)
-    yield from map(table_of, page.tables)
-    yield listing_of(page.listing)
-    yield from map(working_of, page.working)
+    for block in page.text_blocks:
+        if isinstance(block, Table):
+            yield table_of(block)
+        elif isinstance(block, Listing):
+            yield listing_of(block.lines)
+        else:
+            yield working_of(block) if isinstance(block, Working) else tag("p", block.text)
     yield tag("p", paragraph(*page.verdict)) if page.verdict else ""
     yield _list("ul", page.notes)
 
 
 def to_html(pages: Sequence[Page]) -> str:
-    return "\n".join(block for page in pages for block in _blocks(page) if block)
+    return "\n".join(part for page in pages for part in _parts(page) if part)
 
 
 def document(title: str, style: str, body: str) -> str:

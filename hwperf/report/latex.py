@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from hwperf.basics.messages import _, paragraph
-from hwperf.report.document import Page, Table, printable
+from hwperf.report.document import Listing, Page, Table, printable
+from hwperf.report.working import Working
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -57,26 +58,28 @@ def _latex_list(kind: str, items: Sequence[str]) -> str:
     return f"\\begin{{{kind}}}\n{body}\\end{{{kind}}}" if items else ""
 
 
-def _latex_blocks(page: Page) -> Iterator[str]:
+def _parts(page: Page) -> Iterator[str]:
     yield rf"\par\medskip\noindent\textbf{{{escaped(page.title)}}}\medskip"
-    yield from (rf"\noindent {escaped(words)}\medskip" for words in page.intro)
-    for table in page.tables:
-        yield table.caption and rf"\noindent\emph{{{escaped(table.caption)}}}"
-        yield from _tabulars(table)
-    lines = "\\\\\n".join(
-        r"\mbox{" + escaped(line).replace(" ", "~") + "}" for line in page.listing
-    )
-    yield lines and rf"\noindent{{\scriptsize\ttfamily {lines}}}\medskip"
-    for working in page.working:
-        yield rf"\noindent\emph{{{escaped(working.title)}}}"
-        yield _latex_list("enumerate", working.text)
+    for block in page.text_blocks:
+        if isinstance(block, Table):
+            yield block.caption and rf"\noindent\emph{{{escaped(block.caption)}}}"
+            yield from _tabulars(block)
+        elif isinstance(block, Listing):
+            boxes = (r"\mbox{" + escaped(line).replace(" ", "~") + "}" for line in block.lines)
+            lines = "\\\\\n".join(boxes)
+            yield lines and rf"\noindent{{\scriptsize\ttfamily {lines}}}\medskip"
+        elif isinstance(block, Working):
+            yield rf"\noindent\emph{{{escaped(block.title)}}}"
+            yield _latex_list("enumerate", block.text)
+        else:
+            yield rf"\noindent {escaped(block.text)}\medskip"
     yield rf"\noindent {escaped(paragraph(*page.verdict))}" if page.verdict else ""
     yield _latex_list("itemize", page.notes)
 
 
 def to_latex(pages: Sequence[Page]) -> str:
     """A fragment for `\\input`, which needs no package."""
-    text = "\n\n".join(block for page in pages for block in _latex_blocks(page) if block) + "\n"
+    text = "\n\n".join(part for page in pages for part in _parts(page) if part) + "\n"
     if has_non_latin(text):
         advice = _("Holds non-Latin text: use XeLaTeX or LuaLaTeX with a font for it.")
         return f"% {advice}\n{text}"

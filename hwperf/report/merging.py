@@ -84,7 +84,7 @@ def side_by_side(pages: Sequence[Page]) -> Sequence[Page]:
     ]
     whole = Page(
         title=pages[0].title.replace(chips[0], all_of(chips)),
-        tables=[(_rows_by_chip if any(first.headers) else facts_by_chip)(tables)],
+        blocks=[(_rows_by_chip if any(first.headers) else facts_by_chip)(tables)],
         verdict=verdict,
         notes=distinct(note for page in pages for note in page.notes),
         explain=partial(workings_of, pages),

@@ -71,8 +71,8 @@ def print_report(report: Report, form: Format) -> None:
     elif form is Format.CSV:  # rows alone, so that the file stays a table
         sys.stdout.write(formats.to_csv(report))
         for page in report.pages:
-            if page.working:
-                _print_pages([Page(title=page.title, working=page.working)], sys.stderr)
+            if page.workings:
+                _print_pages([Page(title=page.title, blocks=page.workings)], sys.stderr)
         for note in report.notes:
             warn(note)
     else:

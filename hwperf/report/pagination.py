@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from hwperf.basics.messages import _
-from hwperf.report.document import Table
-from hwperf.report.slides import Block, Listing, Slide
+from hwperf.report.document import Block, Listing, Page, Table
 from hwperf.report.working import Working
 
 Height = Callable[[Block], float]
@@ -54,7 +53,7 @@ def _screens(blocks: Sequence[Block], height_of: Height, room: float) -> list[li
     return screens
 
 
-def numbered(slides: Sequence[Slide]) -> list[Slide]:
+def numbered(slides: Sequence[Page]) -> list[Page]:
     """Slides in a row that share a title say which of them they are."""
     found = []
     for title, group in groupby(slides, lambda slide: slide.title):
@@ -65,7 +64,7 @@ def numbered(slides: Sequence[Slide]) -> list[Slide]:
     return found
 
 
-def paginated(slides: Sequence[Slide], height_of: Height, room: float) -> list[Slide]:
+def paginated(slides: Sequence[Page], height_of: Height, room: float) -> list[Page]:
     cut = [
         replace(slide, blocks=blocks)
         for slide in slides

@@ -56,8 +56,8 @@ class Reportable(ABC):
 
     def explain(self) -> Printed:
         """What --explain adds."""
-        pages = self.report().with_working().pages
-        return Printed([Page(title=page.title, working=page.working) for page in pages])
+        pages = self.report().pages
+        return Printed([Page(title=page.title, blocks=page.explain()) for page in pages])
 
     def _repr_html_(self) -> str:
         from hwperf.report.notebook import to_cell
@@ -92,7 +92,7 @@ class Results(tuple[R, ...], Reportable):
         whole = merged(reports)
         if len(reports) == 1:
             return whole
-        pages = side_by_side([replace(page, tables=page.tables[:1]) for page in whole.pages])
+        pages = side_by_side([page.with_tables(page.tables[:1]) for page in whole.pages])
         return replace(whole, pages=pages) if len(pages) == 1 else whole
 
 

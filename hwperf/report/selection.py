@@ -97,11 +97,11 @@ class Selection:
     def for_people(self, report: Report) -> Report:
         pages = list(report.pages)
         if self.brief or self.table or self.rows or self.columns:
-            pages = [replace(page, tables=self._main(page), main=0) for page in pages]
+            pages = [replace(page.with_tables(self._main(page)), main=0) for page in pages]
         if self.brief:
-            pages = list(side_by_side([replace(page, notes=(), listing=()) for page in pages]))
+            pages = list(side_by_side([replace(p, blocks=p.tables, notes=()) for p in pages]))
         if self.rows or self.columns:
-            pages = [replace(page, tables=self._cut(page.tables)) for page in pages]
+            pages = [page.with_tables(self._cut(page.tables)) for page in pages]
         if self.title is not None:
             pages[0] = replace(pages[0], title=self.title)
         return replace(report, pages=pages)

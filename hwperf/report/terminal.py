@@ -5,20 +5,23 @@ from itertools import pairwise
 
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
+from rich.padding import Padding
 from rich.segment import Segment
+from rich.style import Style
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from hwperf.report import terminal_table
-from hwperf.report.document import Page
+from hwperf.report.document import Block, Listing, Page, Paragraph, Table, printable
 from hwperf.report.terminal_table import text_of
 from hwperf.report.working import Working
+from hwperf.report.wrapping import breaks
 
 Line = list[Segment]
 _PROSE_WIDTH = 120
 
 
-def hanging(lines: Sequence[tuple[str, str]], room: int, style: str = "") -> RichTable:
+def _hanging(lines: Sequence[tuple[str, str]], room: int, style: str = "") -> RichTable:
     """Lines that wrap under themselves, each after its lead."""
     grid = RichTable.grid(padding=(0, 1))
     width = max(10, room - max(cell_len(line[0]) for line in lines) - 1)
@@ -32,7 +35,7 @@ def hanging(lines: Sequence[tuple[str, str]], room: int, style: str = "") -> Ric
     return grid
 
 
-def working_renderables(working: Working, room: int) -> Iterator[RenderableType]:
+def _working(working: Working, room: int) -> Iterator[RenderableType]:
     names = (cell_len(step.shown_name) for step in working.steps)
     lines, indent = [], 5 + max((width for width in names if width <= room // 3), default=0)
     for step in working.steps:
@@ -44,25 +47,8 @@ def working_renderables(working: Working, room: int) -> Iterator[RenderableType]
             lines.append((f"  {step.shown_name} =", formula))
         parted = numbers != result and cell_len(last) > room - indent
         lines += [("=", numbers), ("=", result)] if parted else [("=", last)]
-    yield from (Text(), text_of(working.title, room, "bold"), hanging(lines, room, "bold"))
+    yield from (Text(), text_of(working.title, room, "bold"), _hanging(lines, room, "bold"))
     yield from (text_of(line, room) for line in working.legend)
-
-
-def renderables(page: Page, width: int) -> Iterator[RenderableType]:
-    prose = min(width, _PROSE_WIDTH)
-    yield text_of(page.title, width, "bold underline")
-    for words in page.intro:
-        yield from (Text(), text_of(words, width))
-    for table in page.tables:
-        yield from terminal_table.renderables(table, width)
-    if page.listing:
-        yield from (Text(), *(text_of(line, width) for line in page.listing))
-    for working in page.working:
-        yield from working_renderables(working, prose)
-    if page.verdict:
-        yield from (Text(), *(text_of(sentence, width, "bold") for sentence in page.verdict))
-    if page.notes:
-        yield from (Text(), hanging([("-", note) for note in page.notes], prose))
 
 
 def _trimmed(line: Line) -> Line:
@@ -77,3 +63,40 @@ def lines_of(parts: Iterable[RenderableType], width: int) -> Iterator[Line]:
     options.encoding = "utf-8"
     for part in parts:
         yield from map(_trimmed, console.render_lines(part, options, pad=False))
+
+
+def _prose(paragraph: Paragraph, width: int) -> RenderableType:
+    lead = "  " * (paragraph.depth - 1) + paragraph.marker.ljust(2) if paragraph.depth else ""
+    lead += " " * (len(paragraph.marker) > 1)
+    text = Text(style="bold" if paragraph.is_verdict else "", overflow="fold")
+    for span in paragraph.spans:
+        text.append(printable(span.text), Style(bold=span.bold or None, italic=span.italic))
+    text = Text("\n").join(text.divide(breaks(text.plain, width - len(lead))))
+    grid = RichTable.grid()
+    grid.add_column(width=len(lead))
+    grid.add_column(overflow="fold")
+    grid.add_row(Text(lead), text)
+    return grid if lead else text
+
+
+def block_renderables(block: Block, width: int) -> Iterator[RenderableType]:
+    """Each block starts with an empty line, unless it follows on."""
+    if isinstance(block, Table):
+        yield from terminal_table.renderables(block, width)
+    elif isinstance(block, Working):
+        yield from _working(block, min(width, _PROSE_WIDTH))
+    elif isinstance(block, Listing):
+        yield from (Text(), *(text_of(line, width) for line in block.lines))
+    elif isinstance(block, Paragraph):
+        yield Padding(_prose(block, width), (0 if block.follows_on else 1, 0, 0, 0))
+
+
+def renderables(page: Page, width: int) -> Iterator[RenderableType]:
+    yield text_of(page.title, width, "bold underline")
+    for block in page.text_blocks:
+        yield from block_renderables(block, width)
+    if page.verdict:
+        yield from (Text(), *(text_of(sentence, width, "bold") for sentence in page.verdict))
+    if page.notes:
+        yield Text()
+        yield _hanging([("-", note) for note in page.notes], min(width, _PROSE_WIDTH))

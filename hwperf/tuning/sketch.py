@@ -6,6 +6,7 @@ Arrays have a row for each guess and a column for each configuration, or broadca
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from enum import Enum
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from hwperf.calculators.tile.resources import register_cap
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, vector
+from hwperf.model.occupancy import occupancy
 from hwperf.model.waves import Grid, Traffic, time_waves
 
 _ROUND_TRIP_OPERATIONS = 16  # a store and a load, each as slow as eight operations
@@ -64,15 +66,13 @@ def _most_registers(hw: Hardware, warps: Array) -> Array:
 
 
 def _resident(hw: Hardware, warps: Array, registers: Array, shared_bytes: Array) -> Array:
-    """A coarser `model.occupancy`, for arrays: it has no register partitions or shared granules."""
-    if (limits := hw.threads) is None:
+    """Returns the blocks that one core holds at once, and at least 1."""
+    if hw.threads is None:
         return np.ones_like(shared_bytes)
-    granules = np.ceil(np.round(registers) * limits.warp_size / limits.register_granule)
-    by_registers = limits.registers_per_core / (granules * limits.register_granule * warps)
-    by_shared = hw.shared.capacity / np.maximum(1, shared_bytes + hw.shared.reserved)
-    by_slots = np.minimum(limits.warps_per_core / warps, limits.blocks_per_core)
-    resident: Array = np.floor(np.minimum(np.minimum(by_registers, by_shared), by_slots))
-    return np.maximum(1, resident)
+    needs = (warps * hw.warp_size, registers, shared_bytes)
+    whole_numbers = (np.maximum(1, np.round(need)).astype(int) for need in needs)
+    limits = occupancy(hw.threads, hw.shared, *whole_numbers).limits
+    return np.asarray(np.maximum(1, reduce(np.minimum, limits.values())))
 
 
 def times_s(sketch: Sketch, shared_bytes: Array, registers: Array, is_compiled: Array) -> Array:

@@ -107,7 +107,7 @@ def _page(t: Tuning) -> Page:
     cells = [_cells(t, names, number, trial) for number, trial in enumerate(t.trials, start=1)]
     return Page(
         title=_("Autotuning {kernel}({key})", kernel=t.kernel, key=_assignments(t.key)),
-        tables=[Table(headers, cells)],
+        blocks=[Table(headers, cells)],
         verdict=_verdict(t, names),
         notes=_notes(t, names),
     )

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from hwperf.calculators.roofline.model import Cost
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Constants, Values
-from hwperf.model.cost import Cost
 from hwperf.model.power import Consumer, Power, counts_on_chip, settled_joules
 from hwperf.report.result import Result
 

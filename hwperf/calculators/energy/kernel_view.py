@@ -126,7 +126,7 @@ def _report_one(e: KernelEnergy) -> Report:
         notes.append(measured)
     page = Page(
         title=_title(e),
-        tables=_tables(e),
+        blocks=_tables(e),
         verdict=_verdict(e),
         notes=notes,
         explain=lambda: [_working(e)],

@@ -160,7 +160,7 @@ def report(results: Sequence[InstructionEnergy]) -> Report:
     ordered = sorted(results, key=lambda e: e.instruction.generation)
     page = Page(
         title=_("Energy of one FMA at {node} ({chip})", node=node.name, chip=hw.name),
-        tables=[_table(ordered), _parts_table(ordered)],
+        blocks=[_table(ordered), _parts_table(ordered)],
         verdict=_verdict(results) + _priced_as_registers(ordered),
         notes=_notes(results),
         explain=lambda: [_working(e) for e in ordered],

@@ -198,7 +198,7 @@ def _page_with_warps(x: Launch, o: Occupancy, limits: Threads) -> Page:
     )
     return Page(
         title=_("Launch on {chip}", chip=x.hardware.name),
-        tables=[facts(pairs), _index_table(x), _limits_table(x, o, limits)],
+        blocks=[facts(pairs), _index_table(x), _limits_table(x, o, limits)],
         main=2,
         verdict=[] if x.broken_limits else _verdict(x, o),
         notes=[given],
@@ -230,7 +230,7 @@ def _page_with_programs(x: Launch, buffer: Buffer) -> Page:
         ),
     ]
     title = _("Launch on {chip}", chip=hw.name)
-    return Page(title=title, tables=[facts(pairs)], verdict=[verdict], notes=notes)
+    return Page(title=title, blocks=[facts(pairs)], verdict=[verdict], notes=notes)
 
 
 def _refusal(x: Launch) -> str:
@@ -254,7 +254,7 @@ def _report_one(x: Launch) -> Report:
         assert hw.vector_buffer is not None  # the schema asks for one or the other
         page = _page_with_programs(x, hw.vector_buffer)
     if x.broken_limits:
-        page = replace(page, tables=page.tables[:1], main=0, verdict=[_refusal(x), *page.verdict])
+        page = replace(page, blocks=page.tables[:1], main=0, verdict=[_refusal(x), *page.verdict])
     notes = [*page.notes, *terms.unconfirmed(hw, "threads", "shared.capacity", "cores")]
     page = replace(page, notes=notes, explain=lambda: [working(x)])
     return Report([_row(x)], [page], partial(occupancy_over_registers, x))

@@ -204,7 +204,7 @@ def report(peaks: Sequence[Peak]) -> Report:
     chips = list(grouped(peaks, lambda p: p.hardware).values())
     page = Page(
         title=_("Peak rates of {chips}", chips=all_of(chip[0].hardware.name for chip in chips)),
-        tables=[_derivation(peaks)] if len(chips) == 1 and len(peaks) > 1 else _side_by_side(chips),
+        blocks=[_derivation(peaks)] if len(chips) == 1 and len(peaks) > 1 else _side_by_side(chips),
         verdict=_verdict(chips),
         notes=distinct(note for p in peaks for note in _notes(p)),
         explain=lambda: [_working(p) for p in peaks],

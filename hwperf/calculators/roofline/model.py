@@ -1,16 +1,33 @@
 """The datasheet bound: the slower of computing and of moving each byte once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hwperf.basics.words import Keyword
-from hwperf.calculators.peak.model import peaks
+from hwperf.calculators.peak.model import Peak, peaks
 from hwperf.hardware.schema import Hardware
-from hwperf.model.cost import Cost
 from hwperf.model.limiter import Limiter
-from hwperf.model.rates import UnitRate
 from hwperf.report.result import Result
 
 LEVELS = (Limiter.DRAM, Limiter.L2, Limiter.SHARED)
+
+
+class Formulas(NamedTuple):
+    """How a cost was counted, for --explain: two expressions over `terms`."""
+
+    flops: str
+    bytes: str
+    terms: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """FLOPs, and the bytes that must be moved at least once."""
+
+    flops: float
+    bytes: float
+    formulas: Formulas | None = None
 
 
 class Bound(Keyword):
@@ -22,7 +39,7 @@ class Bound(Keyword):
 class Ridge:
     """The intensity at which one memory level just feeds one unit."""
 
-    peak: UnitRate
+    peak: Peak
     level: Limiter
 
     @property
@@ -48,7 +65,7 @@ class Roofline(Result):
     name: str
     dtype: str
     cost: Cost
-    peak: UnitRate
+    peak: Peak
     measured_time_s: float | None = None
     note: str = ""  # a message
 

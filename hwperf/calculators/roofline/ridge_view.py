@@ -101,7 +101,7 @@ def ridge_report(ridges: Sequence[Ridge], measured: Sequence[Cloud] = ()) -> Rep
     chips = grouped(ridges, lambda r: r.peak.hardware)
     page = Page(
         title=_("Ridge points of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
-        tables=[_table(hw, own) for hw, own in chips.items()],
+        blocks=[_table(hw, own) for hw, own in chips.items()],
         verdict=[_verdict(hw, own) for hw, own in chips.items()],
         notes=unconfirmed(ridges),
         explain=lambda: [_working(r) for r in ridges],

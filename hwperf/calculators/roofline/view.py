@@ -120,7 +120,7 @@ def report(results: Sequence[Roofline], measured: Sequence[Cloud] = ()) -> Repor
     own_notes = [_(note) for note in distinct(r.note for r in results) if note]
     page = Page(
         title=_("Roofline of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
-        tables=[_table(own, hw.name if len(chips) > 1 else "") for hw, own in chips.items()],
+        blocks=[_table(own, hw.name if len(chips) > 1 else "") for hw, own in chips.items()],
         verdict=[_verdict(r) for r in results],
         notes=[*warnings(results), scope, *own_notes, *unconfirmed(ridges)],
         explain=lambda: [_working(r) for r in results],

@@ -114,7 +114,7 @@ def report(tiles: Sequence[AttentionTileAnalysis]) -> Report:
     )
     page = Page(
         title=title,
-        tables=[_table(tiles)],
+        blocks=[_table(tiles)],
         verdict=[line for t in tiles for line in _verdict(t)],
         notes=notes,
         explain=lambda: [_working(t) for t in tiles],

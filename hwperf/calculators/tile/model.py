@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.calculators.peak.model import Peak, matrix_peak
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import CHECKED_DTYPES, CHECKED_TARGETS, Resources, resources
 from hwperf.hardware.schema import Hardware
-from hwperf.model.rates import UnitRate, matrix_rate
 from hwperf.report.result import Result
 
 _MOST_NEAREST = 3
@@ -24,8 +24,8 @@ class TileAnalysis(Result):
     nearest: tuple[TileConfig, ...]  # that fit, if this one does not
 
     @property
-    def peak(self) -> UnitRate:
-        return matrix_rate(self.hardware, self.dtype)
+    def peak(self) -> Peak:
+        return matrix_peak(self.hardware, self.dtype)
 
     @property
     def checked(self) -> bool:

@@ -168,7 +168,7 @@ def report(tiles: Sequence[TileAnalysis]) -> Report:
     notes += terms.unconfirmed(hw, "dram.bandwidth", "shared", "accumulator")
     page = Page(
         title=_("Tiles on {chip}, {dtype}", chip=hw.name, dtype=first.dtype),
-        tables=[_feeding_table(tiles), _fitting_table(tiles)],
+        blocks=[_feeding_table(tiles), _fitting_table(tiles)],
         verdict=verdict(tiles),
         notes=notes,
         explain=lambda: [_working(t) for t in tiles],

@@ -7,9 +7,8 @@ from hwperf.basics.groups import distinct
 from hwperf.basics.messages import N_, _
 from hwperf.basics.units import format_count, format_quantity
 from hwperf.evaluate.compare import Comparison
-from hwperf.model.cost import Rate
 from hwperf.ops.measurement import Measurement
-from hwperf.ops.problem import TORCH, TRITON, TUNED_TRITON
+from hwperf.ops.problem import TORCH, TRITON, TUNED_TRITON, Rate
 from hwperf.ops.registry import operation
 
 Speeds = list[tuple[Measurement, float]]

@@ -13,8 +13,7 @@ from hwperf.evaluate.views import findings, plots
 from hwperf.evaluate.views.findings import provider_of, speeds_over
 from hwperf.hardware.schema import Hardware
 from hwperf.measure.sample import Sample
-from hwperf.model.cost import Rate
-from hwperf.ops.problem import TRITON, TUNED_TRITON
+from hwperf.ops.problem import TRITON, TUNED_TRITON, Rate
 from hwperf.report import terms, trust, words
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.views import chosen_table_for
@@ -173,7 +172,7 @@ def report(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> Re
     groups, name = grouped(rows, _caption), label(recording, hw)
     page = Page(
         title=_("{recording}, beside the model of {chip}", recording=name, chip=hw.name),
-        tables=[table for caption, own in groups.items() for table in _tables(own, caption)],
+        blocks=[table for caption, own in groups.items() for table in _tables(own, caption)],
         verdict=findings.verdict(list(groups.values())) if rows else [_("No size was run.")],
         notes=_notes(recording, hw, rows),
     )
@@ -200,4 +199,4 @@ def catalogue_report(recordings: dict[str, Recording]) -> Report:
     ]
     table = Table((Left(_("Name")), Left(_("Device")), Left(_("Date")), _("Rows")), cells)
     note = _("`hwperf replay NAME` shows one.")
-    return Report(rows, [Page(title=_("Shipped recordings"), tables=[table], notes=[note])])
+    return Report(rows, [Page(title=_("Shipped recordings"), blocks=[table], notes=[note])])

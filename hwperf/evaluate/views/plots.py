@@ -10,8 +10,8 @@ from hwperf.basics.groups import grouped, map_by_group
 from hwperf.basics.messages import N_, _
 from hwperf.evaluate.compare import Comparison
 from hwperf.evaluate.views.findings import provider_of
-from hwperf.model.cost import Rate
 from hwperf.ops.panel import Panel
+from hwperf.ops.problem import Rate
 from hwperf.ops.registry import operation
 from hwperf.report import canvas, words
 from hwperf.views import panels_for

@@ -132,7 +132,7 @@ def report(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence
     lines, keys = _picks(rows)
     page = Page(
         title=title,
-        tables=[_scores_table(groups, overall), _worst_table(worst)],
+        blocks=[_scores_table(groups, overall), _worst_table(worst)],
         verdict=[_verdict(overall), *lines],
         notes=notes,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from hwperf.basics.messages import N_
+from hwperf.calculators.peak.model import Peak, matrix_peak, triton_peak
 from hwperf.calculators.tile.attention import as_attention_sees
 from hwperf.calculators.tile.resources import BrokenRule, Overflow
 from hwperf.hardware.parts import Backend, UnitKind
@@ -11,8 +12,7 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, each_case, stacked
 from hwperf.model.constants import Constants, Family, Values
 from hwperf.model.limiter import Limiter, largest
-from hwperf.model.power import POWER_LIMITED_SHARE, WARP_MMA_WEIGHT, Power, flop_weight
-from hwperf.model.rates import UnitRate, matrix_rate, triton_rate
+from hwperf.model.power import WARP_MMA_WEIGHT, Power, flop_weight, is_power_limited
 from hwperf.model.timer import Timer
 from hwperf.ops.attention import families
 from hwperf.ops.attention.plan import Plan, backend_for, plan_for, triton_resources, warp_mma_share
@@ -22,15 +22,17 @@ from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.operation import Predictor
 
 
-def _rate(hw: Hardware, case: AttentionCase) -> UnitRate:
+def _rate(hw: Hardware, case: AttentionCase) -> Peak:
     if case.implementation.tile:
-        return triton_rate(as_attention_sees(hw), case.problem.dtype)
-    return matrix_rate(hw, case.problem.dtype)
+        return triton_peak(as_attention_sees(hw), case.problem.dtype)
+    return matrix_peak(hw, case.problem.dtype)
 
 
 def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
     p, rate, cost = case.problem, _rate(hw, case), case.problem.cost()
-    weighted = cost.flops * flop_weight(rate) * (WARP_MMA_WEIGHT if plan.warp_mma else 1)
+    weighted = (
+        cost.flops * flop_weight(rate.unit, rate.dtype) * (WARP_MMA_WEIGHT if plan.warp_mma else 1)
+    )
     rate_share = min(1, warp_mma_share(hw)) if plan.warp_mma else 1
     # The backward pass gives each head's keys a gradient, and adds up those of a group afterwards.
     key_heads = (p.heads if p.group > 1 else 0) if p.backward else p.kv_heads
@@ -97,7 +99,7 @@ class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
         t = self.timing
         if self.obstacle:
             return Limiter.DOES_NOT_FIT
-        if t.power.lost_s > POWER_LIMITED_SHARE * t.time_s:
+        if is_power_limited(t.power):
             return Limiter.POWER
         pipe, tiled_s = largest(self.pipes), t.full_waves * t.wave_s + t.last_s
         loop = self.work.steps * self.pipes[pipe]

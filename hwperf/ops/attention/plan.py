@@ -12,12 +12,12 @@ from typing import NamedTuple
 from hwperf.basics.arithmetic import ceil_div, round_up
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
+from hwperf.calculators.peak.model import matrix_peak
 from hwperf.calculators.tile.attention import AttentionTile, attention_resources
 from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import Resources
 from hwperf.hardware.parts import Backend, Pipeline
 from hwperf.hardware.schema import Hardware
-from hwperf.model.rates import matrix_rate
 from hwperf.ops.attention.problem import Attention, AttentionCase, Phase
 
 _HOPPER_FLOPS_PER_CLOCK = 4096  # of an SM, in 16 bits
@@ -111,7 +111,7 @@ def warp_mma_share(hw: Hardware) -> float:
 
     mma.sync is no faster on a later chip, and keeps up with a matrix unit that was cut down.
     """
-    return _HOPPER_FLOPS_PER_CLOCK / matrix_rate(hw, hw.matmul_dtype()).flops_per_core_clock
+    return _HOPPER_FLOPS_PER_CLOCK / matrix_peak(hw, hw.matmul_dtype()).flops_per_core_clock
 
 
 def triton_resources(hw: Hardware, tile: AttentionTile, head_dim: int, dtype: str) -> Resources:

@@ -197,7 +197,7 @@ def report(estimates: Sequence[AttentionEstimate]) -> Report:
         tables = [_side_by_side(first), _facts(first.fused), *[inside] * first.fused.fits]
     page = Page(
         title=title,
-        tables=tables,
+        blocks=tables,
         verdict=verdict,
         notes=_notes(pairs),
         explain=lambda: [part for e in estimates for part in _working(e)],

@@ -11,10 +11,10 @@ from hwperf.basics.numerals import parse_count, tidy
 from hwperf.basics.schema import Text, count, parsed
 from hwperf.basics.units import format_bytes, parse_quantity
 from hwperf.basics.words import key_of
+from hwperf.calculators.roofline.model import Cost
 from hwperf.hardware.parts import Link
 from hwperf.hardware.schema import Hardware
-from hwperf.model.cost import Cost, Rate
-from hwperf.ops.problem import LIBRARY, Implementation, Problem
+from hwperf.ops.problem import LIBRARY, Implementation, Problem, Rate
 
 BRIDGE = "bridge"
 

@@ -133,7 +133,7 @@ def report(estimates: Sequence[CommEstimate]) -> Report:
     first = estimates[0]
     page = Page(
         title=title(words.capital(first.problem.op), first),
-        tables=[Table(headers, cells)],
+        blocks=[Table(headers, cells)],
         verdict=[_verdict(estimates[-1])],
         notes=notes(first),
         explain=lambda: [_working(e) for e in estimates],

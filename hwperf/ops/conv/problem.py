@@ -10,9 +10,9 @@ from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import Count, choice, count
 from hwperf.basics.words import Keyword
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.hardware.parts import UnitKind
-from hwperf.model.cost import Cost, Formulas, Rate
-from hwperf.ops.problem import Case, Implementation, KernelProblem
+from hwperf.ops.problem import Case, Implementation, KernelProblem, Rate
 
 
 class ImageLayout(Keyword):

@@ -1,6 +1,6 @@
 """The calibrated estimate of an elementwise kernel."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from hwperf.basics.arithmetic import ceil_div
@@ -8,9 +8,7 @@ from hwperf.basics.messages import N_
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, each_case, vector
 from hwperf.model.constants import KERNEL_CONSTANTS, Constants, Family, Values
-from hwperf.model.limiter import Limiter
-from hwperf.model.power import Power
-from hwperf.model.streams import Stream, StreamTiming, time_streams
+from hwperf.model.streams import Stream, time_streams
 from hwperf.model.timer import Timer
 from hwperf.ops.elementwise.blocks import WARPS, Obstacle, buffer_bytes, default_block, obstacles
 from hwperf.ops.elementwise.problem import (
@@ -20,8 +18,8 @@ from hwperf.ops.elementwise.problem import (
     ElementwiseCase,
     ElementwiseKernel,
 )
-from hwperf.ops.estimate import CaseEstimate
 from hwperf.ops.operation import Predictor
+from hwperf.ops.paced import StreamEstimate
 
 ELEMENTWISE = Family(
     name="elementwise",
@@ -47,10 +45,7 @@ def _launches(case: ElementwiseCase) -> int:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ElementwiseEstimate(CaseEstimate[Elementwise, ElementwiseKernel]):
-    stream: Stream[float] = field(repr=False)
-    timing: StreamTiming[float] = field(repr=False)
-
+class ElementwiseEstimate(StreamEstimate[Elementwise, ElementwiseKernel]):
     @cached_property
     def obstacles(self) -> list[Obstacle]:
         return obstacles(self.hardware, self.problem, self.case.implementation)
@@ -82,21 +77,6 @@ class ElementwiseEstimate(CaseEstimate[Elementwise, ElementwiseKernel]):
         if self.hardware.vector_buffer is None:
             return None
         return buffer_bytes(self.hardware, self.problem, self.case.implementation, self.block)
-
-    @property
-    def limiter(self) -> Limiter:
-        if self.obstacles:
-            return Limiter.DOES_NOT_FIT
-        return self.timing.limiter(self.bound_time_s)
-
-    @property
-    def parts_s(self) -> dict[str, float]:
-        t = self.timing
-        return {"launch": t.launch_s, "streaming": t.time_s - t.launch_s} if self.fits else {}
-
-    @property
-    def power(self) -> Power[float]:
-        return self.timing.power
 
 
 class ElementwisePredictor(Predictor[Elementwise, ElementwiseKernel]):

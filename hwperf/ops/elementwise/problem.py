@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 
 from hwperf.basics.schema import Count, Elements, Flag
 from hwperf.basics.units import format_count
-from hwperf.model.cost import Cost, Formulas
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.ops.problem import Case, Implementation, KernelProblem
 
 TENSORS = 3  # two inputs and an output

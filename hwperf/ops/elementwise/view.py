@@ -171,7 +171,7 @@ def report(estimates: Sequence[ElementwiseEstimate]) -> Report:
     notes += terms.unconfirmed(hw, "dram.bandwidth", "l2", "cores", "vector_buffer")
     page = Page(
         title=common_view.title(subject, estimates),
-        tables=tables,
+        blocks=tables,
         verdict=verdict + common_view.beyond_memory(estimates),
         notes=notes,
         explain=lambda: [part for e in estimates for part in working(e)],

@@ -8,9 +8,9 @@ from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import Count, Dtype
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.hardware.parts import UnitKind
-from hwperf.model.cost import Cost, Formulas, Rate
-from hwperf.ops.problem import Case, Implementation, KernelProblem
+from hwperf.ops.problem import Case, Implementation, KernelProblem, Rate
 
 
 class Experts(KernelProblem):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwperf.calculators.peak.model import Peak, matrix_peak, triton_peak
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import Resources, resources
@@ -14,7 +15,6 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, column
 from hwperf.model.constants import Family
 from hwperf.model.memory import LINE_BYTES
-from hwperf.model.rates import UnitRate, matrix_rate, triton_rate
 from hwperf.model.waves import Grid
 from hwperf.ops.matmul.families import (
     LIBRARY_FP32,
@@ -49,9 +49,9 @@ class Candidates(NamedTuple):
     grid: Grid[Array]
 
 
-def rate_of(hw: Hardware, case: MatmulCase) -> UnitRate:
+def rate_of(hw: Hardware, case: MatmulCase) -> Peak:
     """The unit that multiplies."""
-    return (triton_rate if case.implementation.tile else matrix_rate)(hw, case.problem.dtype)
+    return (triton_peak if case.implementation.tile else matrix_peak)(hw, case.problem.dtype)
 
 
 def library_tiles(hw: Hardware, family: Family) -> Tiles:

@@ -11,14 +11,15 @@ from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.basics.messages import N_
 from hwperf.basics.schema import Count, Dtype, Flag, choice, count
 from hwperf.basics.words import parse_shape
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.hardware.parts import UnitKind
-from hwperf.model.cost import Cost, Formulas, Rate
 from hwperf.ops.problem import (
     TRITON,
     TUNED_TRITON,
     Case,
     KernelProblem,
+    Rate,
     Side,
     Stages,
     TiledImplementation,

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hwperf.calculators.peak.model import Peak
 from hwperf.calculators.tile.resources import ACCUMULATOR_BYTES
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, column
 from hwperf.model.memory import LINE_BYTES
 from hwperf.model.power import flop_weight
-from hwperf.model.rates import UnitRate
 from hwperf.model.timer import Timer
 from hwperf.ops.matmul.problem import MatmulCase
 from hwperf.ops.matmul.tiling import Tiling
@@ -19,7 +19,7 @@ from hwperf.ops.matmul.tiling import Tiling
 class Products:
     """Each attribute has one row a case. `rates` are those of the units that multiply them."""
 
-    def __init__(self, cases: Sequence[MatmulCase], rates: Sequence[UnitRate]) -> None:
+    def __init__(self, cases: Sequence[MatmulCase], rates: Sequence[Peak]) -> None:
         problems = [case.problem for case in cases]
         self.batch = column(p.products for p in problems)
         self.m = column(p.rows for p in problems)
@@ -38,7 +38,7 @@ class Products:
         self.graph = column(case.timer.back_to_back for case in cases)
         self.sustained = column(case.timer is Timer.SUSTAINED for case in cases)
         self.flops_per_cycle = column(rate.flops_per_top_cycle for rate in rates)
-        self.flop_weight = column(map(flop_weight, rates))
+        self.flop_weight = column(flop_weight(rate.unit, rate.dtype) for rate in rates)
         self.on_matrix_unit = column(rate.unit is UnitKind.MATRIX for rate in rates)
 
     def tiling(

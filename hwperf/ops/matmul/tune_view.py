@@ -72,7 +72,7 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
     advice = _("Start with {tile}.", tile=with_settings(hw, best_tile))
     page = Page(
         title=common_view.title(subject, estimates),
-        tables=[table],
+        blocks=[table],
         verdict=[paragraph(advice, view.verdict(best))],
         notes=view.notes(estimates),
         explain=lambda: working(best),

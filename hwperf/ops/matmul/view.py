@@ -234,7 +234,7 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
         lines, draw = [verdict(first)], partial(sawtooth, first)
     page = Page(
         title=common_view.title(subject, estimates),
-        tables=tables,
+        blocks=tables,
         verdict=lines + common_view.beyond_memory(estimates),
         notes=notes(estimates),
         explain=lambda: [part for e in estimates for part in working(e)],

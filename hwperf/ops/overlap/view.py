@@ -9,7 +9,7 @@ from hwperf.ops.overlap import timeline
 from hwperf.ops.overlap.model import Overlap
 from hwperf.ops.overlap.pipeline import ON_LINK, Doing
 from hwperf.report import terms, trust, words
-from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report.document import Left, Listing, Page, Report, Row, Table, facts
 from hwperf.report.merging import merged
 from hwperf.report.working import Working
 
@@ -127,10 +127,9 @@ def _report_one(x: Overlap) -> Report:
     ]
     page = Page(
         title=comm_view.title(f"{x.pattern} {p} {p.dtype}", x.comm),
-        tables=[_facts(x), *_other_chunk_counts(x)],
+        blocks=[_facts(x), *_other_chunk_counts(x), Listing(timeline.listing(x))],
         verdict=[_verdict(x)],
         notes=notes,
-        listing=timeline.listing(x),
         explain=lambda: [_working(x)],
     )
     draw = partial(timeline.draw, x, page.title)

@@ -6,7 +6,7 @@ from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.schema import Dtype, Elements, choice, count
 from hwperf.basics.units import format_count
 from hwperf.basics.words import Keyword
-from hwperf.model.cost import Cost, Formulas
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.ops.problem import Case, Implementation, KernelProblem
 
 _MOST_INPUTS = 64

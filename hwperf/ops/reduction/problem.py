@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from hwperf.basics.schema import Elements, choice
 from hwperf.basics.words import Keyword
-from hwperf.model.cost import Cost, Formulas
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.ops.problem import Case, Implementation, KernelProblem
 
 

@@ -3,7 +3,7 @@
 from typing import ClassVar, NamedTuple
 
 from hwperf.basics.schema import Count
-from hwperf.model.cost import Cost, Formulas
+from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.ops.problem import Case, Implementation, KernelProblem
 
 

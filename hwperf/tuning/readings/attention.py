@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.calculators.peak.model import triton_peak
 from hwperf.calculators.tile.attention import AttentionTile, attention_resources
 from hwperf.calculators.tile.instruction import Instruction
 from hwperf.calculators.tile.resources import BrokenRule
 from hwperf.hardware.schema import Hardware
 from hwperf.model.arrays import Array, vector
 from hwperf.model.constants import Values
-from hwperf.model.rates import triton_rate
 from hwperf.model.waves import Grid, Traffic
 from hwperf.tuning.call import Call, Tensor
 from hwperf.tuning.dice import Dice
@@ -81,7 +81,7 @@ class _Guesses:
         return grid_of(
             blocks=call.blocks,
             resident=np.inf,
-            flops_per_cycle=triton_rate(hw, self.dtype).flops_per_top_cycle,
+            flops_per_cycle=triton_peak(hw, self.dtype).flops_per_top_cycle,
             steps=np.maximum(1, seen / keys),
             stages=self.stages,
             store_bytes=2 * rows * self.row_bytes,

@@ -13,12 +13,13 @@ from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
 from hwperf.ops.attention.problem import Attention, AttentionKernel
+from hwperf.ops.estimate import Term
 from hwperf.ops.problem import Case, Implementation, KernelProblem
 from hwperf.ops.registry import operation
 from hwperf.workloads.calls import norms, products, streams  # noqa: F401  (they register rules)
 from hwperf.workloads.calls.call import Call, Kind
 from hwperf.workloads.calls.rules import RULES, Rule
-from hwperf.workloads.pricing import Line, Priced, price
+from hwperf.workloads.pricing import SustainedTotal, price
 
 _GENERAL = {Kind.POINTWISE: streams.pointwise, Kind.REDUCTION: streams.reduce}
 _NEXT_BEST = {"tf32": "fp32", "bf16": "fp16", "fp8": "fp16", "int8": "fp16"}
@@ -49,8 +50,8 @@ def _kernel(hw: Hardware, problem: KernelProblem, name: str) -> Implementation:
 
 @dataclass(frozen=True)
 class PricedCalls:
-    whole: Priced
-    lines: Sequence[Sequence[Line]]  # for each call
+    whole: SustainedTotal
+    terms: Sequence[Sequence[Term]]  # for each call
 
 
 def _runnable(hw: Hardware, problems: Sequence[KernelProblem], told: set[str]) -> Iterator[Any]:
@@ -86,5 +87,5 @@ def price_calls(
         for problem in _runnable(hw, problems, told)
     ]
     whole = price(hw, cases, lookup, wall_s)
-    lines = iter(whole.lines)
-    return PricedCalls(whole, [list(islice(lines, len(piece[1]))) for piece in work])
+    terms = iter(whole.terms)
+    return PricedCalls(whole, [list(islice(terms, len(piece[1]))) for piece in work])

@@ -7,14 +7,14 @@ from functools import cached_property
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
+from hwperf.calculators.peak.model import matrix_peak
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
-from hwperf.model.rates import matrix_rate
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.llm.architecture import Architecture, GroupedHeads, Part
 from hwperf.workloads.llm.steps import Step
 from hwperf.workloads.llm.storage import Storage
-from hwperf.workloads.pricing import Priced, price
+from hwperf.workloads.pricing import SustainedTotal, price
 
 USABLE_SHARE = 0.9  # of the memory; the rest is for activations and the engine, as vLLM leaves it
 # Between steps, an engine reads the new tokens and prepares the batch. This is the median of what
@@ -110,7 +110,7 @@ class LlmEstimate(PrintedResult):
     def mean_context(self) -> int:
         return self.prompt + self.output // 2
 
-    def _priced(self, new: int, context: int) -> Priced:
+    def _priced(self, new: int, context: int) -> SustainedTotal:
         step = Step(
             hw=self.hardware,
             model=self.architecture,
@@ -124,11 +124,11 @@ class LlmEstimate(PrintedResult):
         return price(self.hardware, step.cases(), self.lookup, waiting_s=HOST_S_PER_STEP)
 
     @cached_property
-    def prefill(self) -> Priced:
+    def prefill(self) -> SustainedTotal:
         return self._priced(self.prompt, self.prompt)
 
     @cached_property
-    def decode(self) -> Priced:
+    def decode(self) -> SustainedTotal:
         return self._priced(1, self.mean_context)
 
     @property
@@ -158,7 +158,7 @@ class LlmEstimate(PrintedResult):
             dtype = self.storage.dtypes_on(hw, m.part)[0]
             read_s += layers * m.copies * self.storage.bytes_of(m) / hw.dram.bandwidth
             multiply_s += (
-                layers * m.used * 2 * m.inputs * m.outputs / matrix_rate(hw, dtype).flops_per_s
+                layers * m.used * 2 * m.inputs * m.outputs / matrix_peak(hw, dtype).flops_per_s
             )
         return read_s, multiply_s
 

@@ -7,6 +7,7 @@ from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import N_, _, all_of, paragraph, series
 from hwperf.basics.units import format_quantity
 from hwperf.model.limiter import Limiter
+from hwperf.ops.estimate import Term, main_limiter, time_of
 from hwperf.report import terms, words
 from hwperf.report.cells import with_best
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
@@ -14,7 +15,7 @@ from hwperf.workloads import lines_view
 from hwperf.workloads.llm.model import USABLE_SHARE, LlmEstimate
 from hwperf.workloads.llm.plot import throughput_over_latency
 from hwperf.workloads.llm.working import working
-from hwperf.workloads.pricing import Line, Priced, limiter_of, time_of
+from hwperf.workloads.pricing import SustainedTotal
 
 _SIZES = {
     "tp": N_("{count:,} ranks"),
@@ -29,14 +30,14 @@ def _case_keys(e: LlmEstimate) -> Row:
     return {"hardware": e.hardware.name, "model": e.name, **sizes}
 
 
-def _step_keys(name: str, step: Priced | None) -> Row:
+def _step_keys(name: str, step: SustainedTotal | None) -> Row:
     low, high = step.band_s if step else (None, None)
     return {
         f"{name}_time_s": step and step.time_s,
         f"{name}_time_low_s": low,
         f"{name}_time_high_s": high,
         f"{name}_bound_time_s": step and step.bound_time_s,
-        f"{name}_limiter": step and limiter_of(step.lines),
+        f"{name}_limiter": step and step.limiter,
     }
 
 
@@ -65,7 +66,7 @@ def _breakdown(e: LlmEstimate) -> list[Row]:
     steps = {"prefill": e.prefill, "decode": e.decode} if e.fits else {}
     rows = []
     for name, step in steps.items():
-        parts = [lines_view.row(line, step.time_s) for line in step.lines]
+        parts = [lines_view.row(line, step.time_s) for line in step.terms]
         host = {"label": "host", "time_s": step.waiting_s, "share": step.waiting_s / step.time_s}
         parts.append(dict.fromkeys(parts[0]) | host)
         rows += [{**_case_keys(e), "step": name, **part} for part in parts]
@@ -111,14 +112,14 @@ def _facts(e: LlmEstimate) -> Table:
 
 
 def _by_operation(e: LlmEstimate) -> Table:
-    def cells(lines: Sequence[Line], whole: Priced) -> list[str]:
-        time_s, limiter = time_of(lines), terms.limiter(e.hardware, limiter_of(lines))
+    def cells(kernels: Sequence[Term], whole: SustainedTotal) -> list[str]:
+        time_s, limiter = time_of(kernels), terms.limiter(e.hardware, main_limiter(kernels))
         return [words.seconds(time_s), words.share(time_s / whole.time_s), limiter]
 
-    def waiting(step: Priced) -> list[str]:
+    def waiting(step: SustainedTotal) -> list[str]:
         return [words.seconds(step.waiting_s), words.share(step.waiting_s / step.time_s), ""]
 
-    prefill, decode = (grouped(s.lines, lambda x: str(x.case.label)) for s in (e.prefill, e.decode))
+    prefill, decode = (grouped(s.terms, lambda x: str(x.case.label)) for s in (e.prefill, e.decode))
     order = sorted(decode, key=lambda label: -time_of(decode[label]))
     headers = (Left(_("Operation")), _("Prefill"), "", Left(), _("Decode"), "", Left())
     rows = [[_(x), *cells(prefill[x], e.prefill), *cells(decode[x], e.decode)] for x in order]
@@ -137,7 +138,7 @@ def _misfit(e: LlmEstimate) -> str:
 
 
 def _why(e: LlmEstimate) -> list[str]:
-    hw, limiter = e.hardware, limiter_of(e.decode.lines)
+    hw, limiter = e.hardware, e.decode.limiter
     cache_bytes = e.batch * e.cached_bytes * e.architecture.cached_tokens(e.mean_context)
     if limiter is Limiter.DRAM:
         pace = N_(
@@ -228,7 +229,7 @@ def _notes(estimates: Sequence[LlmEstimate]) -> list[str]:
     if longest and any(e.prompt + e.output > longest for e in estimates):
         notes.append(_("The model was made for contexts of up to {most:,} tokens.", most=longest))
     for hw, own in grouped((e for e in estimates if e.fits), lambda e: e.hardware).items():
-        lines = [line for e in own for step in (e.prefill, e.decode) for line in step.lines]
+        lines = [line for e in own for step in (e.prefill, e.decode) for line in step.terms]
         notes += lines_view.trust_notes(hw, lines)
     return notes
 
@@ -244,7 +245,7 @@ def report(estimates: Sequence[LlmEstimate]) -> Report:
         verdict = [*_fastest(estimates), *(_misfit(own[0]) for own in misfits.values())]
     page = Page(
         title=_title(estimates),
-        tables=tables,
+        blocks=tables,
         main=0 if len(estimates) == 1 else 1,
         verdict=verdict,
         notes=_notes(estimates),

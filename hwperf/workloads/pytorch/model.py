@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
+from hwperf.calculators.peak.model import matrix_peak
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
-from hwperf.model.rates import matrix_rate
+from hwperf.ops.estimate import Term, time_of
 from hwperf.ops.problem import KernelProblem
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.calls.call import Call
 from hwperf.workloads.calls.kernels import price_calls, problems_of
 from hwperf.workloads.calls.streams import sweep
-from hwperf.workloads.pricing import Line, Priced, time_of
+from hwperf.workloads.pricing import SustainedTotal
 
 # Python's and the dispatcher's time for each kernel of an eager Hugging Face model: the median of
 # the launch-bound runs in benchmarks/models/h100.csv. A faster host needs less.
@@ -39,21 +40,21 @@ class Recording:
 
 @dataclass(frozen=True)
 class Entry:
-    """`lines` are those of all equal calls, of which this site makes `calls` out of `all_calls`."""
+    """`terms` are those of all equal calls, of which this site makes `calls` out of `all_calls`."""
 
     site: Site
     calls: int
     all_calls: int
-    lines: Sequence[Line]
+    terms: Sequence[Term]
     priced: bool
 
     @property
     def time_s(self) -> float:
-        return time_of(self.lines) * self.calls / self.all_calls
+        return time_of(self.terms) * self.calls / self.all_calls
 
     @property
     def bound_time_s(self) -> float:
-        return sum(line.bound_time_s for line in self.lines) * self.calls / self.all_calls
+        return sum(term.bound_time_s for term in self.terms) * self.calls / self.all_calls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,7 @@ class Profile(PrintedResult):
     hardware: Hardware = field(repr=False)
     recording: Recording = field(repr=False)
     entries: Sequence[Entry] = field(repr=False)
-    whole: Priced = field(repr=False)
+    whole: SustainedTotal = field(repr=False)
 
     @property
     def time_s(self) -> float:
@@ -86,26 +87,26 @@ class Profile(PrintedResult):
         return self.peak_memory_bytes <= self.hardware.dram.capacity
 
     @property
-    def _products(self) -> list[Line]:
-        return [line for line in self.whole.lines if line.case.problem.UNIT is UnitKind.MATRIX]
+    def _products(self) -> list[Term]:
+        return [term for term in self.whole.terms if term.case.problem.UNIT is UnitKind.MATRIX]
 
     @property
     def flops(self) -> float:
         """Of matmuls, convolutions and attention."""
-        return sum(line.flops for line in self._products)
+        return sum(term.flops for term in self._products)
 
     @property
     def peak_share(self) -> float:
         """The time that those FLOPs would take at their dtypes' peaks, over the device time."""
         at_peak_s = sum(
-            line.flops / matrix_rate(self.hardware, line.case.problem.dtype).flops_per_s
-            for line in self._products
+            term.flops / matrix_peak(self.hardware, term.case.problem.dtype).flops_per_s
+            for term in self._products
         )
         return at_peak_s / self.time_s
 
     @property
     def kernels(self) -> int:
-        return round(sum(line.case.count for line in self.whole.lines))
+        return round(sum(term.case.count for term in self.whole.terms))
 
     @property
     def host_time_s(self) -> float:
@@ -143,9 +144,9 @@ def profile_of(name: str, recording: Recording, hw: Hardware, lookup: Lookup) ->
     work = [(call.name, known[call] or [_as_a_copy(call)], n) for call, n in counts.items()]
     host_s = HOST_S_PER_KERNEL * sum(len(problems) * n for _name, problems, n in work)
     priced = price_calls(hw, work, lookup, host_s)
-    lines = dict(zip(counts, priced.lines, strict=True))
+    terms = dict(zip(counts, priced.terms, strict=True))
     entries = [
-        Entry(site, count, counts[site.call], lines[site.call], bool(known[site.call]))
+        Entry(site, count, counts[site.call], terms[site.call], bool(known[site.call]))
         for site, count in recording.sites.items()
     ]
     return Profile(name=name, hardware=hw, recording=recording, entries=entries, whole=priced.whole)

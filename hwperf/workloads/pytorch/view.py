@@ -7,12 +7,12 @@ from functools import partial
 from hwperf.basics.groups import grouped
 from hwperf.basics.messages import N_, _, series
 from hwperf.model.limiter import Limiter, largest
+from hwperf.ops.estimate import main_limiter
 from hwperf.report import terms, words
 from hwperf.report.document import Draw, Left, Page, Report, Row, Table, facts
 from hwperf.report.merging import merged
 from hwperf.workloads import lines_view
 from hwperf.workloads.calls.plot import draw_operators
-from hwperf.workloads.pricing import limiter_of
 from hwperf.workloads.pytorch.model import HOST_S_PER_KERNEL, Entry, Profile
 
 
@@ -21,7 +21,7 @@ def _time(entries: Sequence[Entry]) -> float:
 
 
 def _limiter(entries: Sequence[Entry]) -> Limiter:
-    by_limiter = grouped(entries, lambda entry: limiter_of(entry.lines))
+    by_limiter = grouped(entries, lambda entry: main_limiter(entry.terms))
     return largest({limiter: _time(own) for limiter, own in by_limiter.items()})
 
 
@@ -36,9 +36,9 @@ def _row(p: Profile, entry: Entry) -> Row:
         "time_s": entry.time_s,
         "bound_time_s": entry.bound_time_s,
         "share": entry.time_s / p.time_s,
-        "limiter": limiter_of(entry.lines),
+        "limiter": main_limiter(entry.terms),
         "priced": entry.priced,
-        "spelling": " ".join(line.case.spelling for line in entry.lines),
+        "spelling": " ".join(line.case.spelling for line in entry.terms),
     }
 
 
@@ -103,11 +103,11 @@ def _notes(p: Profile) -> list[str]:
         notes.append(
             _("Not priced, and counted as copies of their tensors: {names}.", names=shares)
         )
-    return notes + lines_view.trust_notes(p.hardware, p.whole.lines)
+    return notes + lines_view.trust_notes(p.hardware, p.whole.terms)
 
 
 def _drawing(p: Profile) -> Draw:
-    return partial(draw_operators, p.hardware, [(line, line.time_s) for line in p.whole.lines])
+    return partial(draw_operators, p.hardware, [(line, line.time_s) for line in p.whole.terms])
 
 
 def _report_one(p: Profile) -> Report:
@@ -115,7 +115,7 @@ def _report_one(p: Profile) -> Report:
     by_operation = _table(p, _("Operation"), lambda entry: entry.site.call.name)
     page = Page(
         title=title,
-        tables=[_facts(p), _table(p, _("Module"), _module), by_operation],
+        blocks=[_facts(p), _table(p, _("Module"), _module), by_operation],
         verdict=_verdict(p),
         notes=_notes(p),
         explain=lambda: [lines_view.working(title, p.whole)],

@@ -6,31 +6,32 @@ from functools import cached_property
 
 from hwperf.hardware.schema import Hardware
 from hwperf.model.constants import Lookup
+from hwperf.ops.estimate import Term, time_of
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.calls.call import Call
 from hwperf.workloads.calls.kernels import price_calls, problems_of
-from hwperf.workloads.pricing import Line, Priced, time_of
+from hwperf.workloads.pricing import SustainedTotal
 from hwperf.workloads.trace.reading import Trace
 
 
 @dataclass(frozen=True)
 class Compared:
-    """Equal calls. `own_lines` are for the traced chip, and `lines` for the one asked about."""
+    """Equal calls. `own_terms` are for the traced chip, and `terms` for the one asked about."""
 
     call: Call
     calls: int
     time_s: float
-    own_lines: Sequence[Line]
-    lines: Sequence[Line]
+    own_terms: Sequence[Term]
+    terms: Sequence[Term]
 
     @property
     def predicted_time_s(self) -> float | None:
-        return time_of(self.lines) if self.lines else None
+        return time_of(self.terms) if self.terms else None
 
     @property
     def bound_time_s(self) -> float | None:
         """On the traced chip."""
-        return sum(line.bound_time_s for line in self.own_lines) if self.lines else None
+        return sum(term.bound_time_s for term in self.own_terms) if self.terms else None
 
     @property
     def lost_time_s(self) -> float | None:
@@ -39,7 +40,7 @@ class Compared:
     @property
     def projected_time_s(self) -> float:
         """The measured time, scaled as the model's changes. One that is not priced stays."""
-        return self.time_s * (time_of(self.lines) / time_of(self.own_lines) if self.lines else 1)
+        return self.time_s * (time_of(self.terms) / time_of(self.own_terms) if self.terms else 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,7 @@ class TraceProfile(PrintedResult):
     trace: Trace = field(repr=False)
     hardware: Hardware = field(repr=False)
     rows: Sequence[Compared] = field(repr=False)
-    whole: Priced = field(repr=False)
+    whole: SustainedTotal = field(repr=False)
 
     @property
     def is_projection(self) -> bool:
@@ -79,10 +80,10 @@ def compare(
     if trace.hardware and trace.hardware != hw:
         own = price_calls(trace.hardware, work, shipped(trace.hardware, None), trace.wall_s)
     rows = [
-        Compared(call, *seen, own_lines, lines)
-        for (call, seen), own_lines, lines in zip(
-            trace.calls.items(), own.lines, asked.lines, strict=True
+        Compared(call, *seen, own_terms, terms)
+        for (call, seen), own_terms, terms in zip(
+            trace.calls.items(), own.terms, asked.terms, strict=True
         )
     ]
-    rows.sort(key=lambda row: (not row.lines, -(row.lost_time_s or row.time_s)))
+    rows.sort(key=lambda row: (not row.terms, -(row.lost_time_s or row.time_s)))
     return TraceProfile(trace=trace, hardware=hw, rows=rows, whole=asked.whole)

@@ -6,12 +6,12 @@ from functools import partial
 from hwperf.basics.errors import quoted
 from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
+from hwperf.ops.estimate import main_limiter
 from hwperf.report import words
 from hwperf.report.document import Left, Page, Report, Row, Table, facts
 from hwperf.report.merging import merged
 from hwperf.workloads import lines_view
 from hwperf.workloads.calls.plot import draw_operators
-from hwperf.workloads.pricing import limiter_of
 from hwperf.workloads.trace.model import Compared, TraceProfile
 
 _NAME_WIDTH = 28
@@ -30,8 +30,8 @@ def _row(p: TraceProfile, row: Compared) -> Row:
         "projected_time_s": row.projected_time_s,
         "bound_time_s": row.bound_time_s,
         "lost_time_s": row.lost_time_s,
-        "limiter": limiter_of(row.lines) if row.lines else None,
-        "spelling": " ".join(line.case.spelling for line in row.lines),
+        "limiter": main_limiter(row.terms) if row.terms else None,
+        "spelling": " ".join(line.case.spelling for line in row.terms),
     }
 
 
@@ -82,7 +82,7 @@ def _facts(p: TraceProfile) -> Table:
 
 def _verdict(p: TraceProfile) -> list[str]:
     lines, worst, busy = [], p.rows[0], p.time_s / (p.trace.wall_s or p.time_s)
-    if worst.lines:
+    if worst.terms:
         loss = _(
             "The most time is lost in {name} on {shapes}: {time}, against a bound of {bound}.",
             name=worst.call.name,
@@ -119,7 +119,7 @@ def _notes(p: TraceProfile, unpriced: Sequence[Compared]) -> list[str]:
         notes.append(taken)
     if unpriced:
         notes.append(_("In the totals, what is not priced counts at its measured time."))
-    return notes + lines_view.trust_notes(p.hardware, p.whole.lines)
+    return notes + lines_view.trust_notes(p.hardware, p.whole.terms)
 
 
 def _report_one(p: TraceProfile) -> Report:
@@ -127,13 +127,13 @@ def _report_one(p: TraceProfile) -> Report:
     title = _("{model} on {chips}", model=p.trace.name, chips=traced.name)
     if p.is_projection:
         title = _("{run}, projected onto {chip}", run=title, chip=p.hardware.name)
-    priced, unpriced = ([row for row in p.rows if bool(row.lines) is x] for x in (True, False))
+    priced, unpriced = ([row for row in p.rows if bool(row.terms) is x] for x in (True, False))
     tables = [_facts(p)]
     tables += [_priced_table(p, priced)] if priced else []
     tables += [_unpriced_table(p, unpriced)] if unpriced else []
     page = Page(
         title=title,
-        tables=tables,
+        blocks=tables,
         main=1,
         verdict=_verdict(p),
         notes=_notes(p, unpriced),
@@ -142,7 +142,7 @@ def _report_one(p: TraceProfile) -> Report:
     timed = [
         (line, line.time_s * row.projected_time_s / (row.predicted_time_s or 1))
         for row in priced
-        for line in row.lines
+        for line in row.terms
     ]
     draw = partial(draw_operators, p.hardware, timed) if timed else None
     totals = ("time_s", "predicted_time_s", "projected_time_s")
