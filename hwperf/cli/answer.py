@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 from hwperf.basics.context import holding
 from hwperf.basics.errors import InputError, quoted
@@ -11,10 +12,10 @@ from hwperf.basics.files import check_writable
 from hwperf.basics.messages import _, one_of
 from hwperf.basics.remarks import kept_remarks
 from hwperf.basics.words import parse_choice
-from hwperf.cli.shared import selection
 from hwperf.report import output
 from hwperf.report.document import Report
 from hwperf.report.merging import merged
+from hwperf.report.selection import Selection
 
 INTERRUPTED = 130
 _SHORT_FORMATS = {"md": "markdown", "tex": "latex"}
@@ -33,7 +34,7 @@ def complain(error: Exception) -> None:
     output.warn(_("Error: {error}", error=error))
 
 
-def _check_target(path: str | None, suffixes: Sequence[str], flag: str) -> None:
+def check_target(path: str | None, suffixes: Sequence[str], flag: str) -> None:
     if path is None:
         return
     if Path(path).suffix.lower() not in suffixes:
@@ -48,11 +49,10 @@ class Answer:
     def __init__(
         self,
         form: str,
-        export: str | None,
+        export: str | None = None,
         plot: str | None = None,
-        *,
         explain: bool = False,
-        exports: Sequence[str] = output.EXPORTS,
+        **selection: Any,
     ) -> None:
         self.form = parse_choice(_SHORT_FORMATS.get(form, form), "format", output.Format)
         asks_for_output = (export, plot, self.form) != (None, None, output.Format.TABLE)
@@ -62,11 +62,12 @@ class Answer:
                 "--plot without a file"
             )
             raise InputError(message)
-        _check_target(export, exports, "--export")
-        _check_target(plot, output.PLOTS, "--plot")
+        check_target(export, output.EXPORTS, "--export")
+        check_target(plot, output.PLOTS, "--plot")
         if export and plot and Path(export).resolve() == Path(plot).resolve():
             raise InputError(_("--export and --plot name the same file"))
         self.export, self.plot, self.explain = export, plot, explain
+        self.selection = Selection(**selection)
 
     @property
     def for_programs(self) -> bool:
@@ -77,7 +78,7 @@ class Answer:
         self.give(merged(list(reports)))
 
     def give(self, report: Report, *, instead_of_table: str | None = None) -> None:
-        chosen, earlier = selection(), kept_remarks()
+        chosen, earlier = self.selection, kept_remarks()
         report = chosen.for_programs(report) if self.for_programs else chosen.for_people(report)
         if (kept := _kept.get()) is not None:
             kept.append(report)

@@ -5,24 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hwperf.basics.messages import _
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import (
-    Calibration,
-    Dtype,
-    Explain,
-    Export,
-    Format,
-    Hw,
-    Plot,
-    Shapes,
-    Stages,
-    Text,
-    Timer,
-    Warps,
-    Words,
-    chips_of,
-    sizes_or_file,
-)
+from hwperf.cli.options import Text, Words, chips_of, sizes_or_file
 from hwperf.report.result import Results
 
 _PANEL = _("Attention")
@@ -44,11 +29,12 @@ Backward = Annotated[bool, _flag("--backward", _("The backward pass alone."))]
 
 
 def attention(
+    answer: Answer,
     sizes: Annotated[
         Words, Argument(metavar="BxHxSxD", help=_("Batch, heads, queries and a head's width."))
     ] = None,
     *,
-    shapes: Shapes = None,
+    shapes: opt.Shapes = None,
     kv_heads: KvHeads = None,
     kv_len: KvLen = None,
     causal: Causal = False,
@@ -65,21 +51,16 @@ def attention(
     tile: Annotated[
         Text, Option(metavar="BMxBN", help=_("A Triton kernel's queries and keys, instead."))
     ] = None,
-    stages: Stages = None,
-    warps: Warps = None,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    timer: Timer = "cold",
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    stages: opt.Stages = None,
+    warps: opt.Warps = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    timer: opt.Timer = "cold",
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api.arguments import tile_settings
     from hwperf.api.cases import cases_of, defaults_of, priced
 
-    answer = Answer(form, export, plot, explain=explain)
     asked = sizes_or_file(sizes, shapes, "8x32x2048x128")
     cache = {"kv_heads": kv_heads, "kv_len": kv_len, "kv_dtype": kv_dtype}
     heads = {"latent": latent, "value_dim": value_dim}

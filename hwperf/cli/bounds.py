@@ -14,35 +14,19 @@ from hwperf.basics.ranges import expanded
 from hwperf.calculators.peak.model import headline_of
 from hwperf.calculators.tile.attention import USUAL_TILES
 from hwperf.calculators.tile.config import LECTURE_TILES
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import (
-    Calibration,
-    Chips,
-    Dtype,
-    Explain,
-    Export,
-    Format,
-    Hw,
-    Layout,
-    Plot,
-    Stages,
-    Text,
-    Tile,
-    Warps,
-    Words,
-    chips_of,
-    constants_of,
-    sizes_of,
-)
+from hwperf.cli.options import Text, Words, chips_of, constants_of, sizes_of
 from hwperf.report.output import warn
 from hwperf.report.result import Result, Results
 
 
 def peak(
-    names: Chips = None,
+    answer: Answer,
+    names: opt.Chips = None,
     *,
-    hw: Hw = None,
-    dtype: Dtype = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
     clock: Annotated[
         Text, Option(metavar="RATE", help=_("Replace the rated clocks, like 1.83GHz."))
     ] = None,
@@ -50,21 +34,17 @@ def peak(
     headline: Annotated[
         bool, Option("--headline", help=_("Only the peak that a chip is known by."))
     ] = False,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
 ) -> None:
-    answer = Answer(form, export, plot, explain=explain)
     by_chip = (hwperf.peak(c, dtype=dtype, clock=clock, sparse=sparse) for c in chips_of(hw, names))
     chosen = ([headline_of(peaks)] if headline else peaks for peaks in by_chip)
     answer.give(Results(p for peaks in chosen for p in peaks).report())
 
 
 def roofline(
-    names: Chips = None,
+    answer: Answer,
+    names: opt.Chips = None,
     *,
-    hw: Hw = None,
+    hw: opt.Hw = None,
     op: Annotated[
         Words,
         Option(
@@ -76,18 +56,14 @@ def roofline(
     time: Annotated[
         Words, Option(metavar="SECONDS", help=_("A measured time, like 25us; one for each op."))
     ] = None,
-    dtype: Dtype = None,
+    dtype: opt.Dtype = None,
     measured: Annotated[
         Words, Option(metavar="FILE", help=_("A recording whose rows the plot shows."))
     ] = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
 ) -> None:
     from hwperf.calculators.roofline import model, ridge_view, view
 
-    answer, chips = Answer(form, export, plot, explain=explain), chips_of(hw, names)
+    chips = chips_of(hw, names)
     clouds = []
     if measured:
         from hwperf.api.measurements import cloud_of
@@ -114,22 +90,19 @@ def roofline(
 
 
 def energy(
-    names: Chips = None,
+    answer: Answer,
+    names: opt.Chips = None,
     *,
-    hw: Hw = None,
+    hw: opt.Hw = None,
     node: Annotated[str, Option(metavar="45nm|7nm|FILE", help=_("The process."))] = "45nm",
     op: Annotated[
         Text, Option(metavar="OP:SIZES", help=_("A whole kernel instead, like add:2^24."))
     ] = None,
-    dtype: Dtype = None,
-    tile: Tile = None,
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    dtype: opt.Dtype = None,
+    tile: opt.Tile = None,
+    calibration: opt.Calibration = None,
 ) -> None:
-    answer, chips = Answer(form, export, plot, explain=explain), chips_of(hw, names)
+    chips = chips_of(hw, names)
     if op is not None:
         from hwperf.api.estimates import kernel_energy
 
@@ -148,23 +121,20 @@ def energy(
 
 
 def tile(
+    answer: Answer,
     tiles: Annotated[
         Words, Argument(metavar="TILE", help=_("BMxBN or BMxBNxBK; BK defaults to 64."))
     ] = None,
     *,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    stages: Stages = None,
-    warps: Warps = None,
-    layout: Layout = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    stages: opt.Stages = None,
+    warps: opt.Warps = None,
+    layout: opt.Layout = None,
     head_dim: Annotated[
         Text, Option(metavar="D", help=_("Attention tiles instead, of BM queries and BN keys."))
     ] = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
 ) -> None:
-    answer = Answer(form, export, explain=explain)
     shapes = sizes_of(tiles or (LECTURE_TILES if head_dim is None else USUAL_TILES), sides=2)
     of_kind: Callable[..., Result] = partial(hwperf.tile, layout=layout or "nn")
     if head_dim is not None:
@@ -178,6 +148,7 @@ def tile(
 
 
 def launch(
+    answer: Answer,
     *,
     block: Annotated[str, Option(metavar="X,Y,Z", help=_("Threads in a block."))],
     grid: Annotated[
@@ -194,13 +165,8 @@ def launch(
     thread_index: Annotated[
         Text, Option(metavar="X,Y,Z", help=_("The thread to locate: by default, the last."))
     ] = None,
-    hw: Hw = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    hw: opt.Hw = None,
 ) -> None:
-    answer = Answer(form, export, plot, explain=explain)
     answer_on = partial(
         hwperf.launch,
         block,

@@ -14,21 +14,9 @@ from hwperf.basics.groups import grouped
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
 from hwperf.basics.numerals import parse_count
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer, complain
-from hwperf.cli.options import (
-    DeviceName,
-    Dtype,
-    Export,
-    Format,
-    FoundHw,
-    Layout,
-    Link,
-    Plot,
-    Text,
-    Timer,
-    Words,
-)
-from hwperf.cli.shared import as_set
+from hwperf.cli.options import Text, Words, as_set
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.schema import Hardware
 from hwperf.ops.registry import parse_op
@@ -36,6 +24,7 @@ from hwperf.ops.registry import parse_op
 if TYPE_CHECKING:
     from hwperf.evaluate.sources import Measurements
     from hwperf.measure.device import Device
+
 
 _LONGEST_SWEEP_S = 110  # with the compilation in flight at the end, under two minutes
 
@@ -85,12 +74,13 @@ def _check_targets(save: str, record: Text, inputs: Sequence[Text]) -> None:
 
 
 def calibrate(
+    answer: Answer,
     files: Annotated[
         Words, Argument(metavar="FILE", help=_("Measurements. Without any, sweep the device."))
     ] = None,
     *,
     save: Annotated[str, Option(metavar="FILE", help=_("Where to write the constants."))],
-    hw: FoundHw = None,
+    hw: opt.FoundHw = None,
     op: Annotated[
         Text,
         Option(
@@ -99,10 +89,10 @@ def calibrate(
             help=_("The operation to sweep, or that of files which name none."),
         ),
     ] = None,
-    dtype: Dtype = None,
-    timer: Timer = "cold",
-    layout: Layout = None,
-    link: Link = None,
+    dtype: opt.Dtype = None,
+    timer: opt.Timer = "cold",
+    layout: opt.Layout = None,
+    link: opt.Link = None,
     check: Annotated[
         Words, Option(metavar="FILE", help=_("Rows to score and not fit, of a sibling chip too."))
     ] = None,
@@ -117,10 +107,7 @@ def calibrate(
         Text, Option(metavar="N", help=_("Repeat a sweep's cases: by default, they are new."))
     ] = None,
     record: Annotated[Text, Option(metavar="FILE", help=_("Keep the sweep's rows."))] = None,
-    device: DeviceName = None,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    device: opt.DeviceName = None,
 ) -> None:
     from hwperf.api.measurements import open_files
     from hwperf.evaluate import fit, plausibility
@@ -128,7 +115,7 @@ def calibrate(
     from hwperf.evaluate.recording import save_recording
     from hwperf.evaluate.views import scores
 
-    answer, length = Answer(form, export, plot), parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
+    length = parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
     drawn_with = None if seed is None else parse_count(seed, "seed", MAX_DIMENSION, least=0)
     if files and seed is not None:
         raise InputError(_("--seed draws the cases of a sweep, and with files there is no sweep"))

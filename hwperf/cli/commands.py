@@ -97,7 +97,14 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "calibrate": (calibrating.calibrate, _MEASUREMENTS, _("Fit the constants, and score the fit.")),
     "lecture": (teaching.lecture, _TEACHING, _("A lesson on the terminal, or as slides.")),
 }
+# The shared options that a command has no use for. `lecture` has an --export of its own.
+_WITHOUT = {
+    **dict.fromkeys(("list", "show"), ("explain", "plot")),
+    **dict.fromkeys(("tile", "tune"), ("plot",)),
+    **dict.fromkeys(("measure", "replay", "validate", "calibrate"), ("explain",)),
+    "lecture": ("export", "plot"),
+}
 for _name, (_function, _heading, _summary) in COMMANDS.items():
     app.command(_name, cls=_Command, help=_summary, rich_help_panel=_heading)(
-        with_shared_options(_function)
+        with_shared_options(_function, _WITHOUT.get(_name, ()))
     )

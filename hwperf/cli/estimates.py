@@ -8,32 +8,14 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import (
-    Block,
-    Calibration,
-    Dtype,
-    Explain,
-    Export,
-    Format,
-    Hw,
-    Layout,
-    Plot,
-    Shapes,
-    Stages,
-    Text,
-    Tile,
-    Timer,
-    Warps,
-    Words,
-    chips_of,
-    sizes_of,
-    sizes_or_file,
-)
+from hwperf.cli.options import Text, Words, chips_of, sizes_of, sizes_or_file
 from hwperf.report.merging import merged
 
 
 def estimate(
+    answer: Answer,
     ops: Annotated[
         Words,
         Argument(
@@ -41,18 +23,13 @@ def estimate(
         ),
     ] = None,
     *,
-    shapes: Shapes = None,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    layout: Layout = None,
-    timer: Timer = "cold",
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    shapes: opt.Shapes = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    layout: opt.Layout = None,
+    timer: opt.Timer = "cold",
+    calibration: opt.Calibration = None,
 ) -> None:
-    answer = Answer(form, export, plot, explain=explain)
     answer_on = partial(
         hwperf.estimate,
         *sizes_of(ops),
@@ -66,12 +43,13 @@ def estimate(
 
 
 def matmul(
+    answer: Answer,
     sizes: Annotated[Words, Argument(metavar="MxNxK", help=_("C[M,N] = A[M,K] @ B[K,N]."))] = None,
     *,
-    shapes: Shapes = None,
-    tile: Tile = None,
-    stages: Stages = None,
-    warps: Warps = None,
+    shapes: opt.Shapes = None,
+    tile: opt.Tile = None,
+    stages: opt.Stages = None,
+    warps: opt.Warps = None,
     batch: Annotated[
         Text, Option(metavar="N", help=_("Products of that size, in one launch."))
     ] = None,
@@ -86,17 +64,12 @@ def matmul(
     ] = None,
     out_dtype: Annotated[Text, Option(metavar="TYPE", help=_("The same for the result."))] = None,
     bias: Annotated[bool, Option("--bias", help=_("Add a row to each of the result's."))] = False,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    layout: Layout = None,
-    timer: Timer = "cold",
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    layout: opt.Layout = None,
+    timer: opt.Timer = "cold",
+    calibration: opt.Calibration = None,
 ) -> None:
-    answer = Answer(form, export, plot, explain=explain)
     cases = sizes_or_file(sizes, shapes, "4096x4096x4096", sides=3)
     answer_on = partial(
         hwperf.matmuls,
@@ -119,28 +92,24 @@ def matmul(
 
 
 def add(
+    answer: Answer,
     sizes: Annotated[
         Words,
         Argument(metavar="N", help=_("Elements, like 2^24 or 2^12..2^27, or one array's bytes.")),
     ] = None,
     *,
-    shapes: Shapes = None,
-    block: Block = None,
+    shapes: opt.Shapes = None,
+    block: opt.Block = None,
     no_multibuffer: Annotated[
         bool, Option("--no-multibuffer", help=_("Ascend: keep one copy of each block."))
     ] = False,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    timer: Timer = "cold",
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    timer: opt.Timer = "cold",
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api.estimates import adds
 
-    answer = Answer(form, export, plot, explain=explain)
     cases = sizes_or_file(sizes, shapes, "2^24")
     answer_on = partial(
         adds,
@@ -155,23 +124,20 @@ def add(
 
 
 def tune(
+    answer: Answer,
     size: Annotated[list[str], Argument(metavar="MxNxK", help=_("C[M,N] = A[M,K] @ B[K,N]."))],
     *,
     top: Annotated[str, Option(metavar="N", help=_("How many to list."))] = "5",
     triton: Annotated[bool, Option("--triton", help=_("Print triton.Config lines."))] = False,
     tuned: Annotated[bool, Option("--tuned", help=_("Rank hwperf's Hopper kernels."))] = False,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    layout: Layout = None,
-    timer: Timer = "cold",
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    layout: opt.Layout = None,
+    timer: opt.Timer = "cold",
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.ops.matmul import tune_view
 
-    answer = Answer(form, export, explain=explain)
     chips, shapes = chips_of(hw), sizes_of(size, sides=3)
     if triton and len(chips) > 1:
         raise InputError(_("--triton lists the configurations of one chip"))

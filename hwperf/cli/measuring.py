@@ -11,27 +11,10 @@ from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
 from hwperf.basics.numerals import optional_count, parse_count
 from hwperf.calculators.tile.config import optional_tile
+from hwperf.cli import options as opt
 from hwperf.cli.answer import INTERRUPTED, Answer, complain
 from hwperf.cli.attention import Backward, Causal, KvHeads, KvLen, Window
-from hwperf.cli.options import (
-    Block,
-    Calibration,
-    DeviceName,
-    Dtype,
-    Export,
-    Format,
-    FoundHw,
-    Layout,
-    Plot,
-    Stages,
-    Text,
-    Tile,
-    Timer,
-    Warps,
-    Words,
-    constants_of,
-)
-from hwperf.cli.shared import as_set
+from hwperf.cli.options import Text, Words, as_set, constants_of
 from hwperf.model import timer as timers
 from hwperf.ops.registry import names_in, operation, parse_op
 
@@ -54,6 +37,7 @@ def _kernels(written: Words, energy: bool) -> list[str]:
 
 
 def measure(
+    answer: Answer,
     *,
     kernel: Annotated[
         Words,
@@ -68,33 +52,30 @@ def measure(
             help=_("Like 2^20,1e7 or 2^12..2^27 or 4096x4096x1024."),
         ),
     ] = None,
-    dtype: Dtype = None,
-    block: Block = None,
-    tile: Tile = None,
-    stages: Stages = None,
-    warps: Warps = None,
+    dtype: opt.Dtype = None,
+    block: opt.Block = None,
+    tile: opt.Tile = None,
+    stages: opt.Stages = None,
+    warps: opt.Warps = None,
     tries: Annotated[
         str, Option(metavar="N", help=_("Configurations that are timed for each size."))
     ] = "5",
-    layout: Layout = None,
+    layout: opt.Layout = None,
     kv_heads: KvHeads = None,
     kv_len: KvLen = None,
     causal: Causal = False,
     window: Window = None,
     backward: Backward = False,
-    timer: Timer = "cold",
+    timer: opt.Timer = "cold",
     energy: Annotated[
         bool, Option("--energy", help=_("Sustain the load, and read its energy."))
     ] = False,
-    device: DeviceName = None,
-    hw: FoundHw = None,
-    calibration: Calibration = None,
+    device: opt.DeviceName = None,
+    hw: opt.FoundHw = None,
+    calibration: opt.Calibration = None,
     save: Annotated[
         Text, Option(metavar="FILE", help=_("Keep the rows, for replay and validate."))
     ] = None,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
 ) -> None:
     from hwperf.api import arguments, cases, measurements
     from hwperf.evaluate import borrowing, running
@@ -103,7 +84,7 @@ def measure(
     from hwperf.ops.bench import Request
     from hwperf.ops.sizes import read_sizes
 
-    answer, constants = Answer(form, export, plot), constants_of(calibration)
+    constants = constants_of(calibration)
     ops, attentions = _kernels(kernel, energy), names_in("attention")
     work = {"causal": causal, "window": window, "backward": backward}
     given = work | {"kv_heads": kv_heads, "kv_len": kv_len}

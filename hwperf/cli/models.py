@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hwperf.basics.messages import _
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Calibration, Explain, Export, Format, Hw, Plot, Text, Words, chips_of
-from hwperf.cli.shared import as_set
+from hwperf.cli.options import Text, Words, as_set, chips_of
 
 
 def _sweep(text: str) -> object:
@@ -15,12 +15,13 @@ def _sweep(text: str) -> object:
 
 
 def llm(
+    answer: Answer,
     model: Annotated[
         str,
         Argument(metavar="NAME|CONFIG", help=_("Like llama-3.1-8b; a config.json; its folder.")),
     ],
     *,
-    hw: Hw = None,
+    hw: opt.Hw = None,
     dtype: Annotated[
         Text,
         Option(metavar="TYPE", help=_("The weights', like fp8 or int4: by default, the file's.")),
@@ -32,16 +33,11 @@ def llm(
     batch: Annotated[str, _sweep(_("Sequences."))] = "1",
     prompt: Annotated[str, _sweep(_("Tokens of each prompt."))] = "1024",
     output: Annotated[str, _sweep(_("Tokens to generate."))] = "256",
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api.models import llms
     from hwperf.ops.sizes import read_counts
 
-    answer = Answer(form, export, plot, explain=explain)
     given = {"tp": tp, "batch": batch, "prompt": prompt, "output": output}
     sizes = {name: read_counts(text, name) for name, text in given.items()}
     found = llms(
@@ -51,6 +47,7 @@ def llm(
 
 
 def profile(
+    answer: Answer,
     trace: Annotated[
         str, Argument(metavar="TRACE", help=_("From export_chrome_trace, gzipped or not."))
     ],
@@ -58,17 +55,13 @@ def profile(
     hw: Annotated[
         Words, Option(metavar="NAME|FILE", help=_("Other chips, to project the run onto."))
     ] = None,
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.evaluate.borrowing import lookup_for
     from hwperf.workloads.trace.model import compare
     from hwperf.workloads.trace.reading import read_trace
 
-    answer, given = Answer(form, export, plot, explain=explain), hw and chips_of(hw)
+    given = hw and chips_of(hw)
     run = read_trace(trace)
     chips = given or [as_set(run.known_hardware)]
     answer.give_each(

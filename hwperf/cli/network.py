@@ -8,45 +8,28 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.messages import _, series
 from hwperf.basics.ranges import expanded
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import (
-    Calibration,
-    Dtype,
-    Explain,
-    Export,
-    Format,
-    Hw,
-    Link,
-    Nodes,
-    Plot,
-    Ranks,
-    Text,
-    chips_of,
-    constants_of,
-    sizes_of,
-)
+from hwperf.cli.options import Text, chips_of, constants_of, sizes_of
 from hwperf.ops.overlap.pattern import Pattern
 from hwperf.ops.registry import names_in
 from hwperf.report.result import Results
 
 
 def comm(
+    answer: Answer,
     op: Annotated[str, Argument(metavar="OP", help=series(names_in("collective")))],
     *,
     bytes: Annotated[
         list[str], Option(metavar="SIZE", help=_("The whole buffer. May be repeated."))
     ],
-    ranks: Ranks,
-    nodes: Nodes = None,
-    link: Link = None,
-    hw: Hw = None,
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    ranks: opt.Ranks,
+    nodes: opt.Nodes = None,
+    link: opt.Link = None,
+    hw: opt.Hw = None,
+    calibration: opt.Calibration = None,
 ) -> None:
-    answer, constants = Answer(form, export, plot, explain=explain), constants_of(calibration)
+    constants = constants_of(calibration)
     estimate = partial(hwperf.comm, op, ranks=ranks, nodes=nodes, link=link, calibration=constants)
     answer.give_each(
         Results(estimate(bytes=size, hw=chip) for size in expanded(bytes)).report()
@@ -55,14 +38,15 @@ def comm(
 
 
 def overlap(
+    answer: Answer,
     pattern: Annotated[str, Argument(metavar="PATTERN", help=series(Pattern))],
     size: Annotated[
         list[str], Argument(metavar="MxNxK", help=_("The product that one rank computes."))
     ],
     *,
-    ranks: Ranks,
-    nodes: Nodes = None,
-    link: Link = None,
+    ranks: opt.Ranks,
+    nodes: opt.Nodes = None,
+    link: opt.Link = None,
     comm_time: Annotated[
         Text, Option(metavar="SECONDS", help=_("The collective's measured time, like 437us."))
     ] = None,
@@ -70,15 +54,10 @@ def overlap(
     comm_cores: Annotated[
         Text, Option(metavar="N", help=_("Cores that copy: by default, the best count."))
     ] = None,
-    hw: Hw = None,
-    dtype: Dtype = None,
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    hw: opt.Hw = None,
+    dtype: opt.Dtype = None,
+    calibration: opt.Calibration = None,
 ) -> None:
-    answer = Answer(form, export, plot, explain=explain)
     answer_on = partial(
         hwperf.overlap,
         pattern,

@@ -12,20 +12,20 @@ from hwperf.basics.context import holding
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
-from hwperf.basics.messages import _, series
+from hwperf.basics.messages import _
 from hwperf.basics.ranges import expanded
 from hwperf.basics.words import join_spaced_shapes
-from hwperf.cli.shared import OUTPUT_PANEL, as_set
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load, shipped
 from hwperf.hardware.schema import Hardware
-from hwperf.report import output
 
 if TYPE_CHECKING:
     from hwperf.evaluate import calibration
 
+
 Text = str | None
 Words = list[str] | None
 _lesson_chip: ContextVar[Hardware | None] = ContextVar("lesson_chip", default=None)
+_changes: ContextVar[Sequence[str]] = ContextVar("changes", default=())
 
 
 def _complete_chip(incomplete: str) -> list[str]:
@@ -86,28 +86,6 @@ FileOp = Annotated[
 ]
 Nodes = Annotated[Text, Option(metavar="N", help=_("By default, as few as hold the ranks."))]
 
-Explain = Annotated[
-    bool, Option("--explain", help=_("Show the working."), rich_help_panel=OUTPUT_PANEL)
-]
-Format = Annotated[
-    str,
-    Option("--format", metavar="NAME", help=series(output.Format), rich_help_panel=OUTPUT_PANEL),
-]
-Export = Annotated[
-    Text,
-    Option(
-        metavar="FILE",
-        help=_("Save the table as .svg, .png or .html."),
-        rich_help_panel=OUTPUT_PANEL,
-    ),
-]
-Plot = Annotated[
-    Text,
-    Option(
-        metavar="FILE", help=_("Draw a plot as .png, .svg or .pdf."), rich_help_panel=OUTPUT_PANEL
-    ),
-]
-
 
 def _parted(words: Words) -> list[str]:
     """Commas part several chips, except in the name of a file."""
@@ -118,6 +96,11 @@ def _parted(words: Words) -> list[str]:
 def teaching_with(hw: Hardware) -> AbstractContextManager[None]:
     """Within this, the chip is the default, and is called {hw}."""
     return holding(_lesson_chip, hw)
+
+
+def changing_chips(changes: Sequence[str]) -> AbstractContextManager[None]:
+    """Within this block, `as_set` applies these values of --set."""
+    return holding(_changes, changes)
 
 
 def _chip(name: str) -> Hardware:
@@ -176,3 +159,11 @@ def constants_of(path: Text) -> "calibration.Calibration | None":
     from hwperf.evaluate.calibration import open_calibration
 
     return open_calibration(path)
+
+
+def as_set(hw: Hardware) -> Hardware:
+    """The chip as --set changes it."""
+    try:
+        return load(hw, _changes.get())
+    except InputError as error:
+        raise error.at("--set") from None

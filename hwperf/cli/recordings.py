@@ -7,24 +7,9 @@ from typer import Argument, Option
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
+from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import (
-    Calibration,
-    Dtype,
-    Export,
-    FileOp,
-    Format,
-    Hw,
-    Layout,
-    Link,
-    Plot,
-    Text,
-    Timer,
-    Words,
-    chips_of,
-    named_chips,
-)
-from hwperf.cli.shared import as_set
+from hwperf.cli.options import Text, Words, as_set, chips_of, named_chips
 from hwperf.hardware.schema import Hardware
 
 
@@ -34,6 +19,7 @@ def _given_chips(hw: Words) -> Sequence[Hardware | None]:
 
 
 def replay(
+    answer: Answer,
     name: Annotated[
         Text, Argument(metavar="FILE|NAME", help=_("Without one, list the shipped ones."))
     ] = None,
@@ -41,20 +27,16 @@ def replay(
     excerpt: Annotated[
         bool, Option("--excerpt", help=_("A few matmuls of this chip, or of one of its kind."))
     ] = False,
-    hw: Hw = None,
-    op: FileOp = None,
-    dtype: Dtype = None,
-    timer: Timer = "cold",
-    layout: Layout = None,
-    link: Link = None,
-    calibration: Calibration = None,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    hw: opt.Hw = None,
+    op: opt.FileOp = None,
+    dtype: opt.Dtype = None,
+    timer: opt.Timer = "cold",
+    layout: opt.Layout = None,
+    link: opt.Link = None,
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api import measurements
 
-    answer = Answer(form, export, plot)
     if excerpt:
         if name is not None:
             raise InputError(_("--excerpt chooses its own recording; give it --hw instead"))
@@ -73,25 +55,22 @@ def replay(
 
 
 def validate(
+    answer: Answer,
     names: Annotated[
         Words, Argument(metavar="FILE|HW", help=_("Measurements, or a chip's shipped ones."))
     ] = None,
     *,
-    hw: Hw = None,
-    op: FileOp = None,
-    dtype: Dtype = None,
-    timer: Timer = "cold",
-    layout: Layout = None,
-    link: Link = None,
-    calibration: Calibration = None,
-    form: Format = "table",
-    export: Export = None,
-    plot: Plot = None,
+    hw: opt.Hw = None,
+    op: opt.FileOp = None,
+    dtype: opt.Dtype = None,
+    timer: opt.Timer = "cold",
+    layout: opt.Layout = None,
+    link: opt.Link = None,
+    calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api import measurements
     from hwperf.evaluate.sources import is_measurement
 
-    answer = Answer(form, export, plot)
     if not (names and is_measurement(names[0])):
         chips = named_chips(hw, names)
         answer.give_each(measurements.validate_shipped(c, as_set(c), calibration) for c in chips)

@@ -4,27 +4,63 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
-from hwperf.basics.errors import InputError
+from hwperf.basics.errors import InputError, quoted, suggestion
 from hwperf.basics.files import write_atomically
 from hwperf.basics.limits import MAX_DIMENSION
-from hwperf.basics.messages import _
+from hwperf.basics.messages import _, paragraph
 from hwperf.basics.numerals import parse_count
 from hwperf.basics.remarks import kept_remarks
 from hwperf.basics.words import parse_choice
-from hwperf.cli.answer import Answer
-from hwperf.cli.options import Calibration, Chips, Explain, Format, OneHw, Text, Words, chip_of
-from hwperf.cli.shared import OUTPUT_PANEL, selection
+from hwperf.cli import options as opt
+from hwperf.cli.answer import Answer, check_target, keeping_reports
+from hwperf.cli.options import Text, Words, chip_of, teaching_with
+from hwperf.cli.shared import OUTPUT_PANEL
+from hwperf.cli.typer_words import UsageError, translated
 from hwperf.hardware.schema import Hardware
 from hwperf.report import output
+from hwperf.report.document import Report
+from hwperf.report.merging import merged
 
 if TYPE_CHECKING:
     from hwperf.lessons.lesson import Lesson
     from hwperf.report.document import Page, Report
+
+
+_NEVER = ("measure", "calibrate", "lecture")  # they run kernels, write files, or would not end
+
+
+def _takes_calibration(name: str, given: dict[str, Any]) -> bool:
+    """Whether it estimates something for the lesson's chip, and names no file of its own."""
+    if given.get("calibration", "") is not None or given.get("hw"):
+        return False
+    if name == "energy":
+        return given["op"] is not None
+    return name != "replay" or bool(given["excerpt"])
+
+
+def _run_in_lesson(app: Any, words: Sequence[str], hw: Hardware, calibration: str | None) -> Report:
+    """Runs one of a lesson's commands in this process, and returns its report unprinted."""
+    commands = {name: command for name, command in app.commands.items() if name not in _NEVER}
+    name, *arguments = words or [""]
+    if name not in commands:
+        complaint = _("{name} is no command that a lesson can run.", name=quoted(name))
+        raise InputError(paragraph(complaint, suggestion(name, commands)))
+    command = commands[name]
+    try:
+        context = command.make_context(name, arguments, help_option_names=[])
+    except UsageError as error:
+        raise InputError(translated(error)) from None
+    if _takes_calibration(name, context.params):
+        context.params["calibration"] = calibration
+    with context, teaching_with(hw), keeping_reports() as reports:
+        command.invoke(context)
+    return merged(reports)
+
 
 _DECKS = (".html", ".tex")
 _LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
@@ -45,7 +81,7 @@ def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[
     return shown, [sentence]
 
 
-def _export(slides: Sequence["Page"], report: "Report", path: str) -> None:
+def _export(slides: Sequence["Page"], report: Report, path: str) -> None:
     from hwperf.report import beamer, html_deck
 
     suffix = Path(path).suffix.lower()
@@ -76,17 +112,17 @@ def _show(slides: Sequence["Page"], *, exported: bool) -> None:
 
 
 def lecture(
-    names: Chips = None,
+    answer: Answer,
+    context: typer.Context,
+    names: opt.Chips = None,
     *,
-    hw: OneHw = None,
+    hw: opt.OneHw = None,
     lesson: Annotated[str, Option(metavar="NAME|FILE", help=_LESSON_HELP)] = "tensor-cores",
     seed: Annotated[str, Option(metavar="N", help=_("Chooses the exercises' numbers."))] = "1",
     sheet: Annotated[
         Text, Option(metavar="NAME", help=_("The exercises alone: questions or answers."))
     ] = None,
-    calibration: Calibration = None,
-    explain: Explain = False,
-    form: Format = "table",
+    calibration: opt.Calibration = None,
     export: Annotated[
         Text,
         Option(
@@ -96,17 +132,17 @@ def lecture(
         ),
     ] = None,
 ) -> None:
-    from hwperf.cli.live import answer_to
     from hwperf.lessons.lesson import read_lesson
     from hwperf.lessons.teaching import Sheet, Teaching
 
-    answer, chosen = Answer(form, export, exports=(*_DECKS, ".svg", ".png")), selection()
+    check_target(export, (*_DECKS, ".svg", ".png"), "--export")
+    chosen = answer.selection
     if (chosen.table or chosen.rows or chosen.columns) and not answer.for_programs:
         raise InputError(_("Give --table, --rows and --columns to the commands in the lesson"))
     draw, read = parse_count(seed, "seed", MAX_DIMENSION, 0), read_lesson(lesson)
     chip, remarks = _chip_for(read, hw, names)
-    run = partial(answer_to, hw=chip, calibration=calibration)
-    teaching = Teaching(read, chip, run, explain, bool(chosen.brief))
+    run = partial(_run_in_lesson, context.find_root().command, hw=chip, calibration=calibration)
+    teaching = Teaching(read, chip, run, answer.explain, bool(chosen.brief))
     if sheet is None:
         slides = teaching.slides(draw, remarks)
     else:
