@@ -19,13 +19,11 @@ import hwperf
 from hwperf.api.measurements import open_files
 from hwperf.basics.files import write_atomically
 from hwperf.basics.groups import grouped
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import shipped_calibrations
-from hwperf.evaluate.compare import compare
-from hwperf.evaluate.lending import is_near
-from hwperf.evaluate.ranges import ANY_FAMILY, RANGES_FILE
-from hwperf.evaluate.score import scorable
-from hwperf.hardware.parts import Kind
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.error_bands import ANY_FAMILY, RANGES_FILE
+from hwperf.calibration.files import same_architecture, shipped_calibrations
+from hwperf.calibration.scoring import compare, scorable
+from hwperf.hardware.parts import ChipKind
 
 FEWEST_CHIPS = 3  # for a family to have a range of its own
 SHARES = np.linspace(0.0025, 0.9975, 200)  # every chip stands for as many rows
@@ -39,7 +37,7 @@ def leave_out(public: Path) -> Ratios:
     by_chip = {c.hardware: c for c in shipped_calibrations()}
     for recipe in RECIPES.values():
         hw = hwperf.load(recipe.hw)
-        if hw.kind is not Kind.GPU:  # one NPU has nobody to borrow from
+        if hw.kind is not ChipKind.GPU:  # one NPU has nobody to borrow from
             continue
         rows = open_files(recipe.files(public), hw, timer=TIMER, layout=LAYOUT).rows
         kin = {name for name, c in by_chip.items() if c.architecture == hw.architecture}
@@ -47,7 +45,7 @@ def leave_out(public: Path) -> Ratios:
             compared = scorable(compare(hw, rows, lookup_for(hw, None, frozenset(left_out))))
             for constants, own in grouped(compared, lambda c: c.constants).items():
                 if constants.origin.chips and not constants.origin.stand_in:
-                    near = is_near(hw, [by_chip[name] for name in constants.origin.chips])
+                    near = same_architecture(hw, [by_chip[name] for name in constants.origin.chips])
                     found = np.array([c.measured / c.predicted for c in own])
                     ratios["near" if near else "far"][constants.family.name][hw.name] = found
     return ratios

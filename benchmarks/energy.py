@@ -5,23 +5,22 @@ python benchmarks/energy.py OUTPUT.json && hwperf validate OUTPUT.json
 
 import sys
 
-from hwperf.ops.softmax.problem import Softmax, SoftmaxKernel
-
 from hwperf.calculators.tile.config import tile_config
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.recording import save_recording
-from hwperf.evaluate.running import Run, benches
+from hwperf.calibration.borrowing import lookup_for
 from hwperf.measure.device import open_device
 from hwperf.measure.identify import identify
 from hwperf.model.timer import Timer
-from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
+from hwperf.ops.add.problem import AddKernel, VectorAdd
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.registry import operation, operations
+from hwperf.ops.softmax_norm.problem import RowKernel
+from hwperf.recordings.files import save_recording
+from hwperf.recordings.runner import MeasuringRun, benches
 
 
 def stream(op, n, dtype, block=None):
-    kernel = ElementwiseKernel(provider="triton" if block else "torch", block=block)
-    return Elementwise.of(op, (n,), dtype), kernel
+    kernel = AddKernel(provider="triton" if block else "torch", block=block)
+    return VectorAdd.of(op, (n,), dtype), kernel
 
 
 def matmul(m, n, k, dtype="bf16", *tile):
@@ -32,8 +31,8 @@ WORKLOADS = [
     stream("add", 1 << 26, "fp16"),
     stream("add", 1 << 28, "fp32", block=1024),
     stream("gate", 1 << 26, "fp32", block=1024),
-    (Softmax.of("softmax", (16384, 8192), "fp16"), SoftmaxKernel(provider="triton", block=8192)),
-    (Softmax.of("softmax", (32768, 2048), "fp32"), SoftmaxKernel()),
+    (Softmax.of("softmax", (16384, 8192), "fp16"), RowKernel(provider="triton", block=8192)),
+    (Softmax.of("softmax", (32768, 2048), "fp32"), RowKernel()),
     matmul(4096, 4096, 4096),
     matmul(2048, 2048, 2048),
     matmul(4096, 28672, 4096),
@@ -50,7 +49,7 @@ WORKLOADS = [
 
 def main(path: str) -> None:
     device = open_device("cuda")
-    run = Run(device, *identify(device, None))
+    run = MeasuringRun(device, *identify(device, None))
     bench_of = benches(run, lookup_for(run.hw), operations())
     for problem, kernel in WORKLOADS:
         run.rows += bench_of[operation(problem.op)].run(problem, [kernel], Timer.SUSTAINED)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import hwperf
-from hwperf.evaluate.calibration import CALIBRATION_VERSION, Calibration, Fitted, save_calibration
+from hwperf.calibration.files import CALIBRATION_VERSION, Calibration, Fitted, save_calibration
 from hwperf.model.power import ENERGY
 
 PRICES = {

@@ -15,11 +15,10 @@ from calibrations import RECIPES, SPECS, TIMER
 import hwperf
 from hwperf.api.measurements import open_files
 from hwperf.basics.groups import grouped
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import read_prior
-from hwperf.evaluate.compare import Comparison, compare
-from hwperf.evaluate.fit import calibrate
-from hwperf.evaluate.score import score
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import read_prior
+from hwperf.calibration.fit import calibrate
+from hwperf.calibration.scoring import Comparison, compare, score
 
 TOPICS = ("attention", "rows", "softmax", "elementwise", "reduction", "conv", "grouped")
 LONG_S = 1e-4

@@ -12,17 +12,17 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from hwperf.calculators.tile.config import Layout, TileConfig
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.recording import save_recording
-from hwperf.evaluate.running import Run
+from hwperf.calibration.borrowing import lookup_for
 from hwperf.measure.device import open_device
 from hwperf.measure.identify import identify
-from hwperf.measure.stopwatch import Stopwatch
+from hwperf.measure.timers import Stopwatch
 from hwperf.model.timer import Timer
+from hwperf.ops.common.measurement import Measurement
 from hwperf.ops.matmul.bench import MatmulBench
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.matmul.tune import plain_space
-from hwperf.ops.measurement import Measurement
+from hwperf.recordings.files import save_recording
+from hwperf.recordings.runner import MeasuringRun
 
 SHAPES, SECONDS_EACH, COMPILERS = 100, 0.025, 12
 
@@ -41,7 +41,7 @@ def compile_tile(tile: TileConfig) -> None:
 
 def main(path: str) -> None:
     bench, draw = open_bench(), random.Random(1)
-    run, space = Run(bench.device, bench.hw), plain_space(bench.hw, "bf16", Layout.NN)
+    run, space = MeasuringRun(bench.device, bench.hw), plain_space(bench.hw, "bf16", Layout.NN)
     with ProcessPoolExecutor(COMPILERS, get_context("spawn")) as pool:
         list(pool.map(compile_tile, space))
     for _shape in range(SHAPES):

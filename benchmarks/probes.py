@@ -18,7 +18,7 @@ from probe_kernels import fma_kernel, mma_sync_kernel, read_kernel, wgmma_kernel
 
 from hwperf.basics.files import write_atomically
 from hwperf.measure.device import Device, Run, open_device
-from hwperf.measure.stopwatch import Stopwatch
+from hwperf.measure.timers import Stopwatch
 from hwperf.model.timer import Timer
 
 COUNTS = ("matrix_flops", "vector_flops", "shared_bytes", "l2_bytes", "dram_bytes")

@@ -10,8 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 import triton
 
 import hwperf
-from hwperf.ops.attention import offline as attention
-from hwperf.ops.matmul.offline import compiled_shared_bytes
+from hwperf.ops.attention import launchers
+from hwperf.ops.matmul.launchers import compiled_shared_bytes
 
 CHIPS = {80: "A100", 89: "L40S", 90: "H100"}
 ATTENTION_CHIPS = CHIPS | {86: "A10", 120: "RTX 5090"}
@@ -45,7 +45,7 @@ def attention_case(index: int) -> str | None:
     }
     model = hwperf.attention_tile(sides, hw=ATTENTION_CHIPS[capability], dtype=dtype, **settings)
     causal = pick((False, True))
-    compiled = attention.compiled_shared_bytes(
+    compiled = launchers.compiled_shared_bytes(
         capability, model.tile, model.head_dim, dtype, causal
     )
     if compiled == model.shared_bytes:

@@ -9,16 +9,16 @@
 import random
 import sys
 
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.recording import save_recording
-from hwperf.evaluate.running import Run
+from hwperf.calibration.borrowing import lookup_for
 from hwperf.measure.device import open_device
 from hwperf.measure.identify import identify
-from hwperf.measure.stopwatch import Stopwatch
+from hwperf.measure.timers import Stopwatch
 from hwperf.model.timer import Timer
 from hwperf.ops.matmul.bench import SUITE, MatmulBench
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.matmul.tune import tuned_space
+from hwperf.recordings.files import save_recording
+from hwperf.recordings.runner import MeasuringRun
 
 SHAPES = 60
 
@@ -36,7 +36,7 @@ def shapes() -> list[tuple[int, int, int]]:
 
 def main(path: str) -> None:
     device = open_device("cuda")
-    run = Run(device, *identify(device, None))
+    run = MeasuringRun(device, *identify(device, None))
     bench = MatmulBench(Stopwatch(device), run.hw, lookup_for(run.hw))
     for shape in shapes():
         problem = Matmul.of("matmul", shape, "bf16")

@@ -1,10 +1,10 @@
 """The public API. Type checkers read this file, and so does lazy-loader at run time."""
 
 from .api.autotune import autotune, prune_configs
-from .api.bounds import attention_tile, energy, launch, peak, roofline, tile
+from .api.calculators import attention_tile, energy, launch, peak, roofline, tile
+from .api.communication import comm, overlap
 from .api.estimates import add, estimate, matmul, matmuls, tune
 from .api.models import llm, profile, profile_trace
-from .api.network import comm, overlap
 from .api.operations import (
     attention,
     conv,
@@ -25,10 +25,10 @@ from .calculators.tile.attention import AttentionTileAnalysis
 from .calculators.tile.config import TileConfig
 from .calculators.tile.model import TileAnalysis
 from .hardware.catalogue import load
-from .hardware.schema import Hardware
+from .hardware.spec import Hardware
+from .ops.add.model import ElementwiseEstimate
 from .ops.collective.model import CommEstimate
-from .ops.elementwise.model import ElementwiseEstimate
-from .ops.estimate import Estimate
+from .ops.common.estimate import Estimate
 from .ops.matmul.model import MatmulEstimate
 from .ops.overlap.model import Overlap
 from .report.result import Results

@@ -20,11 +20,11 @@ VIEWS = {
     "TileAnalysis": "hwperf.calculators.tile.view",
     "AttentionTileAnalysis": "hwperf.calculators.tile.attention_view",
     "Launch": "hwperf.calculators.launch.view",
-    "Total": "hwperf.ops.total_view",
-    "CaseEstimate": "hwperf.ops.common_view",
-    "PacedEstimate": "hwperf.ops.paced_view",
-    "SequenceEstimate": "hwperf.ops.sequence_view",
-    "ElementwiseEstimate": "hwperf.ops.elementwise.view",
+    "Total": "hwperf.ops.common.views.total_view",
+    "CaseEstimate": "hwperf.ops.common.views.estimate_view",
+    "PlannedEstimate": "hwperf.ops.common.views.memory_bound_view",
+    "CompositeEstimate": "hwperf.ops.common.views.composite_view",
+    "ElementwiseEstimate": "hwperf.ops.add.view",
     "MatmulEstimate": "hwperf.ops.matmul.view",
     "FusedEstimate": "hwperf.ops.attention.view",
     "NaiveEstimate": "hwperf.ops.attention.view",
@@ -46,8 +46,8 @@ _KEYS_ACROSS_CHIPS: dict[str, Callable[[Any], Hashable]] = {
 
 # These functions place measurements in the plot of a recording. The keys are classes of problem.
 _PANELS = {
-    "Problem": "hwperf.ops.panel:by_bytes",
-    "Elementwise": "hwperf.ops.elementwise.plot:panels",
+    "Problem": "hwperf.ops.common.views.panels:by_bytes",
+    "VectorAdd": "hwperf.ops.add.plot:panels",
     "Matmul": "hwperf.ops.matmul.plot:panels",
     "Attention": "hwperf.ops.attention.plot:panels",
     "Collective": "hwperf.ops.collective.plot:panels",

@@ -16,40 +16,40 @@ from typing import Any, cast
 import triton
 
 from hwperf.basics.groups import distinct
-from hwperf.calculators.tile.instruction import Instruction, instruction_for
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import shipped_calibrations
+from hwperf.calculators.tile.config import DotInstruction, instruction_for
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import shipped_calibrations
 from hwperf.hardware.catalogue import load, shipped
-from hwperf.hardware.parts import Kind
-from hwperf.hardware.releases import release_number
-from hwperf.hardware.schema import Hardware
-from hwperf.measure.stopwatch import Stopwatch
-from hwperf.ops.bench import Request
-from hwperf.ops.kernel_bench import KernelBench
+from hwperf.hardware.parts import ChipKind
+from hwperf.hardware.spec import Hardware
+from hwperf.hardware.triton_versions import release_number
+from hwperf.measure.timers import Stopwatch
+from hwperf.ops.common.bench import Request
+from hwperf.ops.common.kernel_bench import KernelBench
+from hwperf.ops.common.problem import KernelProblem
 from hwperf.ops.matmul.problem import MatmulKernel
-from hwperf.ops.problem import KernelProblem
 from hwperf.ops.registry import FOLDERS, operation
 from targets.code import Code, read_code
 from targets.stand_in import stand_in, target_name
 
 _HEAVY_SPILL_BYTES = 256  # a thread
 _FIRST_TRITON = {"sm_100": (3, 3), "sm_120": (3, 3)}  # that knows the target
-_PRICED: dict[Instruction, set[str | None]] = {
-    Instruction.FMA: {None},
-    Instruction.WIDENED_FMA: {None},
-    Instruction.MMA: {"mma.sync", "v_mfma"},
-    Instruction.WGMMA: {"wgmma"},
-    Instruction.TCGEN05: {"tcgen05.mma"},
-    Instruction.CUBE: {"linalg.matmul"},
+_PRICED: dict[DotInstruction, set[str | None]] = {
+    DotInstruction.FMA: {None},
+    DotInstruction.WIDENED_FMA: {None},
+    DotInstruction.MMA: {"mma.sync", "v_mfma"},
+    DotInstruction.WGMMA: {"wgmma"},
+    DotInstruction.TCGEN05: {"tcgen05.mma"},
+    DotInstruction.CUBE: {"linalg.matmul"},
 }
 
 
 def _chips() -> list[Hardware]:
     """One of each architecture that this Triton compiles for: a calibrated one, if any is."""
-    kind = Kind.NPU if "ascend" in triton.backends.backends else Kind.GPU
+    kind = ChipKind.NPU if "ascend" in triton.backends.backends else ChipKind.GPU
     calibrated = {calibration.hardware for calibration in shipped_calibrations()}
     chips = {  # the last one wins
-        hw.target if kind is Kind.GPU else hw.architecture: hw
+        hw.target if kind is ChipKind.GPU else hw.architecture: hw
         for hw in sorted(shipped(), key=lambda hw: hw.name in calibrated)
         if hw.kind is kind
     }
@@ -71,7 +71,7 @@ def _compiled(hw: Hardware, quick: bool) -> Iterator[tuple[KernelProblem, Any, C
     for op, bench in _benches(hw):
         request, seen = Request(op=op, tries=1), set()
         for problem in bench.problems(request)[-1 if quick else 0 :]:
-            for kernel, *_others in bench.contenders(problem, request):
+            for kernel, *_others in bench.candidates(problem, request):
                 if kernel not in seen:
                     seen.add(kernel)
                     stages = bench.launcher(problem, kernel, bench.operands(problem))()

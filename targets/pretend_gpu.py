@@ -7,7 +7,7 @@ from typing import Any
 import triton
 from triton.backends.compiler import GPUTarget
 
-from hwperf.hardware.releases import release_number
+from hwperf.hardware.triton_versions import release_number
 
 REGISTERS, SPILLS = 40, 2  # of every kernel
 _THREADS_SINCE = (3, 4)  # the release from which loading also tells how many threads fit

@@ -11,8 +11,8 @@ import torch
 import triton
 from triton.backends.compiler import GPUTarget
 
-from hwperf.hardware.parts import Kind, UnitKind
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.parts import ChipKind, UnitKind
+from hwperf.hardware.spec import Hardware
 from hwperf.measure.device import Device, Npu, Run
 from hwperf.measure.operands import TORCH_DTYPES
 
@@ -94,4 +94,4 @@ def _last_ir(compile_kernel: Callable[[], object]) -> str:
 
 
 def stand_in(hw: Hardware) -> Device:
-    return StandInNpu(hw) if hw.kind is Kind.NPU else StandInGpu(hw)
+    return StandInNpu(hw) if hw.kind is ChipKind.NPU else StandInGpu(hw)

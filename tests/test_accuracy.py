@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import hwperf
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.compare import compare
-from hwperf.evaluate.sources import shipped_by_name
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.scoring import compare
+from hwperf.recordings.sources import shipped_by_name
 from tests.conftest import DATA
 
 # Each ceiling is the documented error, rounded up to the next half point.

@@ -9,12 +9,12 @@ import yaml
 from pytest import approx
 
 import hwperf
-from hwperf.evaluate import running
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import families, read_calibration, shipped_calibrations
-from hwperf.evaluate.compare import compare
-from hwperf.evaluate.ranges import RANGES_FILE
-from hwperf.evaluate.sources import shipped_by_name
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.error_bands import RANGES_FILE
+from hwperf.calibration.files import families, read_calibration, shipped_calibrations
+from hwperf.calibration.scoring import compare
+from hwperf.recordings import runner
+from hwperf.recordings.sources import shipped_by_name
 from tests.conftest import DATA, ROOT, python
 
 STORED = DATA / "version-1"
@@ -167,10 +167,10 @@ def test_version_2_refuses_what_only_version_1_allowed(refusal, written):
 
 def test_a_sweep_draws_new_cases_unless_it_is_given_a_seed(monkeypatch):
     drawn = []
-    bench = SimpleNamespace(survey=lambda draw: drawn.append(draw.random()) or iter(()))
-    monkeypatch.setattr(running, "benches", lambda *arguments: {"any": bench})
-    runs = [running.Run(None, hwperf.load("H100")) for _ in range(6)]
+    bench = SimpleNamespace(sweep=lambda draw: drawn.append(draw.random()) or iter(()))
+    monkeypatch.setattr(runner, "benches", lambda *arguments: {"any": bench})
+    runs = [runner.MeasuringRun(None, hwperf.load("H100")) for _ in range(6)]
     for run, seed in zip(runs, (7, 7, None, None, None, None), strict=True):
-        running.survey(run, None, 1, seed)
+        runner.sweep(run, None, 1, seed)
     assert drawn[0] == drawn[1] and len(set(drawn)) > 3
     assert "--seed 7" in runs[0].notes[0]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import hwperf
-from hwperf.ops.overlap.pattern import Pattern
+from hwperf.ops.overlap.pattern import OverlapPattern
 from hwperf.ops.registry import names_in
 from tests.conftest import python
 
@@ -49,7 +49,9 @@ def test_more_bytes_take_longer(hw, op, count, size):
     assert 0 < less < more < math.inf
 
 
-@given(chips, st.sampled_from(list(Pattern)), ranks, st.tuples(*[st.integers(1, 20_000)] * 3))
+@given(
+    chips, st.sampled_from(list(OverlapPattern)), ranks, st.tuples(*[st.integers(1, 20_000)] * 3)
+)
 def test_the_pipeline_is_a_possible_schedule(hw, pattern, count, shape):
     count = count if hwperf.load(hw).network else min(count, 8)
     x = hwperf.overlap(pattern, shape, ranks=count, hw=hw)

@@ -10,8 +10,8 @@ import subprocess
 import pytest
 
 from hwperf.lessons.lesson import SHIPPED
-from hwperf.report.typeset import Notation, typeset
-from hwperf.report.working import Step
+from hwperf.report.derivation import Step
+from hwperf.report.slides.typeset import Notation, typeset
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
 needs_browser = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")

@@ -10,7 +10,7 @@ from pytest import approx
 
 import hwperf
 from hwperf import HwperfError
-from hwperf.measure import identify, installs
+from hwperf.measure import identify, install_hints
 from hwperf.measure.device import open_device
 from tests.conftest import python
 
@@ -64,10 +64,10 @@ def test_a_v100_is_told_which_torch_has_its_kernels(card):
 )
 def test_machine_code_runs_within_a_generation_and_ptx_on_any_later(capability, built_for, advice):
     if advice is None:
-        assert installs.check_architecture("card", capability, built_for) is None
+        assert install_hints.check_architecture("card", capability, built_for) is None
     else:
         with pytest.raises(HwperfError, match=advice):
-            installs.check_architecture("card", capability, built_for)
+            install_hints.check_architecture("card", capability, built_for)
 
 
 @pytest.mark.parametrize(
@@ -124,8 +124,8 @@ def test_torch_npus_own_hint_is_shown(written, tmp_path):
 
 
 def test_no_advice_overwrites_another_vendors_triton(written, tmp_path, monkeypatch):
-    assert "pip install" not in str(installs.missing_triton(rocm=True))
+    assert "pip install" not in str(install_hints.missing_triton(rocm=True))
     written("torch_npu.py", "")
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    assert "[ascend]" in str(installs.missing_triton(rocm=False))
-    assert "[ascend]" in str(installs.missing_library("no module named pybind11"))
+    assert "[ascend]" in str(install_hints.missing_triton(rocm=False))
+    assert "[ascend]" in str(install_hints.missing_library("no module named pybind11"))

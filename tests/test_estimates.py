@@ -11,13 +11,13 @@ from pytest import approx
 import hwperf
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.tile.config import tile_config
-from hwperf.evaluate.borrowing import lookup_for
+from hwperf.calibration.borrowing import lookup_for
 from hwperf.hardware.catalogue import shipped
 from hwperf.model.timer import ESTIMATE_TIMERS
-from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
-from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.add.problem import AddKernel, VectorAdd
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import Case
 from hwperf.ops.matmul.problem import Matmul, kernel_with
-from hwperf.ops.problem import Case
 
 sizes = st.integers(1, 300) | st.integers(1, 4096).map(lambda n: 16 * n) | st.integers(1, 2**24)
 sides = st.sampled_from([16, 32, 64, 128, 256])
@@ -80,7 +80,7 @@ def test_better_hardware_never_slows_a_matmul(case, gain):
 
 @given(chips, st.integers(1, 2**34), st.sampled_from([None, 128, 1024]), timers, st.floats(1.01, 4))
 def test_an_add_obeys_the_same(hw, n, block, timer, gain):
-    case = Case(Elementwise(op="add", dtype="fp32", n=n), ElementwiseKernel(block=block), timer)
+    case = Case(VectorAdd(op="add", dtype="fp32", n=n), AddKernel(block=block), timer)
     before, *after = (
         estimate_cases(chip, [case], lookup_for(hw))[0].launched_time_s
         for chip in (hw, *improved(hw, gain))

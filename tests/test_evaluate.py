@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 import hwperf
-from hwperf.evaluate.calibration import read_calibration
-from hwperf.evaluate.recording import parse_recording, save_recording
+from hwperf.calibration.files import read_calibration
+from hwperf.recordings.files import parse_recording, save_recording
 from tests.conftest import DATA, ROOT
 
 STORED = DATA / "version-1"

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 import hwperf
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError
+from hwperf.basics.shapes import parse_shape
 from hwperf.basics.units import format_quantity, parse_elements, parse_quantity
-from hwperf.basics.words import parse_shape
-from hwperf.evaluate.cases import Defaults
-from hwperf.evaluate.sources import read_measurements
-from hwperf.ops.sizes import read_sizes
+from hwperf.ops.common.cases import CaseDefaults
+from hwperf.ops.common.sizes import read_sizes
+from hwperf.recordings.sources import read_measurements
 from tests.conftest import DATA
 
 
@@ -127,7 +127,7 @@ def damaged(draw, original):
 def test_damaged_measurements(tmp_path, data):
     (tmp_path / "x").write_bytes(data)
     with suppress(InputError):
-        found = read_measurements(tmp_path / "x", Defaults(hwperf.load()))
+        found = read_measurements(tmp_path / "x", CaseDefaults(hwperf.load()))
         assert all(row.sample.time_s is None or row.sample.time_s > 0 for row in found.rows)
 
 

@@ -37,7 +37,7 @@ def screens(cli, monkeypatch):
     def press(command, *extra, keys=()):
         pending = iter(keys)
         monkeypatch.setenv("LINES", "24")
-        monkeypatch.setattr("hwperf.report.screens.on_terminal", lambda: True)
+        monkeypatch.setattr("hwperf.report.terminal.slides.on_terminal", lambda: True)
         monkeypatch.setattr("typer.getchar", lambda: print("\f", end="") or next(pending, " "))
         outcome = cli(command, *extra)
         assert outcome.code == 0, outcome.err

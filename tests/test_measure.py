@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 from hwperf import HwperfError
-from hwperf.measure import power
-from hwperf.ops.sizes import read_sizes
+from hwperf.measure import nvml
+from hwperf.ops.common.sizes import read_sizes
 from tests.conftest import python, spawn
 
 CPU = {"TRITON_INTERPRET": "1"}
@@ -47,15 +47,16 @@ def test_the_tuned_kernels_and_wide_offsets():
 
 def test_a_wrong_result_stops_the_run():
     outcome = patched(
-        "import torch; from hwperf.ops.elementwise import bench\n"
-        "bench.WITH_TORCH['add'] = torch.sub"
+        "import torch; from hwperf.ops.add import bench\nbench.WITH_TORCH['add'] = torch.sub"
     )
     assert (outcome.code, outcome.out) == (1, "") and "Wrong result" in outcome.err
 
 
 def test_finished_rows_outlast_ctrl_c(tmp_path):
     outcome = patched(
-        "import signal; from hwperf.ops.kernel_bench import KernelBench as B; real = B._measure\n"
+        # A shell starts its background jobs with SIGINT ignored, and Python inherits that.
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from hwperf.ops.common.kernel_bench import KernelBench as B; real = B._measure\n"
         "B._measure = lambda b, p, asked: real(b, p, asked) if p.n < 99 else "
         "signal.raise_signal(2)",
         *("--sizes", "10,20,99,30", "--save", tmp_path / "run.json"),
@@ -98,7 +99,7 @@ def test_sizes(kernel, text, sizes):
     assert read_sizes([text], kernel, None) == sizes
 
 
-def nvml(monkeypatch, energy_mj):
+def pretend_nvml(monkeypatch, energy_mj):
     module = SimpleNamespace(
         NVMLError=LookupError,
         NVML_CLOCK_SM=1,
@@ -112,15 +113,17 @@ def nvml(monkeypatch, energy_mj):
 
 def test_power_is_read_from_tick_to_tick(monkeypatch):
     clock = SimpleNamespace(ms=30)
-    nvml(monkeypatch, lambda handle: clock.ms // 100 * 100 * 700)  # 700 W, updated every 100 ms
-    monkeypatch.setattr(power, "time", SimpleNamespace(perf_counter=lambda: clock.ms / 1e3))
-    watts, hz = power.Meter("H100", "").watts_during(
+    pretend_nvml(
+        monkeypatch, lambda handle: clock.ms // 100 * 100 * 700
+    )  # 700 W, updated every 100 ms
+    monkeypatch.setattr(nvml, "time", SimpleNamespace(perf_counter=lambda: clock.ms / 1e3))
+    watts, hz = nvml.EnergyMeter("H100", "").watts_during(
         lambda: setattr(clock, "ms", clock.ms + 10), 0.45
     )
     assert (watts, hz) == (approx(700), 1.4e9)
 
 
 def test_a_device_without_the_counter(monkeypatch):
-    nvml(monkeypatch, lambda handle: {}["Not Supported"])
+    pretend_nvml(monkeypatch, lambda handle: {}["Not Supported"])
     with pytest.raises(HwperfError, match="P100 has no readable energy counter"):
-        power.Meter("P100", "")
+        nvml.EnergyMeter("P100", "")

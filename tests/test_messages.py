@@ -9,10 +9,10 @@ import pytest
 from babel.messages.pofile import read_po
 from rich.cells import cell_len
 
-from hwperf.basics.spacing import spaced
+from hwperf.basics.messages import format_chinese
 from hwperf.cli.commands import COMMANDS
-from hwperf.evaluate.sources import shipped_by_name
 from hwperf.hardware.catalogue import shipped
+from hwperf.recordings.sources import shipped_by_name
 from tests.conftest import ROOT, python, spawn
 from tests.test_output import CALCULATORS, OTHERS
 
@@ -157,6 +157,6 @@ def test_an_unknown_language_is_refused(refusal):
 
 
 def test_a_value_gets_a_space_only_between_chinese_and_latin():
-    assert spaced("瓶颈是 {x} 的带宽", {"x": "共享内存"}) == "瓶颈是共享内存的带宽"
-    assert spaced("需要{x}的{y:.0%}。", {"x": "L1", "y": 0.5}) == "需要 L1 的 50%。"
-    assert spaced("{x}：{{好}}", {"x": "我的 芯片"}) == "我的 芯片：{好}"
+    assert format_chinese("瓶颈是 {x} 的带宽", {"x": "共享内存"}) == "瓶颈是共享内存的带宽"
+    assert format_chinese("需要{x}的{y:.0%}。", {"x": "L1", "y": 0.5}) == "需要 L1 的 50%。"
+    assert format_chinese("{x}：{{好}}", {"x": "我的 芯片"}) == "我的 芯片：{好}"

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from rich.cells import cell_len
 
-from hwperf.report import fonts
+from hwperf.report.plot import fonts
 from tests.conftest import CASES, DATA, python
 
 TRACE = DATA / "traces" / "resnet-50-forward-32x224.json.gz"

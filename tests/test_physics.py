@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import hwperf
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import families
 from hwperf.cli.commands import COMMANDS
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import families
 from hwperf.hardware.catalogue import shipped
 
 every_chip = pytest.mark.parametrize("hw", shipped(), ids=lambda hw: hw.name)

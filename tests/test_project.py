@@ -9,8 +9,8 @@ import sys
 import pytest
 
 import hwperf
+from hwperf.calibration.files import shipped_calibrations
 from hwperf.cli.commands import COMMANDS
-from hwperf.evaluate.calibration import shipped_calibrations
 from tests.conftest import ROOT, python, spawn
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]

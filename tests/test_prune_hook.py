@@ -7,8 +7,8 @@ import pytest
 import torch
 
 import hwperf
-from hwperf.tuning.call import Call, settings_of
-from hwperf.tuning.readings.products import Hints, named_product
+from hwperf.tuning.call import KernelCall, settings_of
+from hwperf.tuning.kernel_kinds.matmul_sizes import Hints, matmul_from_names
 
 H100 = hwperf.load("H100")
 FP32, INT8, INT32 = torch.float32, torch.int8, torch.int32
@@ -39,7 +39,9 @@ def kept(configs, arguments, **options):
 
 
 def product_of(arguments, one=None):
-    return named_product(H100, Call(arguments, [settings_of(one or config(64, 64))]), Hints())
+    return matmul_from_names(
+        H100, KernelCall(arguments, [settings_of(one or config(64, 64))]), Hints()
+    )
 
 
 TILES = [config(bm, bn) for bm, bn in product((32, 64, 128), (64, 128, 256))]

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import hwperf
-from hwperf.evaluate import fit
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import save_calibration
-from hwperf.evaluate.cases import Defaults
-from hwperf.evaluate.compare import compare
-from hwperf.evaluate.recording import shipped_recordings
-from hwperf.evaluate.sources import read_measurements
+from hwperf.calibration import fit
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import save_calibration
+from hwperf.calibration.scoring import compare
 from hwperf.hardware.catalogue import shipped
+from hwperf.ops.common.cases import CaseDefaults
+from hwperf.recordings.files import shipped_recordings
+from hwperf.recordings.sources import read_measurements
 from tests.conftest import CASES
 
 FORMS = ["csv", "json"]
@@ -59,7 +59,9 @@ def test_a_saved_calibration_predicts_what_its_fit_did(written, tmp_path, monkey
 
     monkeypatch.setattr(fit, "solve", watched)
     monkeypatch.setattr(fit, "FOLDS", 2)
-    measured = read_measurements(written("x.csv", made_up_times(hw, hw.name)), Defaults(hw)).rows
+    measured = read_measurements(
+        written("x.csv", made_up_times(hw, hw.name)), CaseDefaults(hw)
+    ).rows
     save_calibration(fit.calibrate(hw, measured, []).calibration, tmp_path / "c.yaml")
     for row in compare(hw, measured, lookup_for(hw, tmp_path / "c.yaml")):
         assert row.predicted == approx(last_fit[row.constants.family][row.measured], rel=1e-6)

@@ -1,7 +1,7 @@
 import pytest
 
 import hwperf
-from hwperf.evaluate.calibration import shipped_calibrations
+from hwperf.calibration.files import shipped_calibrations
 from hwperf.hardware import catalogue
 
 CHIPS = catalogue.shipped()

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageColor
 
 import hwperf
-from hwperf.report.cells import COLOURS, Tone
+from hwperf.report.formatting import COLOURS, Tone
 from tests.conftest import python, spawn
 
 STYLE = re.compile(r"\x1b\[[\d;]*m")

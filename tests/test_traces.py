@@ -88,5 +88,5 @@ def test_files_that_are_no_traces(refusal, written, tmp_path, monkeypatch):
     assert "export_chrome_trace" in refusal("profile", written("b.json", "[1]"))
     (tmp_path / "c.gz").write_bytes(RESNET.read_bytes()[:999])
     assert "Cannot read" in refusal("profile", tmp_path / "c.gz")
-    monkeypatch.setattr("hwperf.workloads.trace.reading.MAX_TRACE_BYTES", 1 << 20)
+    monkeypatch.setattr("hwperf.workloads.trace.reader.MAX_TRACE_BYTES", 1 << 20)
     assert "limit of 1 MiB" in refusal("profile", TRACES[0])

@@ -4,12 +4,12 @@ from pkgutil import resolve_name
 
 import hwperf
 from hwperf.calculators.tile.config import TileConfig
-from hwperf.evaluate.borrowing import lookup_for
+from hwperf.calibration.borrowing import lookup_for
 from hwperf.measure import operands
 from hwperf.measure.device import open_device
-from hwperf.measure.stopwatch import Stopwatch
+from hwperf.measure.timers import Stopwatch
 from hwperf.model.timer import Timer
-from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
+from hwperf.ops.add.problem import AddKernel, VectorAdd
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.registry import operation
 
@@ -34,5 +34,5 @@ for layout in ("nn", "nt"):
     check(product, *map(kernel_with, TILES))
 
 operands._INT32_ROOM = 0  # every size now takes the 64-bit path
-check(Elementwise.of("add", (1001,), "fp32"), ElementwiseKernel(block=256))
+check(VectorAdd.of("add", (1001,), "fp32"), AddKernel(block=256))
 check(product, kernel_with(TileConfig(32, 32, 16, 4, 3)))

@@ -10,9 +10,9 @@ from triton.language import tensor as Ptr
 def corner(M: int, N: int, BM: Const, BN: Const, GROUP: Const) -> tuple[Ptr, Ptr]:
     """This block's first row and column. Blocks walk down GROUP rows of tiles, and then across."""
     in_group = GROUP * tl.cdiv(N, BN)
-    top, place = tl.program_id(0) // in_group * GROUP, tl.program_id(0) % in_group
+    top, index = tl.program_id(0) // in_group * GROUP, tl.program_id(0) % in_group
     height = tl.minimum(GROUP, tl.cdiv(M, BM) - top)
-    return (top + place % height) * BM, place // height * BN
+    return (top + index % height) * BM, index // height * BN
 
 
 @triton.jit

@@ -11,8 +11,8 @@ import torch
 
 from benchmarks.tuning.subjects import FP32, SUBJECTS, USUAL, WARPS, Launch, New, Subject, tiles
 from hwperf.basics.groups import grouped
-from hwperf.tuning.belief import Outcome
-from hwperf.tuning.call import Call
+from hwperf.tuning.call import KernelCall
+from hwperf.tuning.posterior import Outcome
 
 FOLDER = Path(__file__).parent
 # No constant of hwperf.tuning was chosen by looking at these.
@@ -58,13 +58,13 @@ RECORDED = SUBJECTS | {
 class Recorded:
     kernel: str
     shape: str
-    call: Call
+    call: KernelCall
     outcomes: list[Outcome]
 
     def share_of_the_best(self, places: list[int]) -> float:
         """The speed of the fastest of these, over that of the fastest of all."""
         speeds = [1 / outcome.time_s if outcome.time_s else 0 for outcome in self.outcomes]
-        return max(speeds[place] for place in places) / max(speeds)
+        return max(speeds[index] for index in places) / max(speeds)
 
 
 def _outcome(row: dict[str, str]) -> Outcome:
@@ -78,7 +78,9 @@ def _recorded(kernel: str, shape: str, rows: list[dict[str, str]]) -> Recorded:
     named = dict(zip(subject.kernel.arg_names, arguments, strict=False))
     values = (map(int, row["settings"].split()) for row in rows)
     configs = [dict(zip(subject.choices, one, strict=True)) for one in values]
-    return Recorded(kernel, shape, Call(named | {"grid": grid}, configs), list(map(_outcome, rows)))
+    return Recorded(
+        kernel, shape, KernelCall(named | {"grid": grid}, configs), list(map(_outcome, rows))
+    )
 
 
 def recordings(*paths: Path) -> list[Recorded]:

@@ -15,9 +15,9 @@ import hwperf
 from benchmarks.tuning.recordings import HELD_OUT, Recorded, recordings
 from benchmarks.tuning.subjects import config_of
 from hwperf.basics.groups import grouped
-from hwperf.basics.remarks import keeping_remarks
-from hwperf.tuning.advisor import Advisor
-from hwperf.tuning.tuning import tune
+from hwperf.basics.notes import collecting_notes
+from hwperf.tuning.context import TuningContext
+from hwperf.tuning.search import tune
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,15 @@ class Score:
 
 
 def search_score(case: Recorded, budget: int = 12, hw: str = "H100") -> float:
-    tuning = tune(Advisor(hw=hwperf.load(hw)), case.call, case.outcomes.__getitem__, budget=budget)
-    return case.share_of_the_best([trial.proposal.place for trial in tuning.trials])
+    tuning = tune(
+        TuningContext(hw=hwperf.load(hw)), case.call, case.outcomes.__getitem__, budget=budget
+    )
+    return case.share_of_the_best([trial.proposal.index for trial in tuning.trials])
 
 
 def hook_score(case: Recorded, hw: str = "H100") -> float | None:
     configs = [config_of(dict(settings)) for settings in case.call.configs]
-    with keeping_remarks():
+    with collecting_notes():
         kept = hwperf.prune_configs(hw=hw)["early_config_prune"](configs, case.call.arguments)
     return None if kept == configs else case.share_of_the_best(list(map(configs.index, kept)))
 

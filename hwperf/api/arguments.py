@@ -5,18 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.keywords import parse_choice
 from hwperf.basics.messages import _
-from hwperf.basics.words import ShapeLike, parse_choice
+from hwperf.basics.shapes import ShapeLike
 from hwperf.calculators.tile.attention import read_attention_tile
 from hwperf.calculators.tile.config import Layout
-from hwperf.model.timer import ESTIMATE_TIMERS, Timer
 
 Whole = int | str
 Quantity = float | str
-
-
-def read_timer(timer: str) -> Timer:
-    return parse_choice(timer, "timer", ESTIMATE_TIMERS)
 
 
 def read_layout(layout: str) -> Layout:

@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from hwperf.api.arguments import read_layout, read_timer
+from hwperf.api.arguments import read_layout
 from hwperf.basics.limits import MAX_DIMENSION
-from hwperf.basics.numerals import parse_count
-from hwperf.evaluate.calibration import CalibrationLike, open_calibration
+from hwperf.basics.numbers import parse_count
+from hwperf.calibration.files import CalibrationLike, open_calibration
 from hwperf.hardware.catalogue import HardwareLike, load
-from hwperf.measure.installs import missing_library
-from hwperf.tuning.advisor import Advisor
-from hwperf.tuning.hook import Hook
-from hwperf.tuning.names import read_names
-from hwperf.tuning.readings.products import Hints
+from hwperf.measure.install_hints import missing_library
+from hwperf.model.timer import read_timer
+from hwperf.tuning.context import TuningContext
+from hwperf.tuning.kernel_kinds.matmul_names import read_names
+from hwperf.tuning.kernel_kinds.matmul_sizes import Hints
+from hwperf.tuning.pruning import ConfigPruner
 
 
-def _advisor(hints: Hints, hw: HardwareLike | None, calibration: CalibrationLike) -> Advisor:
-    return Advisor(hints, None if hw is None else load(hw), open_calibration(calibration))
+def _context(hints: Hints, hw: HardwareLike | None, calibration: CalibrationLike) -> TuningContext:
+    return TuningContext(hints, None if hw is None else load(hw), open_calibration(calibration))
 
 
 def prune_configs(
@@ -37,7 +38,7 @@ def prune_configs(
     """
     stored = None if layout is None else read_layout(layout)
     hints = Hints(read_names(names), dtype, stored, read_timer(timer))
-    hook = Hook(_advisor(hints, hw, calibration), parse_count(top, "top", MAX_DIMENSION))
+    hook = ConfigPruner(_context(hints, hw, calibration), parse_count(top, "top", MAX_DIMENSION))
     return {"early_config_prune": hook.prune}
 
 
@@ -56,12 +57,12 @@ def autotune(
     `options` are Triton's own, such as `reset_to_zero` and `cache_results`. The others are as for
     `prune_configs`. After a launch, the kernel's `report()` tells what was tried.
     """
-    advisor = _advisor(Hints(read_names(names)), hw, calibration)
+    context = _context(Hints(read_names(names)), hw, calibration)
     tries, given = parse_count(budget, "budget", MAX_DIMENSION), list(configs or ())
     try:
         from hwperf.tuning.autotuner import BudgetedAutotuner
     except ModuleNotFoundError as error:
         raise missing_library(error) from None
     return lambda kernel: BudgetedAutotuner(
-        kernel, advisor, tries, configs=given, key=key, **options
+        kernel, context, tries, configs=given, key=key, **options
     )

@@ -1,38 +1,53 @@
 """Calibrated estimates for one chip."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hwperf.api.arguments import Whole
-from hwperf.api.cases import case_of, cases_of, defaults_of, priced
+from hwperf.api.arguments import Whole, rows_of
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
-from hwperf.basics.numerals import optional_count, parse_count
+from hwperf.basics.numbers import optional_count, parse_count
+from hwperf.basics.shapes import ShapeLike
 from hwperf.basics.units import parse_elements
-from hwperf.basics.words import ShapeLike
-from hwperf.calculators.energy.kernel import KernelEnergy
+from hwperf.calculators.energy.kernel_model import KernelEnergy
 from hwperf.calculators.tile.config import optional_tile
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import CalibrationLike
-from hwperf.evaluate.cases import Defaults, case_spelt
-from hwperf.evaluate.reading import read_cases
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import CalibrationLike
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
 from hwperf.model.power import ENERGY
 from hwperf.model.timer import Timer
-from hwperf.ops.elementwise.model import ElementwiseEstimate
-from hwperf.ops.elementwise.problem import Elementwise, ElementwiseCase, ElementwiseKernel
-from hwperf.ops.estimate import Estimate, Term, total
-from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.add.model import ElementwiseEstimate
+from hwperf.ops.add.problem import AddCase, AddKernel, VectorAdd
+from hwperf.ops.common.cases import CaseDefaults, case_of, defaults_of, parse_case
+from hwperf.ops.common.estimate import Estimate, Term, total
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import TORCH, TRITON, Case
 from hwperf.ops.matmul import tune as tuning
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.problem import Matmul, kernel_with
-from hwperf.ops.problem import TORCH, TRITON, Case
+from hwperf.recordings.readers import cases_from, read_cases
 from hwperf.report.result import Results
+
+
+def cases_of(shapes: Any, given: CaseDefaults) -> list[Case[Any, Any]]:
+    """A file, a table, or a list of shapes of one operation."""
+    if isinstance(shapes, str | os.PathLike):
+        return read_cases(shapes, given)
+    rows = rows_of(shapes)
+    if given.op is None or all(isinstance(row, Mapping) for row in rows):
+        return cases_from(rows, given)
+    return [case_of(shape, given) for shape in rows]
+
+
+def estimate_all(
+    cases: Sequence[Case[Any, Any]], given: CaseDefaults, calibration: CalibrationLike
+) -> list[Any]:
+    return estimate_cases(given.hardware, cases, lookup_for(given.hardware, calibration))
 
 
 def estimate(
@@ -49,12 +64,12 @@ def estimate(
     Each is run by the vendor library, unless it gives a tile or block.
     """
     given = defaults_of(None, hw, dtype, timer, layout)
-    cases = [case_spelt(op, given) for op in ops]
+    cases = [parse_case(op, given) for op in ops]
     if shapes is not None:
         cases += cases_of(shapes, given)
     if not cases:
         raise InputError(_("Give an operation like matmul:4096x4096x4096, or --shapes FILE"))
-    return total(Term(e, e.case.count) for e in priced(cases, given, calibration))
+    return total(Term(e, e.case.count) for e in estimate_all(cases, given, calibration))
 
 
 def matmuls(
@@ -87,7 +102,7 @@ def matmuls(
         case if case.implementation.tile else replace(case, implementation=kernel)
         for case in cases_of(shapes, given)
     ]
-    return Results(priced(cases, given, calibration))
+    return Results(estimate_all(cases, given, calibration))
 
 
 def matmul(
@@ -144,9 +159,9 @@ def adds(
     )
     element = given.hardware.elementwise_dtype(dtype)
 
-    def with_settings(case: ElementwiseCase) -> ElementwiseCase:
+    def with_settings(case: AddCase) -> AddCase:
         size = case.implementation.block or given_block
-        kernel = ElementwiseKernel(
+        kernel = AddKernel(
             provider=TRITON if size else TORCH,
             block=size,
             multibuffer=multibuffer and case.implementation.multibuffer is not False,
@@ -157,10 +172,10 @@ def adds(
         cases = read_cases(sizes, given)
     else:
         counts = (parse_elements(size, DTYPE_BYTES[element]) for size in sizes)
-        problems = (Elementwise(op="add", dtype=element, n=n) for n in counts)
-        cases = [Case(problem, ElementwiseKernel(), given.timer) for problem in problems]
+        problems = (VectorAdd(op="add", dtype=element, n=n) for n in counts)
+        cases = [Case(problem, AddKernel(), given.timer) for problem in problems]
     cases = [with_settings(case) for case in cases]
-    return Results(priced(cases, given, calibration))
+    return Results(estimate_all(cases, given, calibration))
 
 
 def add(
@@ -220,7 +235,7 @@ def kernel_energy(
     calibration: CalibrationLike = None,
 ) -> KernelEnergy:
     chip = load(hw)
-    case, lookup = case_spelt(op, Defaults(chip, dtype=dtype)), lookup_for(chip, calibration)
+    case, lookup = parse_case(op, CaseDefaults(chip, dtype=dtype)), lookup_for(chip, calibration)
     problem = case.problem
     if tile is not None and not isinstance(problem, Matmul):
         raise InputError(_("Only a matmul has a tile"))

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 
-from hwperf.api.cases import any_layout
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError
 from hwperf.basics.groups import distinct
+from hwperf.basics.keywords import parse_choice
 from hwperf.basics.messages import _, series
-from hwperf.basics.words import parse_choice
-from hwperf.calculators.roofline.plot import Cloud
-from hwperf.evaluate import plausibility, sources
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import CalibrationLike
-from hwperf.evaluate.cases import Defaults
-from hwperf.evaluate.compare import compare
-from hwperf.evaluate.recording import Recording
-from hwperf.evaluate.score import scorable
-from hwperf.evaluate.sources import Measurements
-from hwperf.evaluate.views import measured, scores
+from hwperf.calculators.roofline.plot import MeasuredPoints
+from hwperf.calibration import plausibility
+from hwperf.calibration import view as calibration_view
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import CalibrationLike, families
+from hwperf.calibration.scoring import compare, scorable
 from hwperf.hardware.catalogue import load
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
+from hwperf.model.constants import Constants
 from hwperf.model.timer import Timer
-from hwperf.ops.problem import TRITON, KernelProblem
+from hwperf.ops.common.cases import CaseDefaults, any_layout
+from hwperf.ops.common.problem import TRITON, KernelProblem
+from hwperf.ops.matmul.families import LIBRARY
 from hwperf.ops.registry import parse_op
+from hwperf.recordings import sources
+from hwperf.recordings import view as recording_view
+from hwperf.recordings.files import Recording
+from hwperf.recordings.sources import Measurements
 from hwperf.report.document import Report
 
 
@@ -37,7 +39,7 @@ def open_files(
     link: str | None = None,
 ) -> Measurements:
     """The keyword arguments hold for rows that do not say."""
-    defaults = Defaults(
+    defaults = CaseDefaults(
         hw or load(),
         timer=parse_choice(timer, "timer", Timer),
         layout=any_layout(layout),
@@ -49,23 +51,27 @@ def open_files(
     return sources.open_measurements(names, defaults)
 
 
-def cloud_of(name: str, fallback: Hardware) -> Cloud:
+def cloud_of(name: str, fallback: Hardware) -> MeasuredPoints:
     """A recording's rows for the roofline plot, under its device and date."""
-    hw, (recording,) = sources.open_measurements([name], Defaults(fallback), fallback)
+    hw, (recording,) = sources.open_measurements([name], CaseDefaults(fallback), fallback)
     timed = [(row.problem, row.sample.time_s) for row in recording.rows if row.sample.time_s]
     on_one_chip = [(p, time_s) for p, time_s in timed if isinstance(p, KernelProblem)]
     ops = series(distinct(pair[0].op for pair in on_one_chip))
-    label = _("{work} on {chip}", work=ops, chip=measured.label(recording, hw))
-    return Cloud(label, [problem.roofline(hw, time_s) for problem, time_s in on_one_chip])
+    label = _("{work} on {chip}", work=ops, chip=recording_view.label(recording, hw))
+    return MeasuredPoints(label, [problem.roofline(hw, time_s) for problem, time_s in on_one_chip])
 
 
 def catalogue(hw: Hardware | None) -> Report:
-    return measured.catalogue_report(sources.recordings_of(hw) if hw else sources.shipped_by_name())
+    return recording_view.catalogue_report(
+        sources.recordings_of(hw) if hw else sources.shipped_by_name()
+    )
 
 
 def replay(recording: Recording, hw: Hardware, calibration: CalibrationLike) -> Report:
     hw = hw.under_triton(recording.versions.get(TRITON))
-    return measured.report(recording, hw, compare(hw, recording.rows, lookup_for(hw, calibration)))
+    return recording_view.report(
+        recording, hw, compare(hw, recording.rows, lookup_for(hw, calibration))
+    )
 
 
 def excerpt(hw: Hardware, calibration: CalibrationLike) -> Report:
@@ -88,7 +94,7 @@ def _scored(title: str, found: Measurements, calibration: CalibrationLike) -> Re
         notes.append(
             _("Left out, as untimed or as tiles that do not fit: {count:,} rows.", count=left_out)
         )
-    return scores.report(title, hw, rows, notes + scores.trust_notes(hw, rows))
+    return calibration_view.report(title, hw, rows, notes + calibration_view.trust_notes(hw, rows))
 
 
 def validate(found: Measurements, names: Sequence[str], calibration: CalibrationLike) -> Report:
@@ -108,3 +114,9 @@ def validate_shipped(hw: Hardware, modelled: Hardware, calibration: CalibrationL
         raise InputError(message)
     title = _("The model of {chip} on its shipped recordings", chip=modelled.name)
     return _scored(title, Measurements(modelled, recordings), calibration)
+
+
+def constants_by_family(hw: Hardware) -> list[Constants]:
+    """The library's 16-bit matmul comes first."""
+    others = (family for family in families().values() if family is not LIBRARY)
+    return list(map(lookup_for(hw), (LIBRARY, *others)))

@@ -11,19 +11,19 @@ from hwperf.basics.errors import InputError, missing_extra, quoted
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_CASES, MAX_RANKS, MAX_TOKENS
 from hwperf.basics.messages import _
-from hwperf.basics.numerals import parse_count
-from hwperf.basics.remarks import remark
-from hwperf.evaluate.borrowing import lookup_for
-from hwperf.evaluate.calibration import CalibrationLike
+from hwperf.basics.notes import add_note
+from hwperf.basics.numbers import parse_count
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import CalibrationLike
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Results
 from hwperf.workloads.llm.config import Config, read_config
 from hwperf.workloads.llm.model import LlmEstimate
 from hwperf.workloads.llm.storage import Storage, usual_quantisation
 from hwperf.workloads.pytorch.model import Profile, profile_of
 from hwperf.workloads.trace.model import TraceProfile, compare
-from hwperf.workloads.trace.reading import read_trace
+from hwperf.workloads.trace.reader import read_trace
 
 Model = PathLike | Mapping[str, Any]
 _SIXTEEN_BITS = {"bfloat16": "bf16", "float16": "fp16"}
@@ -39,7 +39,7 @@ def _storage(config: Config, hw: Hardware, dtype: object) -> Storage:
     if own and own.dtype == name:
         return Storage(str(usual), own)
     if own:
-        remark(
+        add_note(
             _(
                 "The weights are taken to be {given}, and not the file's {own}.",
                 given=name,

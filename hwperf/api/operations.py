@@ -3,16 +3,16 @@
 from typing import Any
 
 from hwperf.api.arguments import Whole, tile_settings
-from hwperf.api.cases import case_of, defaults_of, priced
-from hwperf.basics.words import ShapeLike
-from hwperf.evaluate.calibration import CalibrationLike
-from hwperf.evaluate.cases import Defaults
+from hwperf.api.estimates import estimate_all
+from hwperf.basics.shapes import ShapeLike
+from hwperf.calibration.files import CalibrationLike
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike
-from hwperf.ops.estimate import Estimate
+from hwperf.ops.common.cases import CaseDefaults, case_of, defaults_of
+from hwperf.ops.common.estimate import Estimate
 
 
-def _one(shape: Any, given: Defaults, calibration: CalibrationLike) -> Estimate:
-    estimate: Estimate = priced([case_of(shape, given)], given, calibration)[0]
+def _one(shape: Any, given: CaseDefaults, calibration: CalibrationLike) -> Estimate:
+    estimate: Estimate = estimate_all([case_of(shape, given)], given, calibration)[0]
     return estimate
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.input_table import BLANKS, Columns, InputTable, column_names
 from hwperf.basics.messages import _, one_of
-from hwperf.basics.numerals import decimal_mark_of, tidy
-from hwperf.basics.table import BLANKS, Columns, Table, column_names
+from hwperf.basics.numbers import decimal_mark_of, normalise
 
 _HEADER_SEARCH_LINES = 50
 _TOTALS = frozenset(("total", "totals", "grand total", "合计", "总计"))  # a spreadsheet's last row
@@ -18,7 +18,7 @@ def _reader(lines: Sequence[str], start: int, delimiter: str) -> Iterator[tuple[
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            yield start + reader.line_num, [tidy(cell) for cell in cells]
+            yield start + reader.line_num, [normalise(cell) for cell in cells]
     except csv.Error as error:
         broken = InputError(_("broken CSV ({reason})", reason=error))
         raise broken.on_line(start + reader.line_num) from None
@@ -77,7 +77,7 @@ def read_table(
     columns: Columns,
     needs: Collection[Collection[str]],
     one_of_these: Collection[str] = (),
-) -> Table:
+) -> InputTable:
     """The cells of `columns`.
 
     The header is the first line that holds one of the sets in `needs`, and `one_of_these` too.
@@ -92,7 +92,7 @@ def read_table(
     except InputError as error:
         raise error.at(source) from None
     marks = {decimal_mark_of(cell) for _line, cells in rows for cell in cells.values()} - {None}
-    return Table(
+    return InputTable(
         source=source,
         names=names,
         rows=rows,

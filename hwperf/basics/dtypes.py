@@ -2,7 +2,7 @@
 
 from hwperf.basics.errors import InputError, choose_from, quoted
 from hwperf.basics.messages import _, paragraph
-from hwperf.basics.numerals import tidy
+from hwperf.basics.numbers import normalise
 
 DTYPE_BYTES = {
     "fp64": 8,
@@ -33,7 +33,7 @@ _NAMES = {word: name for name, words in _SPELLINGS.items() for word in (name, *w
 
 def parse_dtype(value: object) -> str:
     """hwperf's name for `half`, `FP16`, `torch.bfloat16`, or the torch or Triton object itself."""
-    word = tidy(value).lower()
+    word = normalise(value).lower()
     for noise in ("torch.", "triton.language.", "tl.", "numpy.", "np.", "_", "-", " "):
         word = word.replace(noise, "")
     if word not in _NAMES:

@@ -6,21 +6,26 @@ A message is a whole sentence, heading or label, with its values named in braces
 
 `make messages` collects them into each language's hwperf.po, under hwperf/locale. Beside it,
 phrases.po has the words of the shipped data files, and terms.po the names in formulas.
+
+Putting values into a Chinese sentence.
+
+Chinese has no spaces, except between its own characters and Latin letters or digits. A value may
+be of either kind, so the spaces around it are settled here and not in the translation.
 """
 
 import gettext
 import locale
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import cache, reduce, wraps
 from pathlib import Path
+from string import Formatter
 from typing import ParamSpec, TypeVar
 
-from hwperf.basics.context import holding
-from hwperf.basics.spacing import spaced
+from hwperf.basics.context import set_temporarily
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,8 +56,8 @@ def language() -> str:
     return (variable and language_named(variable)) or _language_of_locale()
 
 
-def speaking(code: str) -> AbstractContextManager[None]:
-    return holding(_chosen, code)
+def using_language(code: str) -> AbstractContextManager[None]:
+    return set_temporarily(_chosen, code)
 
 
 def in_english(function: Callable[P, T]) -> Callable[P, T]:
@@ -60,7 +65,7 @@ def in_english(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def speak(*args: P.args, **kwargs: P.kwargs) -> T:
-        with speaking(ENGLISH):
+        with using_language(ENGLISH):
             return function(*args, **kwargs)
 
     return speak
@@ -92,7 +97,7 @@ def _filled(message: str, values: dict[str, object]) -> str:
     return (
         message.format(**values)
         if message.isascii() or language() == ENGLISH
-        else spaced(message, values)
+        else format_chinese(message, values)
     )
 
 
@@ -148,3 +153,27 @@ def one_of(items: Iterable[str]) -> str:
 def paragraph(*sentences: str) -> str:
     """Whole sentences, one after another. Not every language puts a space between them."""
     return _joined(sentences, N_("{first} {second}"))
+
+
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_PUNCTUATION = re.compile("[，。、；：（）]")
+
+
+def _with_space(before: str, after: str) -> str:
+    left, right = before.removesuffix(" "), after.removeprefix(" ")
+    meeting = left[-1:] + right[:1]
+    chinese = len(_CHINESE.findall(meeting))
+    if chinese == 2 or _PUNCTUATION.search(meeting):
+        return left + right
+    latin = any(character.isascii() and character.isalnum() for character in meeting)
+    return f"{left} {right}" if chinese and latin else before + after
+
+
+def format_chinese(message: str, values: Mapping[str, object]) -> str:
+    """Like `message.format(**values)`."""
+    text = ""
+    for literal, name, spec, _conversion in Formatter().parse(message):
+        text = _with_space(text, literal)
+        if name is not None:
+            text = _with_space(text, format(values[name], spec or ""))
+    return text

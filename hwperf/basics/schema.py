@@ -11,11 +11,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, Val
 
 from hwperf.basics.dtypes import parse_dtype
 from hwperf.basics.errors import InputError, quoted, unknown_key
+from hwperf.basics.keywords import parse_choice
 from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
 from hwperf.basics.messages import N_, _
-from hwperf.basics.numerals import parse_count, parse_number
+from hwperf.basics.numbers import parse_count, parse_number
 from hwperf.basics.units import parse_quantity
-from hwperf.basics.words import parse_choice
 
 SCHEMA_VERSION = 1  # of every format that does not have its own
 _MOST_PROBLEMS = 3
@@ -38,7 +38,7 @@ class Schema(BaseModel):
         return {name: getattr(self, name) for name in type(self).model_fields}
 
 
-class Singular(Schema):
+class IdentitySchema(Schema):
     """A model that is equal only to itself, so that caches can cheaply use it as a key."""
 
     def __eq__(self, other: object) -> bool:

@@ -7,7 +7,7 @@ from hwperf.basics.arithmetic import is_power_of_two
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.limits import LARGEST_QUANTITY, MAX_ELEMENTS, SMALLEST_QUANTITY
 from hwperf.basics.messages import _
-from hwperf.basics.numerals import check_count, parse_number, tidy
+from hwperf.basics.numbers import check_count, normalise, parse_number
 
 _UP = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18}
 _DOWN = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1.0}
@@ -68,7 +68,7 @@ def parse_quantity(
 ) -> float:
     """A positive quantity in base units. A number without a unit is one already, if `bare`."""
     try:
-        digits, written = _split(tidy(value))
+        digits, written = _split(normalise(value))
         number = parse_number(digits, whole=unit == "B" and written in ("", "B"))
         if written:
             number *= _scale(written, unit)
@@ -90,7 +90,7 @@ def parse_quantity(
 
 def parse_elements(value: object, element_bytes: float = 1, key: str = "size") -> int:
     """A count of elements: 2^24, 1e6, 16M, 16Mi, or the bytes of one array, as in 64MiB."""
-    digits, written = _split(tidy(value))
+    digits, written = _split(normalise(value))
     multipliers = _spellings(_UP | _BINARY, "")
     try:
         number = parse_number(digits, whole=not written)

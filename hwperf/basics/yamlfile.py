@@ -9,9 +9,9 @@ import yaml
 
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import PathLike, read_text
+from hwperf.basics.keywords import key_of
 from hwperf.basics.limits import MAX_YAML_ALIASES, MAX_YAML_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
 from hwperf.basics.messages import _
-from hwperf.basics.words import key_of
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from itertools import zip_longest
 
 from hwperf.basics.errors import HwperfError, InputError, unknown
-from hwperf.basics.messages import LANGUAGES, _, language, language_named, speaking
-from hwperf.basics.remarks import keeping_remarks
+from hwperf.basics.messages import LANGUAGES, _, language, language_named, using_language
+from hwperf.basics.notes import collecting_notes
 
 
 def _language(arguments: Sequence[str]) -> tuple[str, str]:
@@ -29,26 +29,26 @@ def _language(arguments: Sequence[str]) -> tuple[str, str]:
 
 def _run(arguments: Sequence[str]) -> object:
     """The exit status."""
-    from hwperf.cli.answer import INTERRUPTED, complain
+    from hwperf.cli.answer import INTERRUPTED, print_error
     from hwperf.cli.commands import app
 
     try:
         try:
-            with keeping_remarks():
+            with collecting_notes():
                 return app(list(arguments), prog_name="hwperf")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
         return stop.code
     except HwperfError as error:
-        complain(error)
+        print_error(error)
         return 2 if isinstance(error, InputError) else 1
     except OSError as error:
         # Python flushes stdout once more as it exits, which would fail again.
         with suppress(OSError, ValueError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            complain(error)
+            print_error(error)
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -70,5 +70,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if (code := language_named(name)) is None:
         print(_("Error: {error}", error=unknown(place, name, LANGUAGES)), file=sys.stderr)
         raise SystemExit(2)
-    with speaking(code):
+    with using_language(code):
         raise SystemExit(_run(arguments))

@@ -6,12 +6,12 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from hwperf.basics.context import holding
+from hwperf.basics.context import set_temporarily
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.files import check_writable
+from hwperf.basics.keywords import parse_choice
 from hwperf.basics.messages import _, one_of
-from hwperf.basics.remarks import kept_remarks
-from hwperf.basics.words import parse_choice
+from hwperf.basics.notes import collected_notes
 from hwperf.report import output
 from hwperf.report.document import Report
 from hwperf.report.merging import merged
@@ -26,11 +26,11 @@ _kept: ContextVar[list[Report] | None] = ContextVar("reports", default=None)
 def keeping_reports() -> Iterator[list[Report]]:
     """Within this, answers go into the list. None is printed, and none may name a file to write."""
     reports: list[Report] = []
-    with holding(_kept, reports):
+    with set_temporarily(_kept, reports):
         yield reports
 
 
-def complain(error: Exception) -> None:
+def print_error(error: Exception) -> None:
     output.warn(_("Error: {error}", error=error))
 
 
@@ -78,24 +78,24 @@ class Answer:
         self.give(merged(list(reports)))
 
     def give(self, report: Report, *, instead_of_table: str | None = None) -> None:
-        chosen, earlier = self.selection, kept_remarks()
+        chosen, earlier = self.selection, collected_notes()
         report = chosen.for_programs(report) if self.for_programs else chosen.for_people(report)
         if (kept := _kept.get()) is not None:
             kept.append(report)
             return
         if self.explain:
-            report = report.with_working()
+            report = report.with_derivations()
         if self.plot:
-            from hwperf.report import image
+            from hwperf.report.plot import figures
 
             if report.draw is None:
                 raise InputError(_("this answer has nothing to draw")).at("--plot")
-            image.save(report.draw, self.plot, chosen.title)
+            figures.save(report.draw, self.plot, chosen.title)
         if self.export:
             output.export_report(report.with_notes(earlier), self.export)
         if instead_of_table is not None and self.form is output.Format.TABLE:
             print(instead_of_table)
-            for note in kept_remarks():
+            for note in collected_notes():
                 output.warn(note)
         else:
-            output.print_report(report.with_notes(kept_remarks()), self.form)
+            output.print_report(report.with_notes(collected_notes()), self.form)

@@ -59,7 +59,8 @@ def attention(
     calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api.arguments import tile_settings
-    from hwperf.api.cases import cases_of, defaults_of, priced
+    from hwperf.api.estimates import cases_of, estimate_all
+    from hwperf.ops.common.cases import defaults_of
 
     asked = sizes_or_file(sizes, shapes, "8x32x2048x128")
     cache = {"kv_heads": kv_heads, "kv_len": kv_len, "kv_dtype": kv_dtype}
@@ -68,5 +69,6 @@ def attention(
     settings = cache | heads | work | tile_settings(tile, stages, warps)
     by_chip = (defaults_of("attention", c, dtype, timer, None, **settings) for c in chips_of(hw))
     answer.give_each(
-        Results(priced(cases_of(asked, given), given, calibration)).report() for given in by_chip
+        Results(estimate_all(cases_of(asked, given), given, calibration)).report()
+        for given in by_chip
     )

@@ -9,22 +9,21 @@ from typer.core import TyperCommand
 
 from hwperf.basics.errors import quoted
 from hwperf.basics.messages import _
-from hwperf.basics.remarks import remark
+from hwperf.basics.notes import add_note
 from hwperf.basics.version import __version__
 from hwperf.cli import (
     attention,
-    bounds,
-    calibrating,
-    chips,
+    calculators,
+    calibrate,
+    communication,
     estimates,
-    measuring,
+    lecture,
+    measure,
     models,
-    network,
     recordings,
-    teaching,
 )
-from hwperf.cli.shared import LANGUAGE_HELP, with_shared_options
-from hwperf.cli.typer_words import Group, TranslatedHelp
+from hwperf.cli.shared_options import LANGUAGE_HELP, with_shared_options
+from hwperf.cli.typer_translation import Group, TranslatedHelp
 
 app = typer.Typer(
     help=_("Predict what a GPU or NPU can do, show the arithmetic, and prove it on real hardware."),
@@ -49,7 +48,7 @@ class _Command(TranslatedHelp, TyperCommand):
                     times=times,
                     value=quoted(last),
                 )
-                remark(note)
+                add_note(note)
         return super().parse_args(ctx, args)
 
 
@@ -75,27 +74,43 @@ def _root(
 _SPECS, _BOUNDS, _ESTIMATES = _("Chips"), _("From the data sheet"), _("Calibrated estimates")
 _MODELS, _MEASUREMENTS, _TEACHING = _("Whole models"), _("Measurements"), _("Teaching")
 COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
-    "list": (chips.list_chips, _SPECS, _("List the shipped chips.")),
-    "show": (chips.show, _SPECS, _("Show every figure of a chip, with its sources.")),
-    "peak": (bounds.peak, _BOUNDS, _("Peak FLOP/s from a chip's parts, beside the published one.")),
-    "roofline": (bounds.roofline, _BOUNDS, _("Ridge points, or the datasheet bound of some work.")),
-    "energy": (bounds.energy, _BOUNDS, _("Energy of a multiply-add, or of a whole kernel.")),
-    "tile": (bounds.tile, _BOUNDS, _("Whether a matmul or attention tile fits, and its reuse.")),
-    "launch": (bounds.launch, _BOUNDS, _("Check a grid and block, and find their occupancy.")),
+    "list": (calculators.list_chips, _SPECS, _("List the shipped chips.")),
+    "show": (calculators.show, _SPECS, _("Show every figure of a chip, with its sources.")),
+    "peak": (
+        calculators.peak,
+        _BOUNDS,
+        _("Peak FLOP/s from a chip's parts, beside the published one."),
+    ),
+    "roofline": (
+        calculators.roofline,
+        _BOUNDS,
+        _("Ridge points, or the datasheet bound of some work."),
+    ),
+    "energy": (calculators.energy, _BOUNDS, _("Energy of a multiply-add, or of a whole kernel.")),
+    "tile": (
+        calculators.tile,
+        _BOUNDS,
+        _("Whether a matmul or attention tile fits, and its reuse."),
+    ),
+    "launch": (calculators.launch, _BOUNDS, _("Check a grid and block, and find their occupancy.")),
     "estimate": (estimates.estimate, _ESTIMATES, _("Any mix of operations, and their total.")),
     "matmul": (estimates.matmul, _ESTIMATES, _("A matmul: the library's, or a Triton tile's.")),
     "attention": (attention.attention, _ESTIMATES, _("Attention, fused beside naive.")),
     "add": (estimates.add, _ESTIMATES, _("A vector add: torch's, or a Triton block's.")),
     "tune": (estimates.tune, _ESTIMATES, _("The fastest Triton matmul configurations that fit.")),
-    "comm": (network.comm, _ESTIMATES, _("A collective, within a node or across nodes.")),
-    "overlap": (network.overlap, _ESTIMATES, _("What fusing a collective with a matmul gains.")),
+    "comm": (communication.comm, _ESTIMATES, _("A collective, within a node or across nodes.")),
+    "overlap": (
+        communication.overlap,
+        _ESTIMATES,
+        _("What fusing a collective with a matmul gains."),
+    ),
     "llm": (models.llm, _MODELS, _("A language model: its memory, prefill and decoding.")),
     "profile": (models.profile, _MODELS, _("A torch.profiler trace beside the model.")),
-    "measure": (measuring.measure, _MEASUREMENTS, _("Run Triton beside torch and the model.")),
+    "measure": (measure.measure, _MEASUREMENTS, _("Run Triton beside torch and the model.")),
     "replay": (recordings.replay, _MEASUREMENTS, _("Show a recording beside the model.")),
     "validate": (recordings.validate, _MEASUREMENTS, _("Score the model on measurements.")),
-    "calibrate": (calibrating.calibrate, _MEASUREMENTS, _("Fit the constants, and score the fit.")),
-    "lecture": (teaching.lecture, _TEACHING, _("A lesson on the terminal, or as slides.")),
+    "calibrate": (calibrate.calibrate, _MEASUREMENTS, _("Fit the constants, and score the fit.")),
+    "lecture": (lecture.lecture, _TEACHING, _("A lesson on the terminal, or as slides.")),
 }
 # The shared options that a command has no use for. `lecture` has an --export of its own.
 _WITHOUT = {

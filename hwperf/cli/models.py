@@ -7,7 +7,7 @@ from typer import Argument, Option
 from hwperf.basics.messages import _
 from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, Words, as_set, chips_of
+from hwperf.cli.options import Text, Words, chips_of, with_overrides
 
 
 def _sweep(text: str) -> object:
@@ -36,7 +36,7 @@ def llm(
     calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api.models import llms
-    from hwperf.ops.sizes import read_counts
+    from hwperf.ops.common.sizes import read_counts
 
     given = {"tp": tp, "batch": batch, "prompt": prompt, "output": output}
     sizes = {name: read_counts(text, name) for name, text in given.items()}
@@ -57,13 +57,13 @@ def profile(
     ] = None,
     calibration: opt.Calibration = None,
 ) -> None:
-    from hwperf.evaluate.borrowing import lookup_for
+    from hwperf.calibration.borrowing import lookup_for
     from hwperf.workloads.trace.model import compare
-    from hwperf.workloads.trace.reading import read_trace
+    from hwperf.workloads.trace.reader import read_trace
 
     given = hw and chips_of(hw)
     run = read_trace(trace)
-    chips = given or [as_set(run.known_hardware)]
+    chips = given or [with_overrides(run.known_hardware)]
     answer.give_each(
         compare(run, c, lookup_for(c, calibration), lookup_for).report() for c in chips
     )

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from hwperf.basics.context import holding
+from hwperf.basics.context import set_temporarily
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
-from hwperf.basics.ranges import expanded
-from hwperf.basics.words import join_spaced_shapes
+from hwperf.basics.shapes import expanded, join_spaced_shapes
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load, shipped
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 
 if TYPE_CHECKING:
-    from hwperf.evaluate import calibration
+    from hwperf.calibration.files import Calibration as CalibrationFile
 
 
 Text = str | None
@@ -93,14 +92,14 @@ def _parted(words: Words) -> list[str]:
     return [name for names in lists for name in [*filter(None, names)] or [""]]
 
 
-def teaching_with(hw: Hardware) -> AbstractContextManager[None]:
+def using_lesson_chip(hw: Hardware) -> AbstractContextManager[None]:
     """Within this, the chip is the default, and is called {hw}."""
-    return holding(_lesson_chip, hw)
+    return set_temporarily(_lesson_chip, hw)
 
 
-def changing_chips(changes: Sequence[str]) -> AbstractContextManager[None]:
-    """Within this block, `as_set` applies these values of --set."""
-    return holding(_changes, changes)
+def using_overrides(changes: Sequence[str]) -> AbstractContextManager[None]:
+    """Within this block, `with_overrides` applies these values of --set."""
+    return set_temporarily(_changes, changes)
 
 
 def _chip(name: str) -> Hardware:
@@ -127,7 +126,7 @@ def named_chips(hw: Words, names: Words = None) -> list[Hardware]:
 
 def chips_of(hw: Words, names: Words = None) -> list[Hardware]:
     """The same, as --set changes them."""
-    return [as_set(chip) for chip in named_chips(hw, names)]
+    return [with_overrides(chip) for chip in named_chips(hw, names)]
 
 
 def chip_of(hw: Text, names: Words = None) -> Hardware:
@@ -154,14 +153,14 @@ def sizes_or_file(words: Words, file: Text, example: str, sides: int = 1) -> lis
     return sizes_of(words, sides) if file is None else file
 
 
-def constants_of(path: Text) -> "calibration.Calibration | None":
+def constants_of(path: Text) -> "CalibrationFile | None":
     """The --calibration file, read once however many estimates use it."""
-    from hwperf.evaluate.calibration import open_calibration
+    from hwperf.calibration.files import open_calibration
 
     return open_calibration(path)
 
 
-def as_set(hw: Hardware) -> Hardware:
+def with_overrides(hw: Hardware) -> Hardware:
     """The chip as --set changes it."""
     try:
         return load(hw, _changes.get())

@@ -9,8 +9,8 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, Words, as_set, chips_of, named_chips
-from hwperf.hardware.schema import Hardware
+from hwperf.cli.options import Text, Words, chips_of, named_chips, with_overrides
+from hwperf.hardware.spec import Hardware
 
 
 def _given_chips(hw: Words) -> Sequence[Hardware | None]:
@@ -51,7 +51,9 @@ def replay(
         )
         for chip in _given_chips(hw)
     )
-    answer.give_each(measurements.replay(own[0], as_set(chip), calibration) for chip, own in opened)
+    answer.give_each(
+        measurements.replay(own[0], with_overrides(chip), calibration) for chip, own in opened
+    )
 
 
 def validate(
@@ -69,11 +71,13 @@ def validate(
     calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api import measurements
-    from hwperf.evaluate.sources import is_measurement
+    from hwperf.recordings.sources import is_measurement
 
     if not (names and is_measurement(names[0])):
         chips = named_chips(hw, names)
-        answer.give_each(measurements.validate_shipped(c, as_set(c), calibration) for c in chips)
+        answer.give_each(
+            measurements.validate_shipped(c, with_overrides(c), calibration) for c in chips
+        )
         return
     opened = (
         measurements.open_files(
@@ -81,5 +85,5 @@ def validate(
         )
         for chip in _given_chips(hw)
     )
-    changed = (found._replace(hardware=as_set(found.hardware)) for found in opened)
+    changed = (found._replace(hardware=with_overrides(found.hardware)) for found in opened)
     answer.give_each(measurements.validate(found, names, calibration) for found in changed)

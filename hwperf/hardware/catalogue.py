@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -10,12 +11,17 @@ from hwperf.basics.files import PathLike, is_file, shipped_folder
 from hwperf.basics.groups import distinct
 from hwperf.basics.limits import MAX_EXTENDS
 from hwperf.basics.messages import _, paragraph, series
-from hwperf.basics.numerals import tidy
+from hwperf.basics.numbers import normalise
 from hwperf.basics.schema import check_version, validate_file
 from hwperf.basics.yamlfile import read_shipped_yaml, read_yaml
-from hwperf.hardware.overlay import Data, overlay, still_true
-from hwperf.hardware.schema import Hardware
-from hwperf.hardware.what_if import Changes, changed
+from hwperf.hardware.overrides import (
+    Changes,
+    Data,
+    merge_fields,
+    with_changes,
+    without_outdated_fields,
+)
+from hwperf.hardware.spec import Hardware
 
 HardwareLike = Hardware | PathLike
 DEFAULT_HARDWARE = "H100"
@@ -24,7 +30,7 @@ _MODEL = re.compile(r"^(\D*)(\d*)")
 
 
 def _name_key(name: str) -> str:
-    return _BRANDS.sub("", re.sub(r"[\s_‐-―-]", "", tidy(name).lower()))
+    return _BRANDS.sub("", re.sub(r"[\s_‐-―-]", "", normalise(name).lower()))
 
 
 _read_shipped = cache(read_shipped_yaml)
@@ -112,12 +118,12 @@ def _resolve(path: Path, chain: tuple[Path, ...] = ()) -> Data:
     check_version(own, path)
     own.setdefault("name", path.stem)
     if "extends" not in own:
-        return overlay({}, own)
+        return merge_fields({}, own)
     parent_path = _parent(own.pop("extends"), path)
     parent = _resolve(parent_path, (*chain, path))
     if parent_path.parent == shipped_folder():
         parent["borrows_from"] = parent["name"]
-    return overlay(still_true(parent, own), own)
+    return merge_fields(without_outdated_fields(parent, own), own)
 
 
 def _with_known_lender(hw: Hardware) -> Hardware:
@@ -144,7 +150,7 @@ def load(hw: HardwareLike = DEFAULT_HARDWARE, set: Changes | None = None) -> Har
     """
     if set:
         chip = load(hw)
-        return _with_known_lender(changed(chip, set, shipped=is_shipped(chip)))
+        return _with_known_lender(with_changes(chip, set, shipped=is_shipped(chip)))
     if isinstance(hw, Hardware):
         return hw
     path = _locate(os.fspath(hw), Path())
@@ -172,3 +178,21 @@ def is_shipped(hw: Hardware) -> bool:
     if hw.triton:  # a copy, made to price another release's kernels
         return hw.as_dict() | {"triton": None} == product.as_dict()
     return hw is product
+
+
+_MEMORY_TOLERANCE = 0.12  # the driver keeps some for itself, and ECC on GDDR a sixteenth
+
+
+def has_its_memory(memory_bytes: int, hw: Hardware) -> bool:
+    return abs(memory_bytes / hw.dram.capacity - 1) <= _MEMORY_TOLERANCE
+
+
+def spec_named(device_name: str, memory_bytes: int) -> Hardware | None:
+    """The shipped spec of that exact name and memory."""
+    # A driver may leave the size out of the name: a 94 GB H100 is just "NVIDIA H100".
+    gib = memory_bytes // 2**30
+    for name in (device_name, *(f"{device_name} {size}GB" for size in (gib, gib + 1, gib + 2))):
+        with suppress(InputError):
+            if has_its_memory(memory_bytes, named := load(name)):
+                return named
+    return None

@@ -6,9 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from hwperf.basics.files import is_file, shipped_folder
+from hwperf.basics.keywords import parse_choice
 from hwperf.basics.messages import N_
 from hwperf.basics.schema import Count, Flag, Joules, Schema, Text, parsed, validate, validate_file
-from hwperf.basics.words import parse_choice, parse_shape
+from hwperf.basics.shapes import parse_shape
 from hwperf.basics.yamlfile import read_shipped_yaml, read_yaml
 
 

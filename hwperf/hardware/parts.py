@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field, PlainValidator, model_validator
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.keywords import Keyword
 from hwperf.basics.messages import N_, _, phrase
 from hwperf.basics.schema import (
     Bytes,
@@ -25,11 +26,10 @@ from hwperf.basics.schema import (
     parsed,
 )
 from hwperf.basics.units import parse_quantity
-from hwperf.basics.words import Keyword
-from hwperf.hardware.releases import release_name
+from hwperf.hardware.triton_versions import release_name
 
 
-class Kind(Keyword):
+class ChipKind(Keyword):
     GPU = "gpu"
     NPU = "npu"
 
@@ -122,7 +122,7 @@ class Cache(Schema):
     bytes_per_clock: Positive  # for the whole chip
 
 
-class Shared(Named):
+class SharedMemory(Named):
     """The buffer in each core that stages a tile's operands."""
 
     capacity: BufferBytes

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from hwperf.basics.errors import InputError, unknown
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
-from hwperf.lessons.blocks import Command, Shown
-from hwperf.report.document import Block, Listing, Paragraph, Picture, Report, Span, workings_of
-from hwperf.report.working import Working
+from hwperf.lessons.live_blocks import Command, Shown
+from hwperf.report.derivation import Derivation
+from hwperf.report.document import Block, Listing, Paragraph, Picture, Report, Span, derivations_of
 
 
-def working_of(report: Report, names: Sequence[str] = ()) -> list[Working]:
+def derivation_of(report: Report, names: Sequence[str] = ()) -> list[Derivation]:
     """All of it, or only the steps with those names."""
-    whole = workings_of(report.pages)
-    known = distinct(step.name for working in whole for step in working.steps)
+    whole = derivations_of(report.pages)
+    known = distinct(step.name for derivation in whole for step in derivation.steps)
     if not known:
         raise InputError(_("this answer has no working"))
     if missing := [name for name in names if name not in known]:
@@ -39,7 +39,7 @@ def _part_of(report: Report, shown: Shown, steps: Sequence[str]) -> list[Block]:
     if shown is Shown.LISTING:
         return [block for page in pages for block in page.blocks if isinstance(block, Listing)]
     if shown is Shown.WORKING:
-        return list(working_of(report, steps))
+        return list(derivation_of(report, steps))
     if shown is Shown.VERDICT:
         return verdict_of(report)
     if shown is Shown.NOTES:

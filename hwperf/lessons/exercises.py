@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, series, term_name
-from hwperf.lessons.blocks import Exercise
+from hwperf.lessons.live_blocks import Exercise
+from hwperf.report.derivation import Derivation, shown
 from hwperf.report.document import Block, Page, Paragraph, Row, Span, plain
-from hwperf.report.working import Working, shown
 
 
 class Solved(NamedTuple):
     numbers: Mapping[str, str]
     question: str
-    working: Sequence[Working]
+    derivation: Sequence[Derivation]
     verdict: Sequence[Block]
 
 
@@ -27,10 +27,10 @@ def drawn(exercise: Exercise, seed: int, number: int) -> Mapping[str, str]:
     }
 
 
-def _givens(working: Sequence[Working]) -> list[str]:
+def _givens(derivation: Sequence[Derivation]) -> list[str]:
     """The terms that no step before them works out."""
     found, worked_out = [], set()
-    for step in (step for part in working for step in part.steps):
+    for step in (step for part in derivation for step in part.steps):
         found += [
             f"{term_name(name)} = {shown(*term)}"
             for name, term in step.terms.items()
@@ -44,7 +44,7 @@ def rows(exercises: Sequence[Solved], *, answered: bool) -> list[Row]:
     """Each one's numbers, and if `answered`, the result of each step."""
     found = []
     for number, solved in enumerate(exercises, 1):
-        results = {step.name: step.value for part in solved.working for step in part.steps}
+        results = {step.name: step.value for part in solved.derivation for step in part.steps}
         row: Row = {"part": "exercise", "exercise": number, **solved.numbers}
         found.append(row | {f"answer.{name}": value for name, value in results.items() if answered})
     return found
@@ -54,7 +54,7 @@ def question_slides(exercises: Sequence[Solved]) -> list[Page]:
     blocks: list[Block] = []
     for number, solved in enumerate(exercises, 1):
         blocks.append(Paragraph([Span(solved.question)], f"{number}.", 1))
-        if givens := _givens(solved.working):
+        if givens := _givens(solved.derivation):
             given = Span(_("Given: {terms}.", terms=series(givens)), italic=True)
             blocks.append(Paragraph([given], "  ", 1, follows_on=True))
     return [Page(title=_("Exercises"), blocks=blocks)] if blocks else []
@@ -64,7 +64,7 @@ def answer_slides(exercises: Sequence[Solved]) -> list[Page]:
     return [
         Page(
             title=_("Answer {number}", number=number),
-            blocks=[plain(s.question), *s.working, *s.verdict],
+            blocks=[plain(s.question), *s.derivation, *s.verdict],
         )
         for number, s in enumerate(exercises, 1)
     ]

@@ -16,9 +16,9 @@ from hwperf.basics.limits import MAX_LESSON_BYTES
 from hwperf.basics.messages import _, language
 from hwperf.basics.schema import Schema, Text, choice, validate_file
 from hwperf.basics.yamlfile import parse_yaml
-from hwperf.hardware.parts import Kind
-from hwperf.lessons import prose
-from hwperf.lessons.blocks import Command, Exercise, commands_of, exercise_of
+from hwperf.hardware.parts import ChipKind
+from hwperf.lessons import markdown
+from hwperf.lessons.live_blocks import Command, Exercise, commands_of, exercise_of
 from hwperf.report.document import Block
 
 SHIPPED = ("tensor-cores", "vector-add", "launch", "ascend", "overlap", "llm")
@@ -34,7 +34,7 @@ class FrontMatter(Schema):
 
     schema_version: Text = "1"
     hw: Text | None = None
-    kind: Annotated[Kind, choice("kind", Kind)] | None = None
+    kind: Annotated[ChipKind, choice("kind", ChipKind)] | None = None
     models: tuple[Text, ...] = ()
 
 
@@ -101,9 +101,9 @@ def _add(lesson: Lesson, node: SyntaxTreeNode, line: int) -> None:
     last = lesson.sections[-1]
     kind, *info = (node.info.split() or [""]) if node.type == "fence" else [node.type]
     if node.type == "heading" and node.tag == "h1" and len(lesson.sections) == 1:
-        last.title = prose.text_of(node)
+        last.title = markdown.text_of(node)
     elif node.type == "heading" and node.tag in ("h1", "h2"):
-        lesson.sections.append(Section(prose.text_of(node)))
+        lesson.sections.append(Section(markdown.text_of(node)))
     elif node.type == "hr":
         lesson.sections.append(Section(last.title))
     elif kind == "exercise":
@@ -111,7 +111,7 @@ def _add(lesson: Lesson, node: SyntaxTreeNode, line: int) -> None:
     elif node.type == "fence" and (text := _live_text(node, kind)) is not None:
         last.contents += [(line, command) for command in commands_of(text, info)]
     else:
-        last.contents += [(line, block) for block in prose.blocks_of(node, lesson.path.parent)]
+        last.contents += [(line, block) for block in markdown.blocks_of(node, lesson.path.parent)]
 
 
 def read_lesson(name: str) -> Lesson:

@@ -13,10 +13,10 @@ import torch
 
 from hwperf.basics.errors import InputError, RunError, quoted
 from hwperf.basics.messages import _
-from hwperf.hardware.parts import Kind, UnitKind
-from hwperf.measure import installs
+from hwperf.hardware.parts import ChipKind, UnitKind
+from hwperf.measure import install_hints
+from hwperf.measure.nvml import EnergyMeter
 from hwperf.measure.operands import TORCH_DTYPES
-from hwperf.measure.power import Meter
 
 Run = Callable[[], object]
 _USUAL_FLUSH_BYTES = 256 << 20  # as triton.testing.do_bench
@@ -27,7 +27,7 @@ class Device:
     """A CUDA GPU. ROCm's torch and `torch.npu` mirror `torch.cuda`, so they override little."""
 
     kind = "cuda"
-    chip_kind = Kind.GPU
+    chip_kind = ChipKind.GPU
     timed = True
     loops = False  # whether kernels loop over their blocks, with one program a core
     backend = "nccl"
@@ -51,7 +51,7 @@ class Device:
 
     def _prepare(self) -> None:
         capability = (self.properties.major, self.properties.minor)
-        installs.check_architecture(self.name, capability, self.api.get_arch_list())
+        install_hints.check_architecture(self.name, capability, self.api.get_arch_list())
 
     @property
     def properties(self) -> Any:
@@ -132,12 +132,12 @@ class Device:
         replay: Run = graph.replay
         return replay
 
-    def meter(self) -> Meter:
+    def meter(self) -> EnergyMeter:
         if not self.has_nvml:
             raise RunError(
                 _("{device} has no energy counter, so energy cannot be measured", device=self.name)
             )
-        return Meter(self.name, f"GPU-{self.properties.uuid}")
+        return EnergyMeter(self.name, f"GPU-{self.properties.uuid}")
 
 
 class Rocm(Device):
@@ -161,7 +161,7 @@ class Npu(Device):
     """
 
     kind = "npu"
-    chip_kind = Kind.NPU
+    chip_kind = ChipKind.NPU
     loops = True
     backend = "hccl"
     has_torch_backends = False
@@ -226,7 +226,7 @@ class Interpreter(Device):
     def synchronize(self) -> None:
         """Work on the CPU is done when its call returns."""
 
-    def meter(self) -> Meter:
+    def meter(self) -> EnergyMeter:
         raise RunError(_("No accelerator was found, so there is no energy counter to read"))
 
 
@@ -237,7 +237,7 @@ def _available(kind: str) -> bool:
         try:
             import_module("torch_npu")
         except (ImportError, RuntimeError, OSError) as error:
-            raise installs.torch_npu_failed(error) from None
+            raise install_hints.torch_npu_failed(error) from None
         return bool(torch.npu.is_available())
     return kind == "cpu" or bool(torch.cuda.is_available())
 
@@ -253,7 +253,7 @@ def open_device(name: str | None = None) -> Device:
         raise InputError(message)
     rocm = torch.version.hip is not None
     if find_spec("triton") is None:
-        raise installs.missing_triton(rocm=rocm)
+        raise install_hints.missing_triton(rocm=rocm)
     kinds = {"cuda": Rocm if rocm else Device, "npu": Npu, "cpu": Interpreter}
     forced = "cpu" if os.environ.get("TRITON_INTERPRET") == "1" else None
     kind = match[1] or forced or next(kind for kind in kinds if _available(kind))

@@ -5,9 +5,8 @@ import json
 from hwperf.basics.errors import InputError, RunError, quoted
 from hwperf.basics.messages import N_, _, paragraph
 from hwperf.basics.units import format_quantity
-from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load
-from hwperf.hardware.devices import has_its_memory, spec_named
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.catalogue import DEFAULT_HARDWARE, has_its_memory, load, spec_named
+from hwperf.hardware.spec import Hardware
 from hwperf.measure.device import Device
 
 _ARCHITECTURES = {

@@ -4,13 +4,15 @@ import math
 import time
 from collections import deque
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from hwperf.measure import timers
 from hwperf.measure.device import Device, Run
-from hwperf.measure.power import Meter
+from hwperf.measure.nvml import EnergyMeter
 from hwperf.measure.sample import Sample
-from hwperf.model.timer import Timer
+from hwperf.model.timer import ROTATED_COPIES, Timer
 
 _MIN_ROUNDS, _MAX_ROUNDS = 5, 200
 _MOST_FLUSHES = 32
@@ -87,7 +89,7 @@ def graph(device: Device, copies: Sequence[Sequence[Run]], seconds_each: float) 
 
 
 def sustained(
-    device: Device, meter: Meter, runs: Sequence[Run], idle_watts: float | None
+    device: Device, meter: EnergyMeter, runs: Sequence[Run], idle_watts: float | None
 ) -> Sample:
     """Seconds of back-to-back launches, long enough for the power cap to settle."""
     rounds = min(300, math.ceil(_SUSTAINED_BATCH_S / _probe(device, _repeated(runs))[1]))
@@ -112,9 +114,42 @@ def sustained(
     )
 
 
-def idle_watts(device: Device, meter: Meter) -> float:
+def idle_watts(device: Device, meter: EnergyMeter) -> float:
     """Power with a context open and nothing running."""
     device.flush()
     device.synchronize()
     time.sleep(_SUSTAINED_WARM_S)
     return meter.watts_during(lambda: time.sleep(0.005), 1.0)[0]
+
+
+class Stopwatch:
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self._idle_watts: float | None = None
+
+    @cached_property
+    def _meter(self) -> EnergyMeter:
+        return self.device.meter()
+
+    def prepare(self, timer: Timer) -> None:
+        """Read the idle power before anything warms the board. Fails without an energy counter."""
+        if timer is Timer.SUSTAINED and self._idle_watts is None:
+            self._idle_watts = timers.idle_watts(self.device, self._meter)
+
+    def copies(self, timer: Timer, footprint_bytes: float) -> int:
+        """How many sets of operands the timer goes through."""
+        if not timer.back_to_back or not self.device.timed:
+            return 1
+        return max(1, min(ROTATED_COPIES, int(0.5 * self.device.free_bytes() // footprint_bytes)))
+
+    def time(
+        self, timer: Timer, runs: Sequence[Sequence[Run]], seconds_each: float
+    ) -> list[Sample]:
+        """One sample for each contender, which has a run for each set of operands."""
+        if not self.device.timed:
+            return [Sample(timer=timer)] * len(runs)
+        if timer is Timer.GRAPH:
+            return timers.graph(self.device, runs, seconds_each)
+        if timer is Timer.COLD:
+            return timers.cold(self.device, [own[0] for own in runs], seconds_each)
+        return [timers.sustained(self.device, self._meter, own, self._idle_watts) for own in runs]

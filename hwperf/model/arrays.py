@@ -25,7 +25,7 @@ def column(values: Iterable[float]) -> Array:
     return vector(values)[:, None]
 
 
-def soft_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Array:
+def smooth_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Array:
     """The p-norm: a sum at exponent 1 (no overlap), and the maximum as it grows (full overlap)."""
     if isinstance(exponent, float) and exponent == 4 and not more:  # several times faster than **
         return np.asarray(np.sqrt(np.sqrt(np.square(a * a) + np.square(b * b))))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from hwperf.basics.words import Keyword
+from hwperf.basics.keywords import Keyword
 
 Values = Mapping[str, float]
 _MEASURED_DTYPES = ("fp32", "tf32", "fp16", "bf16", "fp8")  # in the rows behind shipped constants
@@ -118,7 +118,7 @@ class Constants:
     bands: Mapping[str, Band] = field(default_factory=dict, repr=False)
     validated: frozenset[str] = frozenset()
     others: "Lookup | None" = field(default=None, repr=False)
-    lent_bands: bool = False  # whether the bands are from leaving chips out
+    borrowed_bands: bool = False  # whether the bands are from leaving chips out
     untested_dtype: str | None = None
     untested_across_nodes: bool = False
     untested_features: tuple[str, ...] = ()  # messages

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hwperf.basics.words import Keyword
+from hwperf.basics.keywords import Keyword
 
 
 class Limiter(Keyword):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from hwperf.basics.arithmetic import ceil_div, round_up
-from hwperf.basics.words import Keyword
-from hwperf.hardware.parts import Shared, Threads
+from hwperf.basics.keywords import Keyword
+from hwperf.hardware.parts import SharedMemory, Threads
 
 
 class Resource(Keyword):
@@ -41,7 +41,7 @@ class Occupancy:
 
 
 def occupancy(
-    limits: Threads, shared: Shared, threads: Any, registers: Any, shared_bytes: Any
+    limits: Threads, shared: SharedMemory, threads: Any, registers: Any, shared_bytes: Any
 ) -> Occupancy:
     """Counts the blocks that one core can hold at once, as CUDA's occupancy calculator does.
 

@@ -9,10 +9,10 @@ from typing import Generic
 import numpy as np
 
 from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.keywords import Keyword
 from hwperf.basics.messages import N_
-from hwperf.basics.words import Keyword
 from hwperf.hardware.parts import UnitKind
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, N
 from hwperf.model.constants import Constant, Family, Values
 
@@ -80,7 +80,7 @@ class Activity(Generic[N]):
     shared_bytes: N
     l2_bytes: N
     dram_bytes: N
-    free_s: N  # its time if no power cap held it back
+    uncapped_s: N  # its time if no power cap held it back
     clocked_s: N  # the part that a lower clock stretches: not the waits for DRAM, which has its own
     sustained: N  # whether it repeats until the cap has settled
 
@@ -110,7 +110,7 @@ class Power(Generic[N]):
 
 
 def is_power_limited(power: Power[float]) -> bool:
-    return power.lost_s > _POWER_LIMITED_SHARE * (power.activity.free_s + power.lost_s)
+    return power.lost_s > _POWER_LIMITED_SHARE * (power.activity.uncapped_s + power.lost_s)
 
 
 def _static_w(hw: Hardware, c: Values) -> float:
@@ -131,9 +131,9 @@ def throttle(hw: Hardware, c: Values, x: Activity[Array]) -> Power[Array]:
     # Solves chip_j * (clocked_s / time)^2 + dram_j = spare_w * time, to first order in dram_j.
     slowed_s = np.cbrt(chip_j * np.square(x.clocked_s) / spare_w) + dram_j / (3 * spare_w)
     lowest_voltage_s = (chip_j * c["lowest_voltage"] ** 2 + dram_j) / spare_w
-    settled_s = np.maximum(x.free_s, np.maximum(slowed_s, lowest_voltage_s))
+    settled_s = np.maximum(x.uncapped_s, np.maximum(slowed_s, lowest_voltage_s))
     # The cap takes a while to bite, so a short burst mostly escapes it.
-    overdraft_s = np.maximum(0, (chip_j + dram_j) / spare_w - x.free_s)
+    overdraft_s = np.maximum(0, (chip_j + dram_j) / spare_w - x.uncapped_s)
     settled_share = np.where(x.sustained, 1, overdraft_s / (overdraft_s + c["burst_s"]))
     return Power(
         activity=x,
@@ -144,7 +144,7 @@ def throttle(hw: Hardware, c: Values, x: Activity[Array]) -> Power[Array]:
         lowest_voltage_s=lowest_voltage_s,
         overdraft_s=overdraft_s,
         settled_s=settled_s,
-        lost_s=settled_share * (settled_s - x.free_s),
+        lost_s=settled_share * (settled_s - x.uncapped_s),
     )
 
 

@@ -1,6 +1,12 @@
 """A time belongs to a timer. docs/measuring.md describes each."""
 
-from hwperf.basics.words import Keyword
+from typing import TYPE_CHECKING
+
+from hwperf.basics.keywords import Keyword, parse_choice
+from hwperf.model.constants import Values
+
+if TYPE_CHECKING:
+    from hwperf.model.arrays import Array
 
 
 class Timer(Keyword):
@@ -17,3 +23,12 @@ class Timer(Keyword):
 SHORT_TIMERS = (Timer.COLD, Timer.GRAPH)
 ESTIMATE_TIMERS = (*SHORT_TIMERS, Timer.SUSTAINED)
 ROTATED_COPIES = 6  # operand sets that the graph and sustained timers cycle through
+
+
+def launch_time(c: Values, back_to_back: "Array") -> "Array":
+    time_s: Array = back_to_back * c["launch_graph_s"] + (1 - back_to_back) * c["launch_cold_s"]
+    return time_s
+
+
+def read_timer(timer: str) -> Timer:
+    return parse_choice(timer, "timer", ESTIMATE_TIMERS)

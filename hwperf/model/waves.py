@@ -12,11 +12,10 @@ from typing import Generic
 
 import numpy as np
 
-from hwperf.hardware.schema import Hardware
-from hwperf.model.arrays import Array, N, soft_max
+from hwperf.hardware.spec import Hardware
+from hwperf.model.arrays import Array, N, smooth_max
 from hwperf.model.constants import KERNEL_CONSTANTS, Constant, Values
 from hwperf.model.limiter import Limiter, largest
-from hwperf.model.memory import launch_time
 from hwperf.model.power import (
     POWER_CAP_CONSTANTS,
     WARP_MMA_WEIGHT,
@@ -25,6 +24,7 @@ from hwperf.model.power import (
     is_power_limited,
     throttle,
 )
+from hwperf.model.timer import launch_time
 
 MEMORY_OVERLAP = 4.0  # exponent between DRAM and L2
 LATENCY_OVERLAP = 2.0  # between latency and bandwidth: queues grow before a pipe is full
@@ -55,7 +55,7 @@ class Grid(Generic[N]):
     # The whole launch.
     blocks: N
     resident: N  # blocks on one core
-    graph: N  # whether it is timed back to back
+    back_to_back: N  # whether it is timed back to back
     sustained: N  # and for seconds on end
     flops_per_cycle: N  # of one core
     matrix_flops: N  # its useful work on each unit, weighted for its energy
@@ -106,7 +106,7 @@ class Wave(Generic[N]):
     issue: N  # of spills, narrow loads and conversions, which `shared` includes
     per_core: N  # blocks on the fullest core
     loading: N  # l2, dram and latency together
-    working: N  # matrix and shared together
+    busy: N  # matrix and shared together
     one_block: N  # a single block's step with its barrier, which nothing can shorten
     step: N
     storing: N  # the results, from the core to L2
@@ -128,7 +128,7 @@ class Wave(Generic[N]):
 
 
 @dataclass(frozen=True, slots=True)
-class Timing(Generic[N]):
+class WaveTiming(Generic[N]):
     full_waves: N  # before the last one, which is the tail even when it is full
     tail_blocks: N
     traffic: Traffic[N]
@@ -175,16 +175,16 @@ def _wave(
     dram = blocks * read
     latency = c["load_latency_cycles"] / np.maximum(x.stages - 1, 1)
     latency = latency + np.where(x.serial, multiplying, 0)
-    loading = soft_max(LATENCY_OVERLAP, soft_max(MEMORY_OVERLAP, dram, l2), latency)
-    working, one_block = per_core * (multiplying + issue), multiplying + c["step_cycles"]
-    computing = np.maximum(working, one_block)
-    step = soft_max(c["pipe_overlap"], loading, computing)
+    loading = smooth_max(LATENCY_OVERLAP, smooth_max(MEMORY_OVERLAP, dram, l2), latency)
+    busy, one_block = per_core * (multiplying + issue), multiplying + c["step_cycles"]
+    computing = np.maximum(busy, one_block)
+    step = smooth_max(c["pipe_overlap"], loading, computing)
 
     storing = per_core * x.store_bytes / c["store_bytes_per_clock"]
     filling = per_core * c["fill_cost"] * x.fill_bytes / hw.shared.bytes_per_clock
     # L2 takes in as much of a wave's results as it can hold, and drains them during the next.
     writing = write * np.maximum(0, blocks - held_bytes(hw, c) / x.store_bytes)
-    epilogue = soft_max(MEMORY_OVERLAP, storing, writing) + filling + c["block_cycles"]
+    epilogue = smooth_max(MEMORY_OVERLAP, storing, writing) + filling + c["block_cycles"]
     # An epilogue hides behind the loop of a neighbouring block, or of the same block's next tile.
     hidden = np.where(x.persistent, 0.0 if last else 1.0, 1 - 1 / per_core)
     overlap = 1 + (c["epilogue_overlap"] - 1) * hidden
@@ -197,14 +197,14 @@ def _wave(
         issue=per_core * issue,
         per_core=per_core,
         loading=loading,
-        working=working,
+        busy=busy,
         one_block=one_block,
         step=step,
         storing=storing,
         writing=writing,
         epilogue=epilogue,
         overlap=overlap,
-        total=soft_max(overlap, x.steps * step, epilogue),
+        total=smooth_max(overlap, x.steps * step, epilogue),
         on_chip=np.maximum(x.steps * np.maximum(computing, np.maximum(l2, latency)), storing),
     )
 
@@ -225,7 +225,9 @@ def _pieces(x: Grid[N]) -> Grid[N]:
     )
 
 
-def time_waves(hw: Hardware, c: Values, x: Grid[Array], traffic: Traffic[Array]) -> Timing[Array]:
+def time_waves(
+    hw: Hardware, c: Values, x: Grid[Array], traffic: Traffic[Array]
+) -> WaveTiming[Array]:
     slots = hw.cores * x.resident
     full_waves = np.floor((x.blocks - 1) / slots)
     tail_blocks = np.clip(x.blocks - full_waves * slots, 1, slots)
@@ -246,7 +248,7 @@ def time_waves(hw: Hardware, c: Values, x: Grid[Array], traffic: Traffic[Array])
     # However the waves overlap, every byte must cross DRAM's bus.
     dram_bytes = traffic.read_bytes + traffic.write_bytes
     drain_s = np.maximum(0, dram_bytes / (dram_rate * hw.clock) - busy_s)
-    launch_s = launch_time(c, x.graph)
+    launch_s = launch_time(c, x.back_to_back)
     steps = x.blocks * x.steps
     activity = Activity(
         matrix_flops=x.matrix_flops * np.where(x.warp_mma, WARP_MMA_WEIGHT, 1),
@@ -254,12 +256,12 @@ def time_waves(hw: Hardware, c: Values, x: Grid[Array], traffic: Traffic[Array])
         shared_bytes=steps * x.shared_traffic_bytes,
         l2_bytes=steps * fetched_bytes(c, x) + x.blocks * x.store_bytes,
         dram_bytes=dram_bytes,
-        free_s=launch_s + busy_s + drain_s,
+        uncapped_s=launch_s + busy_s + drain_s,
         clocked_s=launch_s + (full_waves * full.on_chip + tail.on_chip) / hw.clock,
         sustained=x.sustained,
     )
     power = throttle(hw, c, activity)
-    return Timing(
+    return WaveTiming(
         full_waves=full_waves,
         tail_blocks=tail_blocks,
         traffic=traffic,
@@ -272,21 +274,21 @@ def time_waves(hw: Hardware, c: Values, x: Grid[Array], traffic: Traffic[Array])
         drain_s=drain_s,
         split_s=split_s,
         power=power,
-        time_s=activity.free_s + power.lost_s,
+        time_s=activity.uncapped_s + power.lost_s,
     )
 
 
-def main_wave(timing: Timing[float]) -> Wave[float]:
+def main_wave(timing: WaveTiming[float]) -> Wave[float]:
     """The wave that takes most of the time."""
     return timing.full if timing.full_waves else timing.tail
 
 
-def main_grid(grid: Grid[float], timing: Timing[float]) -> Grid[float]:
+def main_grid(grid: Grid[float], timing: WaveTiming[float]) -> Grid[float]:
     """The kernel that runs that wave."""
     return grid if timing.full_waves else _pieces(grid)
 
 
-def limiter_of(grid: Grid[float], timing: Timing[float]) -> Limiter:
+def wave_limiter(grid: Grid[float], timing: WaveTiming[float]) -> Limiter:
     wave, tiled_s = main_wave(timing), timing.waves_s + timing.tail_s
     loop_share = grid.steps * wave.step / (grid.steps * wave.step + wave.epilogue)
     if is_power_limited(timing.power):

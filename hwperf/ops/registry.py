@@ -5,19 +5,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hwperf.basics.groups import distinct
-from hwperf.basics.words import parse_choice
+from hwperf.basics.keywords import parse_choice
 
 if TYPE_CHECKING:
-    from hwperf.ops.operation import Operation
+    from hwperf.ops.common.operation import Operation
 
 FOLDERS = {
-    "add": "elementwise",
-    "gate": "elementwise",
+    "add": "add",
+    "gate": "add",
     "matmul": "matmul",
-    "softmax": "rows",
-    "rmsnorm": "rows",
-    "layernorm": "rows",
-    "elementwise": "pointwise",
+    "softmax": "softmax_norm",
+    "rmsnorm": "softmax_norm",
+    "layernorm": "softmax_norm",
+    "elementwise": "elementwise",
     "reduction": "reduction",
     "conv": "conv",
     "experts": "experts",

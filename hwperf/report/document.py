@@ -7,7 +7,7 @@ from functools import cache
 from itertools import dropwhile
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from hwperf.report.working import Working
+from hwperf.report.derivation import Derivation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,7 +47,7 @@ class Table:
         return [isinstance(header, Left) for header in self.headers]
 
 
-class Cells(Sequence[Sequence[str]]):
+class LazyCells(Sequence[Sequence[str]]):
     """Rows that are formatted when first read. JSON and CSV never read them."""
 
     def __init__(self, items: Sequence[T], format_row: Callable[[T], Sequence[str]]) -> None:
@@ -60,7 +60,7 @@ class Cells(Sequence[Sequence[str]]):
         return self._rows()[index]
 
 
-def facts(pairs: Sequence[Sequence[str]], caption: str = "") -> Table:
+def key_value_table(pairs: Sequence[Sequence[str]], caption: str = "") -> Table:
     """Names and values, without a header."""
     return Table((Left(), Left()), pairs, caption)
 
@@ -109,7 +109,7 @@ class Picture:
     instead: Sequence["Block"]
 
 
-Block = Paragraph | Listing | Picture | Table | Working
+Block = Paragraph | Listing | Picture | Table | Derivation
 
 
 def plain(text: str, *, is_verdict: bool = False) -> Paragraph:
@@ -124,7 +124,7 @@ class Page:
     blocks: Sequence[Block] = ()
     verdict: Sequence[str] = ()  # sentences under the blocks, which say what limits what
     notes: Sequence[str] = ()  # footnotes, which say how far the figures can be trusted
-    explain: Callable[[], Sequence[Working]] = tuple  # called only for --explain
+    explain: Callable[[], Sequence[Derivation]] = tuple  # called only for --explain
     main: int = 0  # the index of the table that --brief keeps
     chip: str = ""  # the chip that this page is about, in a report on several
     is_cover: bool = False  # whether this is a lesson's title slide
@@ -134,11 +134,11 @@ class Page:
         return [block for block in self.blocks if isinstance(block, Table)]
 
     @property
-    def workings(self) -> list[Working]:
-        return [block for block in self.blocks if isinstance(block, Working)]
+    def derivations(self) -> list[Derivation]:
+        return [block for block in self.blocks if isinstance(block, Derivation)]
 
     @property
-    def text_blocks(self) -> list[Paragraph | Listing | Table | Working]:
+    def text_blocks(self) -> list[Paragraph | Listing | Table | Derivation]:
         """The blocks for a format without pictures, where each picture's substitute is shown."""
         blocks = (b.instead if isinstance(b, Picture) else [b] for b in self.blocks)
         return [block for own in blocks for block in own if not isinstance(block, Picture)]
@@ -174,13 +174,13 @@ class Report:
         *earlier, last = self.pages
         return replace(self, pages=(*earlier, replace(last, notes=[*last.notes, *notes])))
 
-    def with_working(self) -> "Report":
+    def with_derivations(self) -> "Report":
         pages = [replace(page, blocks=[*page.blocks, *page.explain()]) for page in self.pages]
         return replace(self, pages=pages)
 
 
-def workings_of(pages: Sequence[Page]) -> list[Working]:
-    return [working for page in pages for working in page.explain()]
+def derivations_of(pages: Sequence[Page]) -> list[Derivation]:
+    return [derivation for page in pages for derivation in page.explain()]
 
 
 def printable(text: str) -> str:

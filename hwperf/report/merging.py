@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, all_of
-from hwperf.report import words
-from hwperf.report.document import Draw, Left, Page, Report, Table, workings_of
+from hwperf.report import formatting as fmt
+from hwperf.report.document import Draw, Left, Page, Report, Table, derivations_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,11 +42,11 @@ def merged(reports: Sequence[Report]) -> Report:
     )
 
 
-def facts_by_chip(tables: Sequence[tuple[str, Table]]) -> Table:
+def values_by_chip(tables: Sequence[tuple[str, Table]]) -> Table:
     """Names and values, with a column for each chip."""
     values = [{row[0]: row[1] for row in table.cells} for _chip, table in tables]
     names = distinct(name for own in values for name in own)
-    cells = [[name, *(own.get(name, words.BLANK) for own in values)] for name in names]
+    cells = [[name, *(own.get(name, fmt.BLANK) for own in values)] for name in names]
     return Table([Left(), *(Left(chip) for chip, _table in tables)], cells, tables[0][1].caption)
 
 
@@ -84,9 +84,9 @@ def side_by_side(pages: Sequence[Page]) -> Sequence[Page]:
     ]
     whole = Page(
         title=pages[0].title.replace(chips[0], all_of(chips)),
-        blocks=[(_rows_by_chip if any(first.headers) else facts_by_chip)(tables)],
+        blocks=[(_rows_by_chip if any(first.headers) else values_by_chip)(tables)],
         verdict=verdict,
         notes=distinct(note for page in pages for note in page.notes),
-        explain=partial(workings_of, pages),
+        explain=partial(derivations_of, pages),
     )
     return [whole]

@@ -2,24 +2,20 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from rich.console import Console
-from rich.segment import Segment, Segments
 
 from hwperf.basics.files import write_atomically
-from hwperf.basics.words import Keyword
+from hwperf.basics.keywords import Keyword
 from hwperf.report.document import Page, Report, printable
-from hwperf.report.terminal import Line, lines_of, renderables
+from hwperf.report.terminal.pages import lines_of, print_lines, renderables, width_of
 
 EXPORTS = (".svg", ".png", ".html")
 PLOTS = (".png", ".svg", ".pdf")
-_NARROWEST = 40
-_LINES_AT_ONCE = 300
 
 
 class Format(Keyword):
@@ -32,19 +28,6 @@ class Format(Keyword):
 
 def warn(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
-
-
-def width_of(file: TextIO) -> int:
-    console = Console(file=file)
-    return max(_NARROWEST, console.width) if console.is_terminal or console.width > 80 else 80
-
-
-def print_lines(lines: Iterable[Line], file: TextIO) -> None:
-    console, pending = Console(file=file, highlight=False, force_jupyter=False), iter(lines)
-    while some := list(islice(pending, _LINES_AT_ONCE)):
-        with console.capture() as captured:  # rich would exit by itself on a closed pipe
-            console.print(Segments(s for line in some for s in (*line, Segment.line())), crop=False)
-        file.write(captured.get())
 
 
 def _print_pages(pages: Sequence[Page], file: TextIO) -> None:
@@ -64,25 +47,26 @@ def print_report(report: Report, form: Format) -> None:
     if form is Format.TABLE:
         _print_pages(report.pages, sys.stdout)
         return
-    from hwperf.report import formats, latex
+    from hwperf.report import json_csv, markdown
+    from hwperf.report.latex import pages as latex_pages
 
     if form is Format.JSON:
-        sys.stdout.write(formats.to_json(report))
+        sys.stdout.write(json_csv.to_json(report))
     elif form is Format.CSV:  # rows alone, so that the file stays a table
-        sys.stdout.write(formats.to_csv(report))
+        sys.stdout.write(json_csv.to_csv(report))
         for page in report.pages:
-            if page.workings:
-                _print_pages([Page(title=page.title, blocks=page.workings)], sys.stderr)
+            if page.derivations:
+                _print_pages([Page(title=page.title, blocks=page.derivations)], sys.stderr)
         for note in report.notes:
             warn(note)
     else:
-        write = formats.to_markdown if form is Format.MARKDOWN else latex.to_latex
+        write = markdown.to_markdown if form is Format.MARKDOWN else latex_pages.to_latex
         sys.stdout.write(write(report.pages))
 
 
 def export_report(report: Report, path: str) -> None:
-    from hwperf.report.html_page import to_html_document
-    from hwperf.report.snapshot import to_png, to_svg
+    from hwperf.report.html.pages import to_html_document
+    from hwperf.report.terminal.screenshot import to_png, to_svg
 
     writers: dict[str, Callable[[Sequence[Page]], str | bytes]]
     writers = {".svg": to_svg, ".png": to_png, ".html": to_html_document}

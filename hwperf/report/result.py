@@ -29,7 +29,7 @@ class Printed:
         return to_text(self.pages)
 
     def _repr_html_(self) -> str:
-        from hwperf.report.html_page import to_html
+        from hwperf.report.html.pages import to_html
 
         return to_html(self.pages)
 
@@ -48,7 +48,7 @@ class Reportable(ABC):
 
     def plot(self) -> "Figure":
         """What --plot draws, as a matplotlib figure."""
-        from hwperf.report.image import figure_of
+        from hwperf.report.plot.figures import figure_of
 
         if (draw := self.report().draw) is None:
             raise InputError(_("this answer has nothing to draw"))
@@ -60,7 +60,7 @@ class Reportable(ABC):
         return Printed([Page(title=page.title, blocks=page.explain()) for page in pages])
 
     def _repr_html_(self) -> str:
-        from hwperf.report.notebook import to_cell
+        from hwperf.report.html.notebook import to_cell
 
         return to_cell(self.report())
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from hwperf.basics.errors import InputError, quoted, unknown
 from hwperf.basics.groups import distinct
+from hwperf.basics.keywords import key_of
 from hwperf.basics.messages import _
-from hwperf.basics.words import key_of
 from hwperf.report.document import Page, Report, Table
 from hwperf.report.merging import side_by_side
 

@@ -20,10 +20,10 @@ from triton.testing import do_bench
 
 from hwperf.basics.errors import HwperfError
 from hwperf.basics.messages import _
-from hwperf.tuning.advisor import Advisor
-from hwperf.tuning.belief import Outcome
-from hwperf.tuning.call import Call, settings_of
-from hwperf.tuning.tuning import Tuning, tune
+from hwperf.tuning.call import KernelCall, settings_of
+from hwperf.tuning.context import TuningContext
+from hwperf.tuning.posterior import Outcome
+from hwperf.tuning.search import Tuning, tune
 
 Timing = list[float]  # in milliseconds, with the median first
 _UNTRIED: Timing = [math.inf] * 3
@@ -73,10 +73,10 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
     fn: Any
     do_bench: Any
 
-    def __init__(self, fn: Any, advisor: Advisor, budget: int, **options: Any) -> None:
+    def __init__(self, fn: Any, context: TuningContext, budget: int, **options: Any) -> None:
         usual = {"reset_to_zero": None, "restore_value": None}
         super().__init__(fn, fn.arg_names, **usual | options)
-        self.budget, self._advisor = budget, advisor
+        self.budget, self._context = budget, context
         self._has_own_timer = options.get("do_bench") is not None
         self.reports: list[Tuning] = []
         self._candidates: list[Any] = []
@@ -126,7 +126,7 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
             is_refusal = isinstance(error, TritonError) or _REFUSALS.search(str(error))
             if not (is_refusal and watched.error):
                 raise
-            self._advisor.warn_once(_("hwperf skips a configuration that fails."), error)
+            self._context.warn_once(_("hwperf skips a configuration that fails."), error)
             timing = math.inf
         finally:
             self.fn = kernel
@@ -139,14 +139,14 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
         if not self._has_own_timer and self.do_bench is do_bench:
             self.do_bench = _BRIEF_BENCH
 
-        def attempt(place: int) -> Outcome:
-            watched = self._try(configs[place], args, meta)
+        def attempt(index: int) -> Outcome:
+            watched = self._try(configs[index], args, meta)
             errors.append(watched.error)
-            return watched.outcome(self._timings[configs[place]][0])
+            return watched.outcome(self._timings[configs[index]][0])
 
-        call = Call({**self.nargs, **meta}, [settings_of(config) for config in configs])
+        call = KernelCall({**self.nargs, **meta}, [settings_of(config) for config in configs])
         name = self.base_fn.__name__
-        tuning = tune(self._advisor, call, attempt, budget=self.budget, kernel=name, key=self.keys)
+        tuning = tune(self._context, call, attempt, budget=self.budget, kernel=name, key=self.keys)
         self.reports.append(tuning)
         if os.environ.get("TRITON_PRINT_AUTOTUNING") == "1":
             print(tuning)

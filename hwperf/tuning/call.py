@@ -80,7 +80,7 @@ def is_count(value: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Call:
+class KernelCall:
     """`arguments` are by name, with the `grid` among them. Arrays have an entry for each config."""
 
     arguments: Mapping[str, Any]

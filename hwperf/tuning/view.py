@@ -5,12 +5,11 @@ from typing import Any
 
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, paragraph, series
-from hwperf.report import words
-from hwperf.report.cells import highlighted
+from hwperf.report import formatting as fmt
 from hwperf.report.document import Left, Page, Report, Table
-from hwperf.tuning.search import Trial
-from hwperf.tuning.sketch import Reading
-from hwperf.tuning.tuning import Tuning
+from hwperf.report.formatting import highlighted
+from hwperf.tuning.kernel_model import KernelKind
+from hwperf.tuning.search import Trial, Tuning
 
 
 def _assignments(values: Any) -> str:
@@ -24,8 +23,8 @@ def _rows(t: Tuning) -> Iterator[dict[str, Any]]:
             "kernel": t.kernel,
             "key": _assignments(t.key),
             "try": number,
-            "config": _assignments(t.configs[proposal.place]),
-            "reading": proposal.reading and proposal.reading.value,
+            "config": _assignments(t.configs[proposal.index]),
+            "reading": proposal.kind and proposal.kind.value,
             "predicted_s": proposal.predicted_s,
             "measured_s": outcome.time_s,
             "shared_bytes": outcome.shared_bytes,
@@ -42,15 +41,15 @@ def _varying(t: Tuning) -> list[str]:
 
 
 def _cells(t: Tuning, names: Sequence[str], number: int, trial: Trial) -> Sequence[str]:
-    settings, outcome = t.configs[trial.proposal.place], trial.outcome
+    settings, outcome = t.configs[trial.proposal.index], trial.outcome
     predicted_s = trial.proposal.predicted_s
     cells = [
         str(number),
         " ".join(str(settings.get(name, "-")) for name in names),
-        "-" if outcome.shared_bytes is None else words.size(outcome.shared_bytes),
+        "-" if outcome.shared_bytes is None else fmt.size(outcome.shared_bytes),
         "-" if outcome.spills is None else str(outcome.spills),
-        "-" if predicted_s is None else words.seconds(predicted_s),
-        _("no launch") if outcome.time_s is None else words.seconds(outcome.time_s),
+        "-" if predicted_s is None else fmt.seconds(predicted_s),
+        _("no launch") if outcome.time_s is None else fmt.seconds(outcome.time_s),
     ]
     return highlighted(cells) if trial is t.best else cells
 
@@ -58,37 +57,37 @@ def _cells(t: Tuning, names: Sequence[str], number: int, trial: Trial) -> Sequen
 def _verdict(t: Tuning, names: Sequence[str]) -> list[str]:
     if t.best is None or t.best.outcome.time_s is None:
         return [_("No configuration launched.")]
-    settings = t.configs[t.best.proposal.place]
+    settings = t.configs[t.best.proposal.index]
     fastest = _(
         "The fastest takes {time}: {config}.",
-        time=words.seconds(t.best.outcome.time_s),
+        time=fmt.seconds(t.best.outcome.time_s),
         config=_assignments({name: settings[name] for name in names if name in settings}),
     )
     cost = _(
         "Trying {tried} of {count} took {time}.",
         tried=len(t.trials),
         count=len(t.configs),
-        time=words.seconds(t.wall_s),
+        time=fmt.seconds(t.wall_s),
     )
     if t.saved_s <= 0:
         return [fastest, cost]
-    saved = _("That saved about {time}, going by the mean try.", time=words.seconds(t.saved_s))
+    saved = _("That saved about {time}, going by the mean try.", time=fmt.seconds(t.saved_s))
     return [fastest, paragraph(cost, saved)]
 
 
 def _notes(t: Tuning, names: Sequence[str]) -> list[str]:
     notes = [_("A configuration is written as {names}.", names=series(names))]
     readings = {
-        Reading.MATMUL: _("a matmul"),
-        Reading.ATTENTION: _("a fused attention"),
-        Reading.STREAM: _("one pass over its tensors, which is the plain prior"),
+        KernelKind.MATMUL: _("a matmul"),
+        KernelKind.ATTENTION: _("a fused attention"),
+        KernelKind.STREAM: _("one pass over its tensors, which is the plain prior"),
     }
-    if reading := t.trials[-1].proposal.reading:
+    if kind := t.trials[-1].proposal.kind:
         taken = _(
             "On {chip}, the kernel is modelled as {reading}. Each prediction is made before its "
             "try, and is corrected by the tries above it.",
             chip=t.hardware.name,
-            reading=readings[reading],
+            reading=readings[kind],
         )
         notes.append(taken)
     return notes

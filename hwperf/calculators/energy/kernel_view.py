@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 
 from hwperf.basics.messages import _, all_of
 from hwperf.basics.units import format_quantity
-from hwperf.calculators.energy.kernel import KernelEnergy
-from hwperf.hardware.schema import Hardware
+from hwperf.calculators.energy.explain import add_settled_time
+from hwperf.calculators.energy.kernel_model import KernelEnergy
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Basis
 from hwperf.model.power import Consumer, counts_on_chip
 from hwperf.model.timer import Timer
-from hwperf.report import canvas, power_working, trust, words
-from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report import formatting as fmt
+from hwperf.report import provenance
+from hwperf.report.derivation import Derivation
+from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
 from hwperf.report.merging import merged
-from hwperf.report.working import Working
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,15 +47,13 @@ def _row(e: KernelEnergy) -> Row:
         "j_per_flop": e.joules / e.cost.flops,
         "j_per_byte": e.joules / e.cost.bytes,
         **{f"{consumer}_j": joules for consumer, joules in e.parts_j.items()},
-        **trust.keys(e.constants, Timer.SUSTAINED),
+        **provenance.keys(e.constants, Timer.SUSTAINED),
     }
 
 
 def _tables(e: KernelEnergy) -> list[Table]:
     names, cost = _names(e.hardware), e.cost
-    power = _(
-        "{power} for {time}", power=format_quantity(e.watts, "W"), time=words.seconds(e.time_s)
-    )
+    power = _("{power} for {time}", power=format_quantity(e.watts, "W"), time=fmt.seconds(e.time_s))
     totals = [
         (_("Energy"), _("{energy} a launch", energy=format_quantity(e.joules, "J"))),
         (_("Power"), power),
@@ -60,10 +61,10 @@ def _tables(e: KernelEnergy) -> list[Table]:
         (_("Per byte"), format_quantity(e.joules / cost.bytes, "J")),
     ]
     parts = [
-        [names[consumer], format_quantity(joules, "J"), words.share(joules / e.joules)]
+        [names[consumer], format_quantity(joules, "J"), fmt.share(joules / e.joules)]
         for consumer, joules in e.parts_j.items()
     ]
-    return [facts(totals), Table((Left(_("Part")), _("Energy"), _("Share")), parts)]
+    return [key_value_table(totals), Table((Left(_("Part")), _("Energy"), _("Share")), parts)]
 
 
 def _verdict(e: KernelEnergy) -> list[str]:
@@ -75,14 +76,14 @@ def _verdict(e: KernelEnergy) -> list[str]:
             part=_names(e.hardware)[consumer],
         )
     ]
-    if (slowdown := e.time_s / e.power.activity.free_s) > 1:
+    if (slowdown := e.time_s / e.power.activity.uncapped_s) > 1:
         lines.append(_("The power cap makes it {slowdown:.2f}x slower.", slowdown=slowdown))
     return lines
 
 
-def _working(e: KernelEnergy) -> Working:
-    hw, p, w = e.hardware, e.power, Working(e.name, free=(e.power.activity.free_s, "s"))
-    power_working.settle(w, hw, e.values, p)
+def _derivation(e: KernelEnergy) -> Derivation:
+    hw, p, w = e.hardware, e.power, Derivation(e.name, free=(e.power.activity.uncapped_s, "s"))
+    add_settled_time(w, hw, e.values, p)
     wanted = "chip + dram_energy + static_w * settled"
     w.step("energy", f"min({wanted}, cap * settled)" if hw.power else wanted, e.joules, "J")
     w.step("power", "energy / settled", e.watts, "W")
@@ -114,7 +115,7 @@ def _report_one(e: KernelEnergy) -> Report:
             "For launches back to back, as `--timer sustained` times them. It is unrelated to the "
             "teaching estimate by instruction."
         ),
-        trust.note(e.hardware, e.constants, Timer.SUSTAINED),
+        provenance.note(e.hardware, e.constants, Timer.SUSTAINED),
     ]
     if not e.constants.origin.priors:
         notes.append(_("These prices were not measured one by one: the split is less certain."))
@@ -129,7 +130,7 @@ def _report_one(e: KernelEnergy) -> Report:
         blocks=_tables(e),
         verdict=_verdict(e),
         notes=notes,
-        explain=lambda: [_working(e)],
+        explain=lambda: [_derivation(e)],
     )
     return Report([_row(e)], [page], partial(_draw, e))
 

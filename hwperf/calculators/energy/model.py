@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from hwperf.hardware.energy import Instruction, Node
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Result
 
 _REGISTER_BYTES = 4

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from hwperf.basics.messages import N_, _, long_series, one_of, phrase, series
 from hwperf.calculators.energy.model import InstructionEnergy
-from hwperf.report import canvas, words
-from hwperf.report.cells import highlighted
+from hwperf.report import formatting as fmt
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
+from hwperf.report.formatting import highlighted
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,7 +63,7 @@ def _table(results: Sequence[InstructionEnergy]) -> Table:
             f"{e.operand_reads_per_fma:.3f}",
             ("† " if e.instruction.accumulator else "") + f"{e.accumulator_accesses_per_fma:.3f}",
             f"{e.pj_per_fma:.2f}",
-            words.share(e.math_fraction),
+            fmt.share(e.math_fraction),
         ]
         rows.append(highlighted(row) if e.used_by_hardware else row)
     return Table(headers, rows)
@@ -117,9 +118,9 @@ def _notes(results: Sequence[InstructionEnergy]) -> list[str]:
     return [*notes, origin, _("Assumed: {assumptions}.", assumptions=long_series(assumed))]
 
 
-def _working(e: InstructionEnergy) -> Working:
+def _derivation(e: InstructionEnergy) -> Derivation:
     node, (m, n, k) = e.node, e.instruction.shape
-    w = Working(e.instruction.name, M=m, N=n, K=k, copies=e.instruction.copies)
+    w = Derivation(e.instruction.name, M=m, N=n, K=k, copies=e.instruction.copies)
     w.given(multiply=(node.multiply, "J"), add=(node.add, "J"), issue=(node.instruction, "J"))
     w.given(access=(node.register_access, "J"), width=(e.instruction.operand_bytes, "B"))
     w.step("fmas", "copies * M * N * K", e.fmas)
@@ -163,6 +164,6 @@ def report(results: Sequence[InstructionEnergy]) -> Report:
         blocks=[_table(ordered), _parts_table(ordered)],
         verdict=_verdict(results) + _priced_as_registers(ordered),
         notes=_notes(results),
-        explain=lambda: [_working(e) for e in ordered],
+        explain=lambda: [_derivation(e) for e in ordered],
     )
     return Report([_row(e) for e in results], [page], partial(_draw, ordered))

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hwperf.basics.arithmetic import ceil_div
-from hwperf.basics.words import Keyword
-from hwperf.hardware.schema import Hardware
+from hwperf.basics.keywords import Keyword
+from hwperf.hardware.spec import Hardware
 from hwperf.model.occupancy import Occupancy, Resource, occupancy
 from hwperf.report.result import Result
 

@@ -6,7 +6,8 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.calculators.launch.model import Launch
 from hwperf.model.occupancy import occupancy
-from hwperf.report import canvas, words
+from hwperf.report import formatting as fmt
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +31,7 @@ def occupancy_over_registers(x: Launch, figure: "Figure") -> None:
         "Occupancy on {chip}: {threads} threads and {shared} a block",
         chip=hw.name,
         threads=x.threads_per_block,
-        shared=words.size(x.shared_bytes),
+        shared=fmt.size(x.shared_bytes),
     )
     canvas.title(figure, title)
     text = _("this launch: {occupancy:.0%}", occupancy=now)

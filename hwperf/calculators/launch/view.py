@@ -8,13 +8,44 @@ from functools import partial
 from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, one_of, phrase, series
 from hwperf.calculators.launch.model import Dims, Launch, Limit, Remedy, Setting
 from hwperf.calculators.launch.plot import occupancy_over_registers
-from hwperf.calculators.launch.working import working
 from hwperf.hardware.parts import Buffer, Threads
 from hwperf.model.occupancy import Occupancy, Resource
-from hwperf.report import terms, words
-from hwperf.report.cells import Tone, Toned
-from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names, provenance
+from hwperf.report.derivation import Derivation
+from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
+from hwperf.report.formatting import Coloured, Tone
 from hwperf.report.merging import merged
+
+_BLOCKS_ALLOWED = {
+    Resource.WARPS: "floor(max_warps / warps)",
+    Resource.BLOCKS: "max_blocks",
+    Resource.REGISTERS: "floor(parts * floor(reg_file / parts / warp_regs) / warps)",
+    Resource.SHARED: "floor(capacity / allocated)",
+}
+
+
+def _derivation(x: Launch) -> Derivation:
+    hw, o, limits = x.hardware, x.residency, x.hardware.threads
+    w = Derivation(_("Launch"), cores=hw.cores, per_core=x.slots // hw.cores)
+    w.given(**dict(zip(("bx", "by", "bz", "gx", "gy", "gz"), x.block + x.grid, strict=True)))
+    w.step("block", "bx * by * bz", x.threads_per_block)
+    w.step("grid", "gx * gy * gz", x.blocks)
+    if o and limits:
+        w.given(lanes=limits.warp_size, regs=x.registers, granule=limits.register_granule)
+        w.given(reg_file=limits.registers_per_core, parts=limits.register_partitions)
+        w.given(max_warps=limits.warps_per_core, max_blocks=limits.blocks_per_core)
+        w.given(capacity=(hw.shared.capacity, "B"), allocated=(o.shared_per_block, "B"))
+        w.step("warps", "ceil(block / lanes)", o.warps_per_block)
+        w.step("warp_regs", "ceil(regs * lanes / granule) * granule", o.registers_per_warp)
+        for resource, blocks in o.limits.items():
+            w.step(f"by_{resource}", _BLOCKS_ALLOWED[resource], blocks)
+        w.step("per_core", f"min({', '.join(f'by_{name}' for name in o.limits)})", o.blocks)
+        w.step("occupancy", "per_core * warps / max_warps", o.fraction, "%")
+    if x.waves:
+        w.step("waves", "ceil(grid / (cores * per_core))", x.waves)
+    return w
+
 
 _RESOURCES = {
     Resource.WARPS: N_("warps"),
@@ -91,7 +122,7 @@ def _coverage(x: Launch) -> list[tuple[str, str]]:
 
 def _waves(x: Launch, slots: str) -> tuple[str, str]:
     if x.waves is None:
-        return _("Waves"), words.BLANK
+        return _("Waves"), fmt.BLANK
     return _("Waves"), _("{waves:,} of up to {slots}", waves=x.waves, slots=slots)
 
 
@@ -107,7 +138,7 @@ def _index_table(x: Launch) -> Table:
         (_("Thread {index}", index=x.thread_index), thread),
         (_("In the grid"), whole),
     ]
-    return facts(pairs, _("Linear index of (x, y, z)"))
+    return key_value_table(pairs, _("Linear index of (x, y, z)"))
 
 
 def _limits_table(x: Launch, o: Occupancy, limits: Threads) -> Table:
@@ -127,7 +158,12 @@ def _limits_table(x: Launch, o: Occupancy, limits: Threads) -> Table:
     )
     fewest = min(o.limits.values())
     cells = [
-        [_resource(x, name), *amounts[name], str(n), Toned(_("limit") * (n == fewest), Tone.MEMORY)]
+        [
+            _resource(x, name),
+            *amounts[name],
+            str(n),
+            Coloured(_("limit") * (n == fewest), Tone.MEMORY),
+        ]
         for name, n in o.limits.items()
     ]
     return Table(headers, cells)
@@ -142,9 +178,9 @@ def _too_few_blocks(x: Launch) -> str:
     return _(
         "The grid leaves the chip empty: with {blocks}, {idle} of its {cores} have nothing to run. "
         "Occupancy matters only once each has a block.",
-        blocks=words.blocks(x.blocks),
+        blocks=fmt.blocks(x.blocks),
         idle=x.hardware.cores - x.blocks,
-        cores=terms.cores(x.hardware.cores, x.hardware.core_name),
+        cores=part_names.cores(x.hardware.cores, x.hardware.core_name),
     )
 
 
@@ -181,15 +217,15 @@ def _page_with_warps(x: Launch, o: Occupancy, limits: Threads) -> Page:
     block = _(
         "{threads} ({warps}, {idle_lanes})",
         threads=_product(x.block, _threads(x.threads_per_block)),
-        warps=words.warps(o.warps_per_block),
+        warps=fmt.warps(o.warps_per_block),
         idle_lanes=ngettext("{count} idle lane", "{count} idle lanes", x.idle_lanes),
     )
     pairs = [
         (_("Block"), block),
-        (_("Grid"), _product(x.grid, words.blocks(x.blocks))),
-        (_("In all"), series([_threads(x.threads), words.warps(x.blocks * o.warps_per_block)])),
+        (_("Grid"), _product(x.grid, fmt.blocks(x.blocks))),
+        (_("In all"), series([_threads(x.threads), fmt.warps(x.blocks * o.warps_per_block)])),
         *_coverage(x),
-        _waves(x, words.blocks(x.slots)),
+        _waves(x, fmt.blocks(x.slots)),
     ]
     given = _(
         "For {registers} registers a thread and {shared:,} shared bytes a block.",
@@ -198,7 +234,7 @@ def _page_with_warps(x: Launch, o: Occupancy, limits: Threads) -> Page:
     )
     return Page(
         title=_("Launch on {chip}", chip=x.hardware.name),
-        blocks=[facts(pairs), _index_table(x), _limits_table(x, o, limits)],
+        blocks=[key_value_table(pairs), _index_table(x), _limits_table(x, o, limits)],
         main=2,
         verdict=[] if x.broken_limits else _verdict(x, o),
         notes=[given],
@@ -206,31 +242,31 @@ def _page_with_warps(x: Launch, o: Occupancy, limits: Threads) -> Page:
 
 
 def _page_with_programs(x: Launch, buffer: Buffer) -> Page:
-    hw, programs = x.hardware, _product(x.grid, words.programs(x.blocks))
+    hw, programs = x.hardware, _product(x.grid, fmt.programs(x.blocks))
     elements = ngettext("{count:,} element", "{count:,} elements", math.prod(x.block))
     pairs = [
         (_("Block"), _product(x.block, elements)),
         (_("Grid"), _("{programs}, of at most {most:,}", programs=programs, most=hw.max_programs)),
         *_coverage(x),
-        _waves(x, words.programs(x.slots)),
+        _waves(x, fmt.programs(x.slots)),
     ]
     verdict = _(
         "{chip} has no warps or occupancy: each of its {vector_cores} or {matrix_cores} runs one "
         "program at a time.",
         chip=hw.name,
-        vector_cores=terms.cores(hw.vector_units, hw.vector.name),
-        matrix_cores=terms.cores(hw.cores, hw.core_name),
+        vector_cores=part_names.cores(hw.vector_units, hw.vector.name),
+        matrix_cores=part_names.cores(hw.cores, hw.core_name),
     )
     notes = [
         _("Launch one program a core and loop over the blocks inside the kernel."),
         _(
             "The {size} {buffer} bounds a block; `hwperf add N --block B` checks it.",
-            size=words.size(buffer.capacity),
+            size=fmt.size(buffer.capacity),
             buffer=buffer.name,
         ),
     ]
     title = _("Launch on {chip}", chip=hw.name)
-    return Page(title=title, blocks=[facts(pairs)], verdict=[verdict], notes=notes)
+    return Page(title=title, blocks=[key_value_table(pairs)], verdict=[verdict], notes=notes)
 
 
 def _refusal(x: Launch) -> str:
@@ -255,8 +291,8 @@ def _report_one(x: Launch) -> Report:
         page = _page_with_programs(x, hw.vector_buffer)
     if x.broken_limits:
         page = replace(page, blocks=page.tables[:1], main=0, verdict=[_refusal(x), *page.verdict])
-    notes = [*page.notes, *terms.unconfirmed(hw, "threads", "shared.capacity", "cores")]
-    page = replace(page, notes=notes, explain=lambda: [working(x)])
+    notes = [*page.notes, *provenance.unconfirmed(hw, "threads", "shared.capacity", "cores")]
+    page = replace(page, notes=notes, explain=lambda: [_derivation(x)])
     return Report([_row(x)], [page], partial(occupancy_over_registers, x))
 
 

@@ -1,4 +1,4 @@
-"""Each unit's peak, beside the published one."""
+"""The peak rate of a chip, derived from its parts. `Peak.flops_per_s` holds the formula."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,19 +7,37 @@ from functools import lru_cache
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.hardware.parts import UnitKind
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Result
 
 
 @dataclass(frozen=True)
 class Peak(Result):
-    """One kind of unit in one dtype. `given_clock_hz` replaces the clock that it is rated at."""
+    """The peak of one kind of unit, such as the tensor cores, in one dtype."""
 
     hardware: Hardware = field(repr=False)
     unit: UnitKind
     dtype: str
-    sparse: bool = False
-    given_clock_hz: float | None = None
+    sparse: bool = False  # whether 2:4 sparsity doubles the rate
+    given_clock_hz: float | None = None  # the user's --clock, which replaces the rated clock
+
+    @property
+    def flops_per_s(self) -> float:
+        """Returns the peak rate: every unit of every core is busy in every clock.
+
+            peak = cores * units per core * FMAs per clock * 2 * clock
+
+        A fused multiply-add (FMA) counts as 2 FLOPs. An H100 has 132 SMs with 4 tensor cores each,
+        which do 512 bf16 FMAs per clock at 1.83 GHz. That makes 989 TFLOP/s, as on its datasheet.
+
+        This is a bound, and no kernel reaches it: the units also wait for data, and a power cap
+        lowers the clock. A card that runs above its rated clock can exceed it.
+        """
+        return self.hardware.cores * self.flops_per_core_clock * self.clock_hz
+
+    @property
+    def flops_per_core_clock(self) -> float:
+        return self.units_per_core * self.fma_per_clock * 2
 
     @property
     def units_per_core(self) -> int:
@@ -32,6 +50,7 @@ class Peak(Result):
 
     @property
     def clock_hz(self) -> float:
+        """The clock that the datasheet rates this unit at. It may be below the chip's top clock."""
         unit = self.hardware.units[self.unit]
         if self.given_clock_hz:
             return self.given_clock_hz
@@ -40,23 +59,9 @@ class Peak(Result):
         return self.hardware.clock
 
     @property
-    def flops_per_core_clock(self) -> float:
-        return self.units_per_core * self.fma_per_clock * 2
-
-    @property
     def flops_per_top_cycle(self) -> float:
-        """Of one core, in a cycle of the chip's top clock. The unit's own may be slower."""
+        """The FLOPs of one core in one cycle of the top clock, which estimates count time in."""
         return self.flops_per_core_clock * self.clock_hz / self.hardware.clock
-
-    @property
-    def flops_per_s(self) -> float:
-        return self.hardware.cores * self.flops_per_core_clock * self.clock_hz
-
-    @property
-    def spec_fields(self) -> tuple[str, ...]:
-        """The figures that this rate rests on."""
-        own = (f"fma_per_clock.{self.dtype}", "per_core", "clock")
-        return ("cores", "clock", *(f"{self.unit}.{part}" for part in own))
 
     @property
     def published_flops_per_s(self) -> float | None:
@@ -65,7 +70,7 @@ class Peak(Result):
 
     @property
     def fp32(self) -> "Peak":
-        """The vector unit's, for comparison."""
+        """The fp32 peak of the vector units (the CUDA cores), which other peaks are compared to."""
         return Peak(self.hardware, UnitKind.VECTOR, "fp32", given_clock_hz=self.given_clock_hz)
 
     @property
@@ -76,30 +81,17 @@ class Peak(Result):
     def vector_ratio(self) -> float:
         return self.flops_per_s / self.fp32_flops_per_s
 
-
-@lru_cache(maxsize=256)
-def matrix_peak(hw: Hardware, dtype: str) -> Peak:
-    """What a matrix product can use: the matrix unit, where that has the dtype."""
-    unit = UnitKind.MATRIX if dtype in hw.matrix.fma_per_clock else UnitKind.VECTOR
-    return Peak(hw, unit, dtype)
-
-
-def triton_peak(hw: Hardware, dtype: str) -> Peak:
-    """What tl.dot can use, under the Triton at hand."""
-    rate = matrix_peak(hw, dtype)
-    left_idle = rate.unit is UnitKind.MATRIX and not hw.triton_uses_matrix_unit
-    return vector_peak(hw, "fp32") if left_idle else rate
-
-
-def vector_peak(hw: Hardware, dtype: str) -> Peak:
-    """What other work can use. A dtype that the vector unit lacks is widened to fp32."""
-    return Peak(hw, UnitKind.VECTOR, dtype if dtype in hw.vector.fma_per_clock else "fp32")
+    @property
+    def spec_fields(self) -> tuple[str, ...]:
+        """The fields of the spec that this peak uses, so that a view can flag unconfirmed ones."""
+        own = (f"fma_per_clock.{self.dtype}", "per_core", "clock")
+        return ("cores", "clock", *(f"{self.unit}.{part}" for part in own))
 
 
 def peaks(
     hw: Hardware, dtype: str | None = None, clock_hz: float | None = None, sparse: bool = False
 ) -> list[Peak]:
-    """Every unit's peak in every dtype, or in one."""
+    """Lists the peak of every unit in every dtype, or only in `dtype` if that is given."""
     if sparse and not hw.matrix.sparse_dtypes:
         raise InputError(_("{chip} has no sparse mode", chip=hw.name))
     return [
@@ -111,6 +103,25 @@ def peaks(
 
 
 def headline_of(rates: Sequence[Peak]) -> Peak:
-    """The peak that a chip is known by: its 16-bit matrix rate, if that is among them."""
+    """Picks the peak that a chip is advertised with: its 16-bit matrix rate, or else the first."""
     usual = rates[0].hardware.matmul_dtype()
     return next((p for p in rates if p.dtype == usual), rates[0])
+
+
+@lru_cache(maxsize=256)
+def matrix_peak(hw: Hardware, dtype: str) -> Peak:
+    """Returns the peak for a matmul: the matrix unit's if it has the dtype, else the vector's."""
+    unit = UnitKind.MATRIX if dtype in hw.matrix.fma_per_clock else UnitKind.VECTOR
+    return Peak(hw, unit, dtype)
+
+
+def triton_peak(hw: Hardware, dtype: str) -> Peak:
+    """Returns the peak for tl.dot. Newer Tritons leave the tensor cores of old cards idle."""
+    peak = matrix_peak(hw, dtype)
+    left_idle = peak.unit is UnitKind.MATRIX and not hw.triton_uses_matrix_unit
+    return vector_peak(hw, "fp32") if left_idle else peak
+
+
+def vector_peak(hw: Hardware, dtype: str) -> Peak:
+    """Returns the peak for all other work. A dtype that the vector unit lacks runs as fp32."""
+    return Peak(hw, UnitKind.VECTOR, dtype if dtype in hw.vector.fma_per_clock else "fp32")

@@ -8,10 +8,12 @@ from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import N_, _, all_of, phrase, series
 from hwperf.calculators.peak.model import Peak, headline_of
 from hwperf.hardware.parts import UnitKind
-from hwperf.report import canvas, terms, words
-from hwperf.report.cells import Tone, Toned
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names, provenance
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
+from hwperf.report.formatting import Coloured, Tone
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,22 +45,22 @@ def _factors(p: Peak) -> list[str]:
         str(p.units_per_core),
         f"{p.fma_per_clock:g}",
         f"{p.clock_hz / 1e9:.4g}",
-        Toned(words.tera(p.flops_per_s), Tone.COMPUTE)
+        Coloured(fmt.tera(p.flops_per_s), Tone.COMPUTE)
         if p.unit is UnitKind.MATRIX
-        else words.tera(p.flops_per_s),
-        words.tera(p.published_flops_per_s),
+        else fmt.tera(p.flops_per_s),
+        fmt.tera(p.published_flops_per_s),
         f"{p.vector_ratio:.1f}x",
     ]
 
 
 def _factor_headers(peaks: Sequence[Peak]) -> list[str]:
     name, *others = distinct(p.hardware.core_name for p in peaks)
-    cores = _("Cores") if others else words.capital(terms.cores_name(name)).replace(" ", "\n")
+    cores = _("Cores") if others else fmt.capital(part_names.cores_name(name)).replace(" ", "\n")
     products = (_("Units\neach"), _("FMAs a\nclock"), "GHz", "TFLOP/s")
     return [cores, *products, _("Data\nsheet"), _("Over\nfp32")]
 
 
-def _derivation(peaks: Sequence[Peak]) -> Table:
+def _factor_table(peaks: Sequence[Peak]) -> Table:
     cells = [[p.hardware.units[p.unit].label, p.dtype, *_factors(p)] for p in peaks]
     return Table([Left(_("Unit")), Left(_("dtype")), *_factor_headers(peaks)], cells)
 
@@ -92,7 +94,7 @@ def _side_by_side(chips: Sequence[Sequence[Peak]]) -> list[Table]:
     rates = [{(p.unit, p.dtype): p.flops_per_s for p in peaks} for peaks in chips]
     names = [peaks[0].hardware.name.replace(" ", "\n", 1) for peaks in chips]
     cells = [
-        [label, *(words.tera(chip.get(kind)) for chip in rates)] for kind, label in kinds.items()
+        [label, *(fmt.tera(chip.get(kind)) for chip in rates)] for kind, label in kinds.items()
     ]
     return [_headlines(chips), Table([Left("TFLOP/s"), *names], cells)]
 
@@ -156,9 +158,9 @@ def _mismatch(p: Peak) -> str:
 
 
 def _notes(p: Peak) -> list[str]:
-    notes = terms.unconfirmed(p.hardware, *p.spec_fields)
+    notes = provenance.unconfirmed(p.hardware, *p.spec_fields)
     if published := p.published_flops_per_s:
-        notes += terms.unconfirmed(p.hardware, f"{p.unit}.published.{p.dtype}")
+        notes += provenance.unconfirmed(p.hardware, f"{p.unit}.published.{p.dtype}")
         if abs(p.flops_per_s / published - 1) > _TOLERANCE:
             notes.append(_mismatch(p))
     if p.sparse:
@@ -166,9 +168,9 @@ def _notes(p: Peak) -> list[str]:
     return notes
 
 
-def _working(p: Peak) -> Working:
+def _derivation(p: Peak) -> Derivation:
     hw = p.hardware
-    w = Working(
+    w = Derivation(
         series([hw.name, hw.units[p.unit].label, p.dtype]),
         cores=hw.cores,
         units=p.units_per_core,
@@ -191,7 +193,7 @@ def _draw(chips: Sequence[Sequence[Peak]], figure: "Figure") -> None:
         rates = [p.flops_per_s / 1e12 for p in peaks]
         label = canvas.name(peaks[0].hardware.name)
         bars = axes.barh(places, rates, height, color=canvas.colour(index), label=label)
-        axes.bar_label(bars, [words.tera(p.flops_per_s) for p in peaks], padding=3, fontsize=9)
+        axes.bar_label(bars, [fmt.tera(p.flops_per_s) for p in peaks], padding=3, fontsize=9)
     canvas.resize(figure, min(40, max(3.5, 1.6 + 0.21 * len(kinds) * len(chips))))
     axes.set_yticks(range(len(kinds)), list(kinds.values()))
     axes.set(xlabel="TFLOP/s", xmargin=0.1, ylim=(len(kinds) - 0.5, -0.5))
@@ -204,9 +206,11 @@ def report(peaks: Sequence[Peak]) -> Report:
     chips = list(grouped(peaks, lambda p: p.hardware).values())
     page = Page(
         title=_("Peak rates of {chips}", chips=all_of(chip[0].hardware.name for chip in chips)),
-        blocks=[_derivation(peaks)] if len(chips) == 1 and len(peaks) > 1 else _side_by_side(chips),
+        blocks=[_factor_table(peaks)]
+        if len(chips) == 1 and len(peaks) > 1
+        else _side_by_side(chips),
         verdict=_verdict(chips),
         notes=distinct(note for p in peaks for note in _notes(p)),
-        explain=lambda: [_working(p) for p in peaks],
+        explain=lambda: [_derivation(p) for p in peaks],
     )
     return Report([_row(p) for p in peaks], [page], partial(_draw, chips))

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hwperf.basics.words import Keyword
+from hwperf.basics.keywords import Keyword
 from hwperf.calculators.peak.model import Peak, peaks
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.limiter import Limiter
 from hwperf.report.result import Result
 

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import _, phrase
 from hwperf.calculators.roofline.model import Ridge, Roofline
-from hwperf.report import canvas, words
+from hwperf.report import formatting as fmt
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-class Cloud(NamedTuple):
+class MeasuredPoints(NamedTuple):
     """The timed rows of one recording."""
 
     label: str
@@ -44,7 +45,7 @@ def _draw_roofs(
             markevery=[1],
             label=canvas.name(name),
         )
-        text = _("ridge {intensity}", intensity=words.number(at))
+        text = _("ridge {intensity}", intensity=fmt.number(at))
         labels.append(canvas.Label(at, top, text, canvas.colour(index)))
     return labels
 
@@ -54,7 +55,10 @@ def _name_of(r: Roofline) -> str:
 
 
 def draw_roofline(
-    ridges: Sequence[Ridge], work: Sequence[Roofline], measured: Sequence[Cloud], figure: "Figure"
+    ridges: Sequence[Ridge],
+    work: Sequence[Roofline],
+    measured: Sequence[MeasuredPoints],
+    figure: "Figure",
 ) -> None:
     axes, roofs = figure.subplots(), distinct(ridges)
     clouds = [cloud for cloud in measured if cloud.points]

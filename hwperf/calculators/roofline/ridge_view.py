@@ -7,13 +7,14 @@ from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import _, all_of, series
 from hwperf.basics.units import format_quantity
 from hwperf.calculators.roofline.model import LEVELS, Ridge
-from hwperf.calculators.roofline.plot import Cloud, draw_roofline
+from hwperf.calculators.roofline.plot import MeasuredPoints, draw_roofline
 from hwperf.hardware.parts import UnitKind
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.limiter import Limiter
-from hwperf.report import terms, words
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names, provenance
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
 
 _BANDWIDTHS = {
     Limiter.DRAM: "dram.bandwidth",
@@ -37,8 +38,8 @@ def ridge_row(r: Ridge) -> Row:
 def unconfirmed(ridges: Sequence[Ridge]) -> list[str]:
     notes = []
     for r in ridges:
-        notes += terms.unconfirmed(r.peak.hardware, *r.peak.spec_fields)
-        notes += terms.unconfirmed(r.peak.hardware, _BANDWIDTHS[r.level])
+        notes += provenance.unconfirmed(r.peak.hardware, *r.peak.spec_fields)
+        notes += provenance.unconfirmed(r.peak.hardware, _BANDWIDTHS[r.level])
     return distinct(notes)
 
 
@@ -46,7 +47,7 @@ def _level_header(r: Ridge) -> str:
     hw, rate = r.peak.hardware, format_quantity(r.bytes_per_s, "B/s")
     if r.level is Limiter.SHARED:
         rate = _("{bytes:g} B/clock", bytes=hw.shared.bytes_per_clock)
-    return f"{words.capital(terms.limiter(hw, r.level))}\n{rate}"
+    return f"{fmt.capital(part_names.limiter(hw, r.level))}\n{rate}"
 
 
 def _table(hw: Hardware, ridges: Sequence[Ridge]) -> Table:
@@ -55,8 +56,8 @@ def _table(hw: Hardware, ridges: Sequence[Ridge]) -> Table:
         [
             hw.units[peak.unit].label,
             peak.dtype,
-            words.tera(peak.flops_per_s),
-            *(words.number(r.ridge_flops_per_byte) for r in own),
+            fmt.tera(peak.flops_per_s),
+            *(fmt.number(r.ridge_flops_per_byte) for r in own),
         ]
         for peak, own in grouped(ridges, lambda r: r.peak).items()
     ]
@@ -72,15 +73,17 @@ def _verdict(hw: Hardware, ridges: Sequence[Ridge]) -> str:
         chip=hw.name,
         dtype=dram.peak.dtype,
         dram=hw.dram.name,
-        from_dram=words.number(dram.ridge_flops_per_byte),
-        from_l2=words.number(l2.ridge_flops_per_byte),
+        from_dram=fmt.number(dram.ridge_flops_per_byte),
+        from_l2=fmt.number(l2.ridge_flops_per_byte),
     )
 
 
-def _working(r: Ridge) -> Working:
+def _derivation(r: Ridge) -> Derivation:
     hw = r.peak.hardware
-    title = series([hw.name, hw.units[r.peak.unit].label, r.peak.dtype, terms.limiter(hw, r.level)])
-    w = Working(title, peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(r.bytes_per_s, "B/s"))
+    title = series(
+        [hw.name, hw.units[r.peak.unit].label, r.peak.dtype, part_names.limiter(hw, r.level)]
+    )
+    w = Derivation(title, peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(r.bytes_per_s, "B/s"))
     w.step("ridge", "peak / bandwidth", r.ridge_flops_per_byte, "FLOP/B")
     return w
 
@@ -97,14 +100,14 @@ def _plotted(ridges: Sequence[Ridge], chips: int) -> list[Ridge]:
     return [r for r in ridges if r.level is Limiter.DRAM and (one_dtype or usual(r))]
 
 
-def ridge_report(ridges: Sequence[Ridge], measured: Sequence[Cloud] = ()) -> Report:
+def ridge_report(ridges: Sequence[Ridge], measured: Sequence[MeasuredPoints] = ()) -> Report:
     chips = grouped(ridges, lambda r: r.peak.hardware)
     page = Page(
         title=_("Ridge points of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
         blocks=[_table(hw, own) for hw, own in chips.items()],
         verdict=[_verdict(hw, own) for hw, own in chips.items()],
         notes=unconfirmed(ridges),
-        explain=lambda: [_working(r) for r in ridges],
+        explain=lambda: [_derivation(r) for r in ridges],
     )
     draw = partial(draw_roofline, _plotted(ridges, len(chips)), [], measured)
     return Report([ridge_row(r) for r in ridges], [page], draw)

@@ -6,14 +6,14 @@ from functools import partial
 from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import N_, _, all_of, phrase
 from hwperf.basics.units import format_quantity
+from hwperf.calculators.roofline.explain import add_cost
 from hwperf.calculators.roofline.model import Bound, Roofline
-from hwperf.calculators.roofline.plot import Cloud, draw_roofline
+from hwperf.calculators.roofline.plot import MeasuredPoints, draw_roofline
 from hwperf.calculators.roofline.ridge_view import ridge_row, unconfirmed
-from hwperf.calculators.roofline.working import add_cost
-from hwperf.report import words
-from hwperf.report.cells import Tone, Toned
+from hwperf.report import formatting as fmt
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
+from hwperf.report.formatting import Coloured, Tone
 
 _BOUNDS = {Bound.COMPUTE: N_("compute"), Bound.MEMORY: N_("memory")}
 _VERDICTS = {
@@ -57,17 +57,17 @@ def _table(results: Sequence[Roofline], caption: str) -> Table:
         [
             phrase(r.name),
             r.dtype,
-            words.number(r.flops_per_byte),
-            words.number(r.ridge_flops_per_byte),
-            Toned(_(_BOUNDS[r.bound]), Tone(r.bound.value)),
-            words.seconds(r.time_s),
+            fmt.number(r.flops_per_byte),
+            fmt.number(r.ridge_flops_per_byte),
+            Coloured(_(_BOUNDS[r.bound]), Tone(r.bound.value)),
+            fmt.seconds(r.time_s),
         ]
         for r in results
     ]
     if any(r.measured_time_s for r in results):
         headers += [_("Measured"), _("Of roof")]
         for row, r in zip(cells, results, strict=True):
-            row += [words.seconds(r.measured_time_s), words.share(r.achieved_fraction)]
+            row += [fmt.seconds(r.measured_time_s), fmt.share(r.achieved_fraction)]
     return Table(headers, cells, caption)
 
 
@@ -78,10 +78,10 @@ def _verdict(r: Roofline) -> str:
         chip=hw.name,
         work=phrase(r.name),
         flops=format_quantity(r.cost.flops, "FLOP"),
-        bytes=words.size(r.cost.bytes),
+        bytes=fmt.size(r.cost.bytes),
         dram=hw.dram.name,
         busy=r.memory_time_s / r.time_s,
-        percent=words.number(100 * r.compute_time_s / r.time_s, digits=2) + "%",
+        percent=fmt.number(100 * r.compute_time_s / r.time_s, digits=2) + "%",
     )
 
 
@@ -99,8 +99,8 @@ def warnings(results: Sequence[Roofline]) -> list[str]:
     ]
 
 
-def _working(r: Roofline) -> Working:
-    w = Working(_("{work} on {chip}", work=phrase(r.name), chip=r.peak.hardware.name))
+def _derivation(r: Roofline) -> Derivation:
+    w = Derivation(_("{work} on {chip}", work=phrase(r.name), chip=r.peak.hardware.name))
     add_cost(w, r)
     w.step("intensity", "flops / bytes", r.flops_per_byte, "FLOP/B")
     w.step("ridge", "peak / bandwidth", r.ridge_flops_per_byte, "FLOP/B")
@@ -111,7 +111,7 @@ def _working(r: Roofline) -> Working:
     return w
 
 
-def report(results: Sequence[Roofline], measured: Sequence[Cloud] = ()) -> Report:
+def report(results: Sequence[Roofline], measured: Sequence[MeasuredPoints] = ()) -> Report:
     ridges, chips = [r.ridge for r in results], grouped(results, lambda r: r.peak.hardware)
     scope = _(
         "A bound from the data sheet, with each byte crossing DRAM once. `hwperf estimate` "
@@ -123,7 +123,7 @@ def report(results: Sequence[Roofline], measured: Sequence[Cloud] = ()) -> Repor
         blocks=[_table(own, hw.name if len(chips) > 1 else "") for hw, own in chips.items()],
         verdict=[_verdict(r) for r in results],
         notes=[*warnings(results), scope, *own_notes, *unconfirmed(ridges)],
-        explain=lambda: [_working(r) for r in results],
+        explain=lambda: [_derivation(r) for r in results],
     )
     draw = partial(draw_roofline, ridges, results, measured)
     return Report([_row(r) for r in results], [page], draw)

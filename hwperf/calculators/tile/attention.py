@@ -8,10 +8,14 @@ from hwperf.basics.arithmetic import next_power_of_two
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
 from hwperf.basics.messages import N_
-from hwperf.basics.numerals import optional_count
-from hwperf.basics.words import ShapeLike, parse_shape
-from hwperf.calculators.tile.config import DEFAULT_STAGES, TileConfig
-from hwperf.calculators.tile.instruction import Instruction, instruction_for
+from hwperf.basics.numbers import optional_count
+from hwperf.basics.shapes import ShapeLike, parse_shape
+from hwperf.calculators.tile.config import (
+    DEFAULT_STAGES,
+    DotInstruction,
+    TileConfig,
+    instruction_for,
+)
 from hwperf.calculators.tile.model import nearest_among, smaller_settings, smaller_sides
 from hwperf.calculators.tile.resources import (
     ACCUMULATOR_BYTES,
@@ -19,11 +23,11 @@ from hwperf.calculators.tile.resources import (
     CHECKED_TRITON,
     Buffers,
     Resources,
+    fit_on_core,
     pipelined_copies,
-    placed,
 )
 from hwperf.hardware.parts import Pipeline
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Result
 
 USUAL_TILES = ("64x64", "128x64", "128x128", "128x256")
@@ -70,25 +74,27 @@ def read_attention_tile(tile: ShapeLike, stages: object, warps: object) -> Atten
 
 
 @lru_cache(maxsize=64)
-def as_attention_sees(hw: Hardware) -> Hardware:
+def hardware_for_attention(hw: Hardware) -> Hardware:
     """Triton cannot take a softmax in Volta's matrix layout, so no release uses that unit."""
     return hw.under_triton(CHECKED_TRITON) if hw.target == "sm_70" else hw
 
 
-def _buffers(hw: Hardware, t: TileConfig, size: float, instruction: Instruction) -> list[Buffers]:
+def _buffers(
+    hw: Hardware, t: TileConfig, size: float, instruction: DotInstruction
+) -> list[Buffers]:
     copies, each_bytes = pipelined_copies(hw, t.stages, instruction), int(t.bn * t.bk * size)
     # Where nothing is loaded ahead, K is done with before V arrives, and the two take turns.
     take_turns = hw.has_warps and (t.stages == 1 or hw.pipeline is Pipeline.SYNCHRONOUS)
     # With more columns than rows the warps share the columns, and must exchange their weights.
     exchanges = instruction.accumulates_in_registers and not instruction.reads_shared_memory
-    exchanges = (exchanges and t.bm < t.bk) or instruction is Instruction.CUBE
+    exchanges = (exchanges and t.bm < t.bk) or instruction is DotInstruction.CUBE
     buffers = [
         Buffers("Q", 1, int(t.bm * t.bk * size)),
         Buffers("K", copies, each_bytes),
         Buffers("V", 0 if take_turns else copies, each_bytes),
         Buffers("P", int(exchanges), int(t.bm * t.bn * size)),
     ]
-    if instruction is Instruction.TCGEN05:
+    if instruction is DotInstruction.TCGEN05:
         buffers.append(Buffers("barriers", 1 if t.stages == 1 else 4, _BARRIER_BYTES))
     return buffers
 
@@ -98,18 +104,18 @@ def attention_resources(
     hw: Hardware, t: TileConfig, dtype: str, descriptors: bool = False
 ) -> Resources:
     """`t` is from `for_head`. Without `descriptors` the kernel loads through pointers."""
-    instruction = instruction_for(as_attention_sees(hw), t, dtype)
+    instruction = instruction_for(hardware_for_attention(hw), t, dtype)
     buffers = _buffers(hw, t, DTYPE_BYTES[dtype], instruction)
     held = t.bm * (t.bn + t.bk) if hw.has_warps else t.bm * max(t.bn, t.bk)
     used = Resources(instruction, tuple(buffers), 0, held * ACCUMULATOR_BYTES)
     threads = t.warps * hw.warp_size
-    terms = _WGMMA_REGISTER_TERMS if instruction is Instruction.WGMMA else _REGISTER_TERMS
+    terms = _WGMMA_REGISTER_TERMS if instruction is DotInstruction.WGMMA else _REGISTER_TERMS
     fixed, per_result, per_score, per_key = terms
     if descriptors and t.stages == 1:
         per_score = _PER_SCORE_UNPIPELINED
     keys = t.bn * t.bk if t.stages == 1 else 0
     wanted = fixed + (t.bm * (per_result * t.bk + per_score * t.bn) + per_key * keys) / threads
-    return placed(hw, t, dtype, used, round(wanted))
+    return fit_on_core(hw, t, dtype, used, round(wanted))
 
 
 @dataclass(frozen=True)

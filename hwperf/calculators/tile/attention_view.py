@@ -7,9 +7,10 @@ from hwperf.calculators.tile.attention import AttentionTileAnalysis
 from hwperf.calculators.tile.resources import CHECKED_TARGETS, CHECKED_TRITON
 from hwperf.calculators.tile.verdict import idle_in_attention, obstacles, spills
 from hwperf.calculators.tile.view import add_buffers, buffers_cell, fitting_keys
-from hwperf.report import terms, words
+from hwperf.report import formatting as fmt
+from hwperf.report import provenance
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
 
 
 def _row(t: AttentionTileAnalysis) -> Row:
@@ -33,7 +34,7 @@ def _table(tiles: Sequence[AttentionTileAnalysis]) -> Table:
         [
             str(t.tile),
             *map(buffers_cell, t.resources.buffers[:3]),
-            words.size(t.resources.buffers[3].bytes or None),
+            fmt.size(t.resources.buffers[3].bytes or None),
             f"{t.shared_bytes:,}",
         ]
         for t in tiles
@@ -44,7 +45,7 @@ def _table(tiles: Sequence[AttentionTileAnalysis]) -> Table:
             used = t.resources
             registers = _("spills") if used.spilled_registers else str(used.registers)
             row += [str(t.tile.warps), registers, str(used.resident_blocks)]
-    fits = [[*row, words.passed(t.fits)] for row, t in zip(cells, tiles, strict=True)]
+    fits = [[*row, fmt.passed(t.fits)] for row, t in zip(cells, tiles, strict=True)]
     stages = tiles[0].tile.stages
     caption = ngettext("In Triton, with {count} stage", "In Triton, with {count} stages", stages)
     return Table([*headers, _("Fits")], fits, caption if hw.has_warps else _("In Triton-Ascend"))
@@ -83,8 +84,8 @@ def _basis(t: AttentionTileAnalysis) -> str:
     return paragraph(checked, scope)
 
 
-def _working(t: AttentionTileAnalysis) -> Working:
-    w = Working(_("{tile} in {dtype}", tile=t.tile, dtype=t.dtype))
+def _derivation(t: AttentionTileAnalysis) -> Derivation:
+    w = Derivation(_("{tile} in {dtype}", tile=t.tile, dtype=t.dtype))
     w.given(BM=t.tile.bm, BN=t.tile.bn, D=t.padded_head_dim, width=(t.element_bytes, "B"))
     buffers = add_buffers(w, t.resources)
     formulas = {"Q": "BM * D", "K": "BN * D", "V": "BN * D", "P": "BM * BN"}
@@ -97,7 +98,7 @@ def _working(t: AttentionTileAnalysis) -> Working:
 
 def report(tiles: Sequence[AttentionTileAnalysis]) -> Report:
     first, hw = tiles[0], tiles[0].hardware
-    notes = [*idle_in_attention(hw), _basis(first), *terms.unconfirmed(hw, "shared.capacity")]
+    notes = [*idle_in_attention(hw), _basis(first), *provenance.unconfirmed(hw, "shared.capacity")]
     if first.padded_head_dim != first.head_dim:
         notes.insert(
             0,
@@ -117,6 +118,6 @@ def report(tiles: Sequence[AttentionTileAnalysis]) -> Report:
         blocks=[_table(tiles)],
         verdict=[line for t in tiles for line in _verdict(t)],
         notes=notes,
-        explain=lambda: [_working(t) for t in tiles],
+        explain=lambda: [_derivation(t) for t in tiles],
     )
     return Report([_row(t) for t in tiles], [page])

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.keywords import Keyword
 from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
 from hwperf.basics.messages import N_, _
-from hwperf.basics.numerals import optional_count
-from hwperf.basics.words import Keyword, ShapeLike, parse_shape
+from hwperf.basics.numbers import optional_count
+from hwperf.basics.shapes import ShapeLike, parse_shape
+from hwperf.hardware.parts import Pipeline
+from hwperf.hardware.spec import Hardware
 
 DEFAULT_BK = 64
 DEFAULT_STAGES = 3
@@ -97,3 +100,36 @@ def optional_tile(tile: ShapeLike | None, stages: object, warps: object) -> Tile
     if tile is None and (stages, warps) != (None, None):
         raise InputError(_("Stages and warps belong to a tile; give one, like 128x256x64"))
     return None if tile is None else read_tile(tile, stages, warps)
+
+
+class DotInstruction(Keyword):
+    FMA = "fma"  # on the vector unit
+    WIDENED_FMA = "widened fma"  # the same in fp32, where Triton leaves the matrix unit idle
+    MMA = "mma"  # by one warp: mma.sync, or AMD's MFMA
+    WGMMA = "wgmma"
+    TCGEN05 = "tcgen05"
+    CUBE = "cube"
+
+    @property
+    def reads_shared_memory(self) -> bool:
+        """Whether it takes its operands from shared memory while it runs."""
+        return self in (DotInstruction.WGMMA, DotInstruction.TCGEN05)
+
+    @property
+    def accumulates_in_registers(self) -> bool:
+        return self not in (DotInstruction.TCGEN05, DotInstruction.CUBE)
+
+
+def instruction_for(hw: Hardware, tile: TileConfig, dtype: str) -> DotInstruction:
+    if dtype not in hw.matrix.fma_per_clock:
+        return DotInstruction.FMA
+    if not hw.triton_uses_matrix_unit:
+        return DotInstruction.WIDENED_FMA
+    if hw.pipeline is Pipeline.CUBE:
+        return DotInstruction.CUBE
+    if tile.bm % 64 == 0 and dtype != "fp64":
+        if hw.pipeline is Pipeline.WARPGROUP and tile.warps % 4 == 0:
+            return DotInstruction.WGMMA
+        if hw.pipeline is Pipeline.TENSOR_MEMORY and tile.warps in (4, 8):
+            return DotInstruction.TCGEN05
+    return DotInstruction.MMA

@@ -8,7 +8,7 @@ through shared memory in pieces: each such bit halves the scratch, once a 16-byt
 from functools import lru_cache
 from typing import NamedTuple
 
-from hwperf.calculators.tile.instruction import Instruction
+from hwperf.calculators.tile.config import DotInstruction
 
 Bits = set[tuple[str, int]]
 
@@ -61,25 +61,25 @@ def _matrix_threads(tile: OutputTile, warpgroup: bool) -> Bits:
 
 @lru_cache(maxsize=1024)
 def scratch_bytes(
-    tile: OutputTile, element_bytes: float, instruction: Instruction, stmatrix: bool
+    tile: OutputTile, element_bytes: float, instruction: DotInstruction, stmatrix: bool
 ) -> int:
     per_thread = tile.bm * tile.bn // (32 * tile.warps)
     vector = _log2(16 / element_bytes)
     stored = _blocked_threads(tile, 0, min(vector, _log2(per_thread)))
-    if instruction is Instruction.FMA:
+    if instruction is DotInstruction.FMA:
         side = min(2, _log2(per_thread) // 2)
         held = _blocked_threads(tile, side, side)
     else:
-        held = _matrix_threads(tile, instruction is Instruction.WGMMA)
+        held = _matrix_threads(tile, instruction is DotInstruction.WGMMA)
     every = _bits("m", 0, _log2(tile.bm)) | _bits("n", 0, _log2(tile.bn))
     if held & every == stored & every:
         return 0
-    if instruction is Instruction.FMA and _within_warps(held, stored):
+    if instruction is DotInstruction.FMA and _within_warps(held, stored):
         return 0
     # stmatrix and ldmatrix fill their 16 bytes from other lanes, and so spend only one such bit.
     lanes = [("n", bit) for bit in range(3, _log2(tile.bn))] + [("m", bit) for bit in range(5)]
     ldmatrix = any(held.isdisjoint(part) for part in (lanes[:2], lanes[2:5]))
-    if element_bytes == 2 and instruction is not Instruction.FMA and (stmatrix or ldmatrix):
+    if element_bytes == 2 and instruction is not DotInstruction.FMA and (stmatrix or ldmatrix):
         vector = 1
     pieces = 1 << max(0, len(every - held - stored) - vector)
     return int(tile.bm * tile.bn * element_bytes) // pieces

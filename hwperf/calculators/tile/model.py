@@ -9,7 +9,7 @@ from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.peak.model import Peak, matrix_peak
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import CHECKED_DTYPES, CHECKED_TARGETS, Resources, resources
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Result
 
 _MOST_NEAREST = 3

@@ -6,12 +6,11 @@ from functools import lru_cache
 
 from hwperf.basics.arithmetic import is_power_of_two, round_up
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
-from hwperf.basics.words import Keyword
-from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.basics.keywords import Keyword
+from hwperf.calculators.tile.config import DotInstruction, Layout, TileConfig, instruction_for
 from hwperf.calculators.tile.epilogue import OutputTile, scratch_bytes
-from hwperf.calculators.tile.instruction import Instruction, instruction_for
 from hwperf.hardware.parts import Pipeline, Threads
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.occupancy import occupancy
 
 CHECKED_TRITON = "3.6"
@@ -26,10 +25,10 @@ _WGMMA_SPARE_REGISTERS = 26  # that ptxas needs beside one instruction's accumul
 # Registers a thread = fixed + a x accumulator registers + b x 16-byte loads in a k step.
 # Regressed on what ptxas allots, for tiles that do not spill; the mean error is about 8%.
 _REGISTER_TERMS = {
-    Instruction.FMA: (34, 1.84, 2.2),
-    Instruction.MMA: (30, 1.3, 2.85),
-    Instruction.WGMMA: (24, 1.14, 2.6),
-    Instruction.TCGEN05: (24, 0, 2.6),  # its accumulator is in tensor memory
+    DotInstruction.FMA: (34, 1.84, 2.2),
+    DotInstruction.MMA: (30, 1.3, 2.85),
+    DotInstruction.WGMMA: (24, 1.14, 2.6),
+    DotInstruction.TCGEN05: (24, 0, 2.6),  # its accumulator is in tensor memory
 }
 
 
@@ -82,7 +81,7 @@ class Overflow:
 class Resources:
     """The epilogue's scratch reuses the buffers' space, so only the larger of the two counts."""
 
-    instruction: Instruction
+    instruction: DotInstruction
     buffers: tuple[Buffers, ...]
     scratch_bytes: int
     accumulator_bytes: int
@@ -104,7 +103,7 @@ class Resources:
         return self.obstacle is None
 
 
-def pipelined_copies(hw: Hardware, stages: int, instruction: Instruction) -> int:
+def pipelined_copies(hw: Hardware, stages: int, instruction: DotInstruction) -> int:
     """The buffers for an operand that a loop loads."""
     if hw.threads is None:  # the Ascend compiler double-buffers, whatever num_stages says
         return 2
@@ -115,7 +114,7 @@ def pipelined_copies(hw: Hardware, stages: int, instruction: Instruction) -> int
 
 
 def _buffers(
-    hw: Hardware, tile: TileConfig, size: float, instruction: Instruction, layout: Layout
+    hw: Hardware, tile: TileConfig, size: float, instruction: DotInstruction, layout: Layout
 ) -> list[Buffers]:
     a_bytes, b_bytes = int(tile.bm * tile.bk * size), int(tile.bk * tile.bn * size)
     copies = pipelined_copies(hw, tile.stages, instruction)
@@ -126,15 +125,15 @@ def _buffers(
         return [Buffers("A", copies, a_bytes), Buffers("B", copies, b_bytes), barriers]
     # An operand that cannot be copied asynchronously goes through registers into one buffer.
     smallest = 0 if size >= 4 else _SMALLEST_ASYNC_COPY_BYTES * tile.warps * hw.threads.warp_size
-    transposed = instruction is Instruction.WGMMA and not layout.transposes_b and size < 2
+    transposed = instruction is DotInstruction.WGMMA and not layout.transposes_b and size < 2
     a_copies = copies if a_bytes >= smallest else 1
     b_copies = copies if b_bytes >= smallest and not transposed else 1
-    widened = size < 2 and instruction is Instruction.MMA and hw.pipeline is Pipeline.WARPGROUP
+    widened = size < 2 and instruction is DotInstruction.MMA and hw.pipeline is Pipeline.WARPGROUP
     if tile.stages == 1 and (widened or str(hw.target).startswith("gfx")):
         # A has left for the registers before B arrives, so the smaller of the two needs no space.
         a_copies, b_copies = (1, 0) if b_bytes < a_bytes else (0, 1)
     buffers = [Buffers("A", a_copies, a_bytes), Buffers("B", b_copies, b_bytes)]
-    if instruction is Instruction.TCGEN05:
+    if instruction is DotInstruction.TCGEN05:
         buffers.append(Buffers("barriers", min(2, tile.stages), _BARRIER_BYTES))
     return buffers
 
@@ -145,11 +144,11 @@ def register_cap(limits: Threads, warps: int) -> int:
 
 
 def _wanted_registers(
-    limits: Threads, tile: TileConfig, size: float, instruction: Instruction
+    limits: Threads, tile: TileConfig, size: float, instruction: DotInstruction
 ) -> int:
     threads = tile.warps * limits.warp_size
     accumulators = tile.bm * tile.bn / threads
-    if instruction is Instruction.WIDENED_FMA:
+    if instruction is DotInstruction.WIDENED_FMA:
         # A thread holds most of the two sides of its own square patch, for the whole k step.
         return round(10 + accumulators + 0.85 * 2 * math.sqrt(accumulators) * tile.bk)
     fixed, per_accumulator, per_load = _REGISTER_TERMS[instruction]
@@ -158,7 +157,7 @@ def _wanted_registers(
 
 
 def _broken_rule(
-    limits: Threads, tile: TileConfig, size: float, instruction: Instruction
+    limits: Threads, tile: TileConfig, size: float, instruction: DotInstruction
 ) -> BrokenRule | None:
     shallowest = 32 if size < 2 else 16
     if not all(map(is_power_of_two, (tile.bm, tile.bn, tile.bk))):
@@ -169,7 +168,7 @@ def _broken_rule(
         return BrokenRule(Rule.WARPS_ARE_A_POWER_OF_TWO)
     if tile.warps * limits.warp_size > limits.per_block:
         return BrokenRule(Rule.FEW_ENOUGH_THREADS, limits.per_block)
-    if instruction is Instruction.WGMMA:
+    if instruction is DotInstruction.WGMMA:
         width = min(256, tile.bn // max(1, 16 * tile.warps // tile.bm))
         if width // 2 + _WGMMA_SPARE_REGISTERS > register_cap(limits, tile.warps):
             return BrokenRule(Rule.ONE_INSTRUCTION_FITS)
@@ -185,7 +184,7 @@ def _overflow(hw: Hardware, used: Resources) -> Overflow | None:
     return None
 
 
-def _scratch(hw: Hardware, tile: TileConfig, dtype: str, instruction: Instruction) -> int:
+def _scratch(hw: Hardware, tile: TileConfig, dtype: str, instruction: DotInstruction) -> int:
     if hw.has_copy_engine:  # it stores straight from the accumulator
         return 0
     if tile.tuned:  # a descriptor stores the tile from shared memory, whole
@@ -204,10 +203,12 @@ def resources(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> Res
         buffers.append(Buffers("C", 1, int(tile.bm * tile.bn * size) // 2))
     used = Resources(instruction, tuple(buffers), scratch, tile.bm * tile.bn * ACCUMULATOR_BYTES)
     wanted = _wanted_registers(hw.threads, tile, size, instruction) if hw.threads else 0
-    return placed(hw, tile, dtype, used, wanted)
+    return fit_on_core(hw, tile, dtype, used, wanted)
 
 
-def placed(hw: Hardware, tile: TileConfig, dtype: str, used: Resources, wanted: int) -> Resources:
+def fit_on_core(
+    hw: Hardware, tile: TileConfig, dtype: str, used: Resources, wanted: int
+) -> Resources:
     """With what stops the tile, or with the blocks that a core holds. `wanted` is registers."""
     if hw.threads is None:
         overflow = _overflow(hw, used)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hwperf.basics.messages import N_, _, all_of, long_series, ngettext, paragraph, phrase
-from hwperf.calculators.tile.attention import AttentionTile, as_attention_sees
+from hwperf.calculators.tile.attention import AttentionTile, hardware_for_attention
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.model import TileAnalysis
 from hwperf.calculators.tile.resources import (
@@ -15,9 +15,9 @@ from hwperf.calculators.tile.resources import (
     Rule,
 )
 from hwperf.hardware.parts import Pipeline
-from hwperf.hardware.releases import OLD_CARD_INSTALL
-from hwperf.hardware.schema import Hardware
-from hwperf.report import words
+from hwperf.hardware.spec import Hardware
+from hwperf.hardware.triton_versions import OLD_CARD_INSTALL
+from hwperf.report import formatting as fmt
 
 AnyTile = TileConfig | AttentionTile
 _BROKEN_RULES = {
@@ -37,7 +37,7 @@ def with_settings(hw: Hardware, tile: AnyTile) -> str:
         return str(tile)
     stages = ngettext("{count} stage", "{count} stages", tile.stages)
     return _(
-        "{tile} with {stages} and {warps}", tile=tile, stages=stages, warps=words.warps(tile.warps)
+        "{tile} with {stages} and {warps}", tile=tile, stages=stages, warps=fmt.warps(tile.warps)
     )
 
 
@@ -73,8 +73,8 @@ def _accumulator_spills(t: TileAnalysis) -> str:
         t.tile.warps,
         bm=t.tile.bm,
         bn=t.tile.bn,
-        needed=words.size(t.resources.accumulator_bytes),
-        registers=words.size(4 * t.block_registers),
+        needed=fmt.size(t.resources.accumulator_bytes),
+        registers=fmt.size(4 * t.block_registers),
     )
     return paragraph(cause, _("It launches, but spills.")) if t.fits else cause
 
@@ -111,9 +111,9 @@ def _feeding(t: TileAnalysis) -> str:
         ),
         bm=t.tile.bm,
         bn=t.tile.bn,
-        intensity=words.number(t.flops_per_byte),
+        intensity=fmt.number(t.flops_per_byte),
         memory=hw.shared.label,
-        ridge=words.number(t.shared_ridge),
+        ridge=fmt.number(t.shared_ridge),
     )
     off_chip = _(
         N_(
@@ -123,7 +123,7 @@ def _feeding(t: TileAnalysis) -> str:
         if t.dram_only_fraction < 1
         else N_("{memory} needs {ridge}, and keeps up by itself."),
         memory=hw.dram.name,
-        ridge=words.number(t.dram_ridge),
+        ridge=fmt.number(t.dram_ridge),
         share=t.dram_only_fraction,
     )
     return paragraph(on_chip, off_chip)
@@ -150,7 +150,7 @@ def idle_matrix_unit(hw: Hardware) -> list[str]:
 
 
 def idle_in_attention(hw: Hardware) -> list[str]:
-    if as_attention_sees(hw) is hw:
+    if hardware_for_attention(hw) is hw:
         return idle_matrix_unit(hw)
     message = N_("On {chip}, Triton's attention multiplies in fp32 on the {vector}.")
     return [_(message, chip=hw.name, vector=hw.vector.label)]

@@ -8,10 +8,11 @@ from hwperf.calculators.tile.model import TileAnalysis
 from hwperf.calculators.tile.resources import Buffers, Resources
 from hwperf.calculators.tile.verdict import basis, idle_matrix_unit, verdict, with_settings
 from hwperf.hardware.parts import Buffer
-from hwperf.report import terms, words
-from hwperf.report.cells import Tone, Toned
+from hwperf.report import formatting as fmt
+from hwperf.report import provenance
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
+from hwperf.report.formatting import Coloured, Tone
 
 
 @in_english
@@ -54,18 +55,18 @@ def _feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
     headers = (
         Left(_("Tile")),
         "FLOP/B",
-        _("{memory}\nkeeps up", memory=words.capital(hw.shared.label)),
+        _("{memory}\nkeeps up", memory=fmt.capital(hw.shared.label)),
         _("Share of peak\nfrom {memory}", memory=hw.dram.name),
         _("Stage"),
-        _("Stages in\n{size}", size=words.size(hw.shared.capacity)),
+        _("Stages in\n{size}", size=fmt.size(hw.shared.capacity)),
     )
     cells = [
         [
             str(t.tile),
-            words.number(t.flops_per_byte),
-            words.passed(t.shared_feeds),
-            words.share(t.dram_only_fraction),
-            words.size(t.stage_bytes),
+            fmt.number(t.flops_per_byte),
+            fmt.passed(t.shared_feeds),
+            fmt.share(t.dram_only_fraction),
+            fmt.size(t.stage_bytes),
             str(t.max_stages),
         ]
         for t in tiles
@@ -74,7 +75,7 @@ def _feeding_table(tiles: Sequence[TileAnalysis]) -> Table:
 
 
 def buffers_cell(buffers: Buffers) -> str:
-    return f"{buffers.copies}×{words.size(buffers.each_bytes)}" if buffers.copies else _("reused")
+    return f"{buffers.copies}×{fmt.size(buffers.each_bytes)}" if buffers.copies else _("reused")
 
 
 def _operand_buffers(t: TileAnalysis) -> list[str]:
@@ -83,7 +84,7 @@ def _operand_buffers(t: TileAnalysis) -> list[str]:
 
 def _table_of_memories(tiles: Sequence[TileAnalysis], accumulator: Buffer) -> Table:
     memories = [
-        _("{memory} of\n{size}", memory=memory.label, size=words.size(memory.capacity))
+        _("{memory} of\n{size}", memory=memory.label, size=fmt.size(memory.capacity))
         for memory in (tiles[0].hardware.shared, accumulator)
     ]
     headers = [Left(_("Tile")), _("A buffers"), _("B buffers"), *memories, _("Fits")]
@@ -91,9 +92,9 @@ def _table_of_memories(tiles: Sequence[TileAnalysis], accumulator: Buffer) -> Ta
         [
             str(t.tile),
             *_operand_buffers(t),
-            words.size(t.shared_bytes),
-            words.size(t.resources.accumulator_bytes),
-            words.passed(t.fits),
+            fmt.size(t.shared_bytes),
+            fmt.size(t.resources.accumulator_bytes),
+            fmt.passed(t.fits),
         ]
         for t in tiles
     ]
@@ -120,13 +121,13 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
             str(t.tile),
             str(t.tile.warps),
             *_operand_buffers(t),
-            words.size(t.resources.scratch_bytes),
+            fmt.size(t.resources.scratch_bytes),
             f"{t.shared_bytes:,}",
-            Toned(_("spills"), Tone.BAD)
+            Coloured(_("spills"), Tone.BAD)
             if t.resources.spilled_registers
             else str(t.resources.registers),
             str(t.resources.resident_blocks),
-            words.passed(t.fits),
+            fmt.passed(t.fits),
         ]
         for t in tiles
     ]
@@ -135,16 +136,16 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
     return Table(headers, cells, caption)
 
 
-def add_buffers(w: Working, used: Resources) -> str:
+def add_buffers(w: Derivation, used: Resources) -> str:
     """Gives each one's count and size, and returns the formula of their sum."""
     for b in used.buffers:
         w.given(**{f"{b.name}_count": (b.copies, ""), f"{b.name}_size": (b.each_bytes, "B")})
     return " + ".join(f"{b.name}_count * {b.name}_size" for b in used.buffers)
 
 
-def _working(t: TileAnalysis) -> Working:
+def _derivation(t: TileAnalysis) -> Derivation:
     hw, tile, used = t.hardware, t.tile, t.resources
-    w = Working(_("{tile} in {dtype}", tile=tile, dtype=t.dtype))
+    w = Derivation(_("{tile} in {dtype}", tile=tile, dtype=t.dtype))
     w.given(BM=tile.bm, BN=tile.bn, BK=tile.bk, width=(t.element_bytes, "B"))
     w.given(flops_per_clock=t.peak.flops_per_core_clock, bytes_per_clock=hw.shared.bytes_per_clock)
     w.given(peak=(t.peak.flops_per_s, "FLOP/s"), bandwidth=(hw.dram.bandwidth, "B/s"))
@@ -164,13 +165,17 @@ def _working(t: TileAnalysis) -> Working:
 
 def report(tiles: Sequence[TileAnalysis]) -> Report:
     first, hw = tiles[0], tiles[0].hardware
-    notes = [*idle_matrix_unit(hw), basis(first), *terms.unconfirmed(hw, *first.peak.spec_fields)]
-    notes += terms.unconfirmed(hw, "dram.bandwidth", "shared", "accumulator")
+    notes = [
+        *idle_matrix_unit(hw),
+        basis(first),
+        *provenance.unconfirmed(hw, *first.peak.spec_fields),
+    ]
+    notes += provenance.unconfirmed(hw, "dram.bandwidth", "shared", "accumulator")
     page = Page(
         title=_("Tiles on {chip}, {dtype}", chip=hw.name, dtype=first.dtype),
         blocks=[_feeding_table(tiles), _fitting_table(tiles)],
         verdict=verdict(tiles),
         notes=notes,
-        explain=lambda: [_working(t) for t in tiles],
+        explain=lambda: [_derivation(t) for t in tiles],
     )
     return Report([_row(t) for t in tiles], [page])

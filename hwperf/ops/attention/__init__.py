@@ -4,7 +4,7 @@ from hwperf.ops.attention.families import FAMILIES, NAIVE
 from hwperf.ops.attention.model import AttentionPredictor
 from hwperf.ops.attention.naive import NaivePredictor
 from hwperf.ops.attention.problem import Attention, AttentionKernel
-from hwperf.ops.operation import Operation
+from hwperf.ops.common.operation import Operation
 
 OPERATION = Operation(
     problem=Attention,

@@ -13,22 +13,33 @@ import torch
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.basics.schema import validate
-from hwperf.calculators.tile.attention import AttentionTile, as_attention_sees
+from hwperf.calculators.tile.attention import AttentionTile, hardware_for_attention
+from hwperf.calculators.tile.verdict import does_not_fit
 from hwperf.hardware.parts import Backend
+from hwperf.hardware.spec import Hardware
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact, spread
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.attention import launchers, tune
+from hwperf.ops.attention.plan import triton_resources
 from hwperf.ops.attention.problem import NAIVE, Attention, AttentionKernel, kernel_with
-from hwperf.ops.bench import Job, Request, random_size
-from hwperf.ops.kernel_bench import KernelBench
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.sizes import Size
+from hwperf.ops.common.bench import Job, Request, random_size
+from hwperf.ops.common.kernel_bench import KernelBench
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.sizes import Size
+
+
+def _refuse_unless_it_runs(hw: Hardware, p: Attention, tile: AttentionTile) -> None:
+    if p.backward or tile.for_head(p.head_dim).bk != p.head_dim:
+        raise InputError(_("The Triton kernel runs forward, on heads of 16, 32, 64 and so on"))
+    if obstacle := triton_resources(hw, tile, p.head_dim, p.dtype).obstacle:
+        raise InputError(does_not_fit(hw, tile, obstacle))
+
 
 _TOKENS, _HEADS, _HEAD_DIM = 16384, 16, 128  # of the default sizes
 _CHECKED_HEADS, _CHECKED_QUERIES = 3, 48
-_SURVEYED_HEADS = ((8, 1), (12, 12), (16, 2), (16, 16), (28, 4), (32, 8), (32, 32), (64, 8))
-_LONGEST_SURVEYED_S = 1e-3
+_SWEPT_HEADS = ((8, 1), (12, 12), (16, 2), (16, 16), (28, 4), (32, 8), (32, 32), (64, 8))
+_LONGEST_SWEPT_S = 1e-3
 
 
 class AttentionBench(KernelBench[Attention, AttentionKernel]):
@@ -74,10 +85,10 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         usable = (backend for backend in launchers.TORCH_BACKENDS if self._runs(problem, backend))
         return [AttentionKernel(backend=backend) for backend in usable] or [AttentionKernel()]
 
-    def contenders(self, problem: Attention, request: Request) -> list[list[AttentionKernel]]:
+    def candidates(self, problem: Attention, request: Request) -> list[list[AttentionKernel]]:
         given = {k: v for k, v in request.settings.items() if k in AttentionKernel.model_fields}
         if tile := validate(AttentionKernel, given).tile:
-            tune.refuse_unless_it_runs(self.hw, problem, tile)
+            _refuse_unless_it_runs(self.hw, problem, tile)
             return [[kernel_with(tile)]]
         ranked = tune.rank(self.hw, problem, request.timer, self.lookup)
         return [ranked[: request.tries if self.device.timed else 1]] if ranked else []
@@ -87,7 +98,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         needed_bytes = 2 * p.scores * p.element_bytes + p.held_bytes
         return not p.backward and needed_bytes < 0.4 * self.device.free_bytes()
 
-    def companions(self, problem: Attention, timer: Timer) -> Iterator[Measurement | str]:
+    def extra_rows(self, problem: Attention, timer: Timer) -> Iterator[Measurement | str]:
         if self._holds_scores(problem):
             yield from self.run(problem, [NAIVE], timer)
         elif not problem.backward:
@@ -108,7 +119,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
 
     def launcher(self, problem: Attention, kernel: AttentionKernel, x: Operands) -> Run:
         if kernel.tile:
-            in_fp32 = not as_attention_sees(self.hw).triton_uses_matrix_unit
+            in_fp32 = not hardware_for_attention(self.hw).triton_uses_matrix_unit
             return launchers.with_triton(self.device, problem, kernel.tile, x, in_fp32=in_fp32)
         if kernel.backend is Backend.NAIVE:
             return launchers.naive(problem, x)
@@ -130,7 +141,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
     def _random_problem(self, draw: Random, multiple: int = 16, **settings: object) -> Attention:
         """`settings` may fix `q_len` at 1, and `head_dim`."""
         while True:
-            heads, kv_heads = draw.choice(_SURVEYED_HEADS)
+            heads, kv_heads = draw.choice(_SWEPT_HEADS)
             length = random_size(draw, 128, 16384, multiple)
             fields = {
                 "op": "attention",
@@ -144,7 +155,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
                 "causal": "q_len" not in settings and draw.random() < 0.5,
             }
             problem = validate(Attention, fields | settings)
-            if problem.roofline(self.hw).time_s < _LONGEST_SURVEYED_S:
+            if problem.roofline(self.hw).time_s < _LONGEST_SWEPT_S:
                 return problem
 
     def _library_job(self, problem: Attention, timer: Timer) -> Job:
@@ -156,15 +167,15 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
 
     def _naive_job(self, draw: Random) -> Job:
         problem = self._random_problem(draw, batch=draw.choice((1, 2)))
-        return self.survey_job(problem, [NAIVE] * self._holds_scores(problem), Timer.COLD)
+        return self.sweep_job(problem, [NAIVE] * self._holds_scores(problem), Timer.COLD)
 
     def _triton_job(self, draw: Random, compiled: Sequence[tuple[AttentionTile, int, bool]]) -> Job:
         head_dim, causal = draw.choice(compiled)[1:]
         problem = self._random_problem(draw, 128, head_dim=head_dim, causal=causal)
         alike = [kernel_with(each[0]) for each in compiled if each[1:] == (head_dim, causal)]
-        return self.survey_job(problem, draw.sample(alike, min(4, len(alike))), Timer.COLD)
+        return self.sweep_job(problem, draw.sample(alike, min(4, len(alike))), Timer.COLD)
 
-    def survey(self, draw: Random) -> Iterator[list[Job]]:
+    def sweep(self, draw: Random) -> Iterator[list[Job]]:
         random, dtype = partial(self._random_problem, draw), self.hw.matmul_dtype()
         kernels = [
             (tile, head_dim, causal)

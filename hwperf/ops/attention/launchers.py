@@ -10,6 +10,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.calculators.tile.attention import AttentionTile
 from hwperf.hardware.parts import Backend
+from hwperf.measure.cross_compile import shared_bytes_on
 from hwperf.measure.device import Device, Run
 from hwperf.measure.operands import Operands
 from hwperf.ops.attention.kernels import attention_kernel
@@ -110,4 +111,24 @@ def with_triton(
         DESCRIPTORS=descriptors,
         IN_FP32=in_fp32,
         **device.launch_options(tile.warps, tile.stages),
+    )
+
+
+def compiled_shared_bytes(
+    capability: int, tile: AttentionTile, head_dim: int, dtype: str, causal: bool = False
+) -> int:
+    """With pointer loads, on sm_<capability>."""
+    constants = {
+        "window": None,
+        "D": head_dim,
+        "BM": tile.bm,
+        "BN": tile.bn,
+        "CAUSAL": causal,
+        "MASKED": "always" if causal else "never",
+        "DESCRIPTORS": False,
+        "IN_FP32": False,
+    }
+    types = dict.fromkeys(("q", "k", "v", "out"), f"*{dtype}") | {"scale": "fp32"}
+    return shared_bytes_on(
+        capability, attention_kernel, types, constants, warps=tile.warps, stages=tile.stages
     )

@@ -5,30 +5,36 @@ from functools import cached_property
 
 from hwperf.basics.messages import N_
 from hwperf.calculators.peak.model import Peak, matrix_peak, triton_peak
-from hwperf.calculators.tile.attention import as_attention_sees
+from hwperf.calculators.tile.attention import hardware_for_attention
 from hwperf.calculators.tile.resources import BrokenRule, Overflow
 from hwperf.hardware.parts import Backend, UnitKind
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, each_case, stacked
 from hwperf.model.constants import Constants, Family, Values
 from hwperf.model.limiter import Limiter, largest
 from hwperf.model.power import WARP_MMA_WEIGHT, Power, flop_weight, is_power_limited
 from hwperf.model.timer import Timer
 from hwperf.ops.attention import families
-from hwperf.ops.attention.plan import Plan, backend_for, plan_for, triton_resources, warp_mma_share
+from hwperf.ops.attention.plan import (
+    AttentionPlan,
+    backend_for,
+    plan_for,
+    triton_resources,
+    warp_mma_share,
+)
 from hwperf.ops.attention.problem import Attention, AttentionCase, AttentionKernel, Phase
-from hwperf.ops.attention.timing import Timing, Work, time_attention
-from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.operation import Predictor
+from hwperf.ops.attention.timing import AttentionGrid, AttentionTiming, time_attention
+from hwperf.ops.common.estimate import CaseEstimate
+from hwperf.ops.common.predictor import Predictor
 
 
 def _rate(hw: Hardware, case: AttentionCase) -> Peak:
     if case.implementation.tile:
-        return triton_peak(as_attention_sees(hw), case.problem.dtype)
+        return triton_peak(hardware_for_attention(hw), case.problem.dtype)
     return matrix_peak(hw, case.problem.dtype)
 
 
-def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
+def _work(hw: Hardware, case: AttentionCase, plan: AttentionPlan) -> AttentionGrid[float]:
     p, rate, cost = case.problem, _rate(hw, case), case.problem.cost()
     weighted = (
         cost.flops * flop_weight(rate.unit, rate.dtype) * (WARP_MMA_WEIGHT if plan.warp_mma else 1)
@@ -36,7 +42,7 @@ def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
     rate_share = min(1, warp_mma_share(hw)) if plan.warp_mma else 1
     # The backward pass gives each head's keys a gradient, and adds up those of a group afterwards.
     key_heads = (p.heads if p.group > 1 else 0) if p.backward else p.kv_heads
-    return Work(
+    return AttentionGrid(
         blocks=plan.blocks,
         resident=plan.resident,
         splits=plan.splits,
@@ -47,7 +53,7 @@ def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
         vector_flops=0 if rate.unit is UnitKind.MATRIX else weighted,
         flops_per_cycle=rate.flops_per_top_cycle * rate_share,
         warp_mma=plan.warp_mma,
-        graph=case.timer.back_to_back,
+        back_to_back=case.timer.back_to_back,
         sustained=case.timer is Timer.SUSTAINED,
         steps=plan.steps,
         longest=plan.longest,
@@ -62,9 +68,9 @@ def _work(hw: Hardware, case: AttentionCase, plan: Plan) -> Work[float]:
 
 @dataclass(frozen=True, kw_only=True)
 class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
-    plan: Plan = field(repr=False)
-    work: Work[float] = field(repr=False)
-    timing: Timing[float] = field(repr=False)
+    plan: AttentionPlan = field(repr=False)
+    work: AttentionGrid[float] = field(repr=False)
+    timing: AttentionTiming[float] = field(repr=False)
 
     @property
     def obstacle(self) -> BrokenRule | Overflow | None:
@@ -155,13 +161,13 @@ class AttentionPredictor(Predictor[Attention, AttentionKernel]):
         return families.FUSED[backend, case.problem.phase]
 
     @cached_property
-    def _plans(self) -> list[Plan]:
+    def _plans(self) -> list[AttentionPlan]:
         return [plan_for(self.hw, case) for case in self.cases]
 
     @cached_property
-    def _work(self) -> Work[Array]:
+    def _work(self) -> AttentionGrid[Array]:
         pairs = zip(self.cases, self._plans, strict=True)
-        work: Work[Array] = stacked([_work(self.hw, case, plan) for case, plan in pairs])
+        work: AttentionGrid[Array] = stacked([_work(self.hw, case, plan) for case, plan in pairs])
         return work
 
     def times_s(self, values: Values) -> Array:

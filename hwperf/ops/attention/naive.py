@@ -1,20 +1,23 @@
 """Attention as the textbook writes it: a kernel for each step, with the scores in DRAM between."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.messages import N_
 from hwperf.calculators.tile.config import Layout
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Family
-from hwperf.ops.attention.families import NAIVE
-from hwperf.ops.attention.problem import Attention, AttentionCase, AttentionKernel
+from hwperf.ops.attention import families
+from hwperf.ops.attention.model import FusedEstimate
+from hwperf.ops.attention.problem import NAIVE, Attention, AttentionCase, AttentionKernel
+from hwperf.ops.common.composite import CompositeEstimate, CompositePredictor
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import Problem
+from hwperf.ops.elementwise.problem import AccessPattern, Elementwise
 from hwperf.ops.matmul.problem import Matmul
-from hwperf.ops.pointwise.problem import Pattern, Pointwise
-from hwperf.ops.problem import Problem
-from hwperf.ops.rows.problem import Rows
-from hwperf.ops.sequence import SequenceEstimate, SequencePredictor
+from hwperf.ops.softmax_norm.problem import Rowwise
 
 
 def _score_dtype(p: Attention) -> str:
@@ -22,7 +25,7 @@ def _score_dtype(p: Attention) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NaiveEstimate(SequenceEstimate):
+class NaiveEstimate(CompositeEstimate):
     @property
     def memory_bytes(self) -> float:
         """The scores before and after the softmax; going backward, also the latter's gradient."""
@@ -31,7 +34,7 @@ class NaiveEstimate(SequenceEstimate):
         return p.held_bytes + (3 if p.backward else 2) * scores_bytes
 
 
-class NaivePredictor(SequencePredictor[Attention, AttentionKernel]):
+class NaivePredictor(CompositePredictor[Attention, AttentionKernel]):
     ESTIMATE = NaiveEstimate
 
     @staticmethod
@@ -40,7 +43,7 @@ class NaivePredictor(SequencePredictor[Attention, AttentionKernel]):
 
     @classmethod
     def family_of(cls, hw: Hardware, case: AttentionCase) -> Family:
-        return NAIVE
+        return families.NAIVE
 
     @staticmethod
     def steps_of(problem: Attention) -> dict[str, Problem]:
@@ -58,25 +61,52 @@ class NaivePredictor(SequencePredictor[Attention, AttentionKernel]):
                 op="matmul", dtype=p.dtype, m=m, n=n, k=k, layout=layout, **settings
             )
 
-        def over_scores(inputs: int, pattern: Pattern) -> Pointwise:
-            return Pointwise.model_construct(
+        def over_scores(inputs: int, pattern: AccessPattern) -> Elementwise:
+            return Elementwise.model_construct(
                 op="elementwise", dtype=dtype, n=p.scores, inputs=inputs, pattern=pattern
             )
 
-        masking = {N_("mask"): over_scores(1, Pattern.BROADCAST)} if p.causal else {}
+        masking = {N_("mask"): over_scores(1, AccessPattern.BROADCAST)} if p.causal else {}
         if p.backward:
             return {
                 N_("values' gradient"): product(keys, p.value_dim, rows, Layout.TN, cached=False),
                 N_("weights' gradient"): product(rows, keys, p.value_dim, Layout.NT),
-                N_("scores' gradient"): over_scores(2, Pattern.CONTIGUOUS),
+                N_("scores' gradient"): over_scores(2, AccessPattern.CONTIGUOUS),
                 **masking,
                 N_("queries' gradient"): product(rows, p.head_dim, keys, Layout.NN),
                 N_("keys' gradient"): product(keys, p.head_dim, rows, Layout.TN, cached=False),
             }
-        softmax = Rows.model_construct(op="softmax", dtype=dtype, rows=p.scores // keys, cols=keys)
+        softmax = Rowwise.model_construct(
+            op="softmax", dtype=dtype, rows=p.scores // keys, cols=keys
+        )
         return {
             N_("scores = Q @ K^T"): product(rows, keys, p.head_dim, Layout.NT),
             **masking,
             N_("softmax"): softmax,
             N_("weights @ V"): product(rows, p.value_dim, keys, Layout.NN),
         }
+
+
+AttentionEstimate = FusedEstimate | NaiveEstimate
+
+
+class FusedAndNaive(NamedTuple):
+    """One of the two is the one that was `asked` for."""
+
+    asked: AttentionEstimate
+    fused: FusedEstimate
+    naive: NaiveEstimate
+
+
+def fused_and_naive(estimates: Sequence[AttentionEstimate]) -> list[FusedAndNaive]:
+    """A naive one is set beside the chip's usual back end."""
+    hw, lookup = estimates[0].hardware, estimates[0].constants.others
+    assert lookup is not None
+    cases = [
+        replace(e.case, implementation=NAIVE if isinstance(e, FusedEstimate) else AttentionKernel())
+        for e in estimates
+    ]
+    return [
+        FusedAndNaive(e, e, other) if isinstance(e, FusedEstimate) else FusedAndNaive(e, other, e)
+        for e, other in zip(estimates, estimate_cases(hw, cases, lookup), strict=True)
+    ]

@@ -14,10 +14,10 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.calculators.peak.model import matrix_peak
 from hwperf.calculators.tile.attention import AttentionTile, attention_resources
-from hwperf.calculators.tile.instruction import Instruction
+from hwperf.calculators.tile.config import DotInstruction
 from hwperf.calculators.tile.resources import Resources
 from hwperf.hardware.parts import Backend, Pipeline
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.ops.attention.problem import Attention, AttentionCase, Phase
 
 _HOPPER_FLOPS_PER_CLOCK = 4096  # of an SM, in 16 bits
@@ -27,7 +27,7 @@ _FULL_ENOUGH = 0.8  # of the chip, for blocks not to be split
 _NEARLY_BEST = 0.85  # of the fullest waves, for fewer splits to be preferred
 
 
-class Kernel(NamedTuple):
+class KernelDesign(NamedTuple):
     """`sides` are (queries, keys) of a tile, for heads of up to 64, up to 128, and wider."""
 
     sides: tuple[tuple[int, int], ...]
@@ -43,7 +43,7 @@ def _all(bm: int, bn: int) -> tuple[tuple[int, int], ...]:
     return ((bm, bn),) * 3
 
 
-_FLASH2 = Kernel(
+_FLASH2 = KernelDesign(
     sides=((128, 128), (128, 64), (64, 64)),
     resident=2,
     split_sides=((64, 256), (64, 128), (64, 64)),
@@ -52,24 +52,26 @@ _FLASH2 = Kernel(
 )
 _FLASH3 = ((192, 128), (128, 128), (128, 80))
 _SMALL, _SQUARE = _all(16, 128), _all(128, 128)
-_BACKWARD = Kernel(((128, 64), (128, 64), (64, 64)))
+_BACKWARD = KernelDesign(((128, 64), (128, 64), (64, 64)))
 _KERNELS = {
     (Backend.FLASH2, Phase.PREFILL): _FLASH2,
     (Backend.FLASH2, Phase.DECODE): _FLASH2._replace(packs=True),
-    (Backend.FLASH2, Phase.BACKWARD): Kernel(_FLASH2.sides, warp_mma=True),
-    (Backend.CUDNN, Phase.PREFILL): Kernel(_SQUARE),
-    (Backend.CUDNN, Phase.DECODE): Kernel(_SMALL, 3, packs=True, split_sides=_SMALL, warp_mma=True),
+    (Backend.FLASH2, Phase.BACKWARD): KernelDesign(_FLASH2.sides, warp_mma=True),
+    (Backend.CUDNN, Phase.PREFILL): KernelDesign(_SQUARE),
+    (Backend.CUDNN, Phase.DECODE): KernelDesign(
+        _SMALL, 3, packs=True, split_sides=_SMALL, warp_mma=True
+    ),
     (Backend.CUDNN, Phase.BACKWARD): _BACKWARD,
-    (Backend.FLASH3, Phase.PREFILL): Kernel(_FLASH3, packs=True, split_sides=_FLASH3),
-    (Backend.FLASH3, Phase.DECODE): Kernel(_SQUARE, 1, True, 64, _SQUARE),
+    (Backend.FLASH3, Phase.PREFILL): KernelDesign(_FLASH3, packs=True, split_sides=_FLASH3),
+    (Backend.FLASH3, Phase.DECODE): KernelDesign(_SQUARE, 1, True, 64, _SQUARE),
     (Backend.FLASH3, Phase.BACKWARD): _BACKWARD,
-    (Backend.TRTLLM, Phase.PREFILL): Kernel(_all(256, 128)),
-    (Backend.TRTLLM, Phase.DECODE): Kernel(_SQUARE, 1, True, 8, _SQUARE),
+    (Backend.TRTLLM, Phase.PREFILL): KernelDesign(_all(256, 128)),
+    (Backend.TRTLLM, Phase.DECODE): KernelDesign(_SQUARE, 1, True, 8, _SQUARE),
 }
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class AttentionPlan:
     """Under a mask, blocks differ in their steps: `steps` is the mean."""
 
     bm: int
@@ -120,7 +122,7 @@ def triton_resources(hw: Hardware, tile: AttentionTile, head_dim: int, dtype: st
     return attention_resources(hw, tile.for_head(head_dim), dtype, descriptors)
 
 
-def _kernel(hw: Hardware, case: AttentionCase) -> Kernel:
+def _kernel(hw: Hardware, case: AttentionCase) -> KernelDesign:
     p, tile = case.problem, case.implementation.tile
     if tile is None:
         return _KERNELS[backend_for(hw, case), p.phase]
@@ -128,7 +130,9 @@ def _kernel(hw: Hardware, case: AttentionCase) -> Kernel:
         raise InputError(_("The Triton kernel has no backward pass"))
     used = triton_resources(hw, tile, p.head_dim, p.dtype)
     resident = max(1, used.resident_blocks)
-    return Kernel(_all(tile.bm, tile.bn), resident, warp_mma=used.instruction is Instruction.MMA)
+    return KernelDesign(
+        _all(tile.bm, tile.bn), resident, warp_mma=used.instruction is DotInstruction.MMA
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -145,7 +149,7 @@ def splits_for(tiles: int, steps: int, slots: int, fewest_steps: int) -> int:
     return next(n for n, share in fullness.items() if share >= enough)
 
 
-def _tiled(hw: Hardware, p: Attention, kernel: Kernel, *, split: bool) -> Plan:
+def _tiled(hw: Hardware, p: Attention, kernel: KernelDesign, *, split: bool) -> AttentionPlan:
     sides = kernel.split_sides if split else kernel.sides
     bm, bn = sides[0 if p.head_dim <= 64 else 1 if p.head_dim <= 128 else 2]
     packed = p.group if kernel.packs else 1
@@ -162,7 +166,7 @@ def _tiled(hw: Hardware, p: Attention, kernel: Kernel, *, split: bool) -> Plan:
     slots = hw.cores * min(resident, _MOST_SPLIT_RESIDENT)
     splits = splits_for(tiles, longest, slots, kernel.fewest_steps) if split else 1
     share = ceil_div(longest, splits) / longest
-    return Plan(
+    return AttentionPlan(
         bm=bm,
         bn=bn,
         resident=resident,
@@ -177,7 +181,7 @@ def _tiled(hw: Hardware, p: Attention, kernel: Kernel, *, split: bool) -> Plan:
     )
 
 
-def plan_for(hw: Hardware, case: AttentionCase) -> Plan:
+def plan_for(hw: Hardware, case: AttentionCase) -> AttentionPlan:
     kernel = _kernel(hw, case)
     if kernel.split_sides and (plan := _tiled(hw, case.problem, kernel, split=True)).splits > 1:
         return plan

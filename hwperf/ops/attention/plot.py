@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, cast
 from hwperf.basics.arithmetic import round_up
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import N_, _
+from hwperf.ops.attention.naive import FusedAndNaive
 from hwperf.ops.attention.problem import Attention, Phase
-from hwperf.ops.attention.rivals import Rivals
-from hwperf.ops.estimating import estimate_cases
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.panel import Panel
-from hwperf.report import canvas
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.views.panels import Panel
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,7 +50,7 @@ def _at_lengths(p: Attention) -> list[Attention]:
     ]
 
 
-def over_length(r: Rivals, figure: "Figure") -> None:
+def over_length(r: FusedAndNaive, figure: "Figure") -> None:
     hw, p, lookup = r.asked.hardware, r.asked.problem, r.asked.constants.others
     assert lookup is not None
     problems = _at_lengths(p)

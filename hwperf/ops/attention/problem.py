@@ -7,13 +7,21 @@ from pydantic import BeforeValidator, model_validator
 
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.basics.errors import InputError
+from hwperf.basics.keywords import Keyword, key_of, parse_choice
 from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import Count, Dtype, Flag
-from hwperf.basics.words import Keyword, key_of, parse_choice
 from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.calculators.tile.attention import AttentionTile, attention_tile
 from hwperf.hardware.parts import Backend, UnitKind
-from hwperf.ops.problem import TRITON, Case, KernelProblem, Rate, Stages, TiledImplementation, Warps
+from hwperf.ops.common.problem import (
+    TRITON,
+    Case,
+    KernelProblem,
+    Rate,
+    Stages,
+    TiledImplementation,
+    Warps,
+)
 
 _OTHER_BACKENDS = {
     **dict.fromkeys(("fa2", "flash", "flash_attention_2"), Backend.FLASH2),

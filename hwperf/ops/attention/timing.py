@@ -9,19 +9,19 @@ from typing import Generic
 
 import numpy as np
 
-from hwperf.hardware.schema import Hardware
-from hwperf.model.arrays import Array, N, soft_max
+from hwperf.hardware.spec import Hardware
+from hwperf.model.arrays import Array, N, smooth_max
 from hwperf.model.constants import Values
-from hwperf.model.memory import cold_share, flush_bytes, launch_time
+from hwperf.model.l2_cache import cold_share, flush_bytes
 from hwperf.model.power import Activity, Power, throttle
-from hwperf.model.timer import ROTATED_COPIES
+from hwperf.model.timer import ROTATED_COPIES, launch_time
 
 OVERLAP = 6.0  # exponent between the cores, L2 and DRAM
 MASKED_SCORES = 128 * 128  # that `mask_cycles` is for
 
 
 @dataclass(frozen=True, slots=True)
-class Work(Generic[N]):
+class AttentionGrid(Generic[N]):
     """A kernel, reduced to what its timing needs."""
 
     # The whole launch.
@@ -35,7 +35,7 @@ class Work(Generic[N]):
     vector_flops: N
     flops_per_cycle: N  # of one core
     warp_mma: N  # mma.sync on a chip that has something faster
-    graph: N  # whether it is timed back to back
+    back_to_back: N  # whether it is timed back to back
     sustained: N  # and for seconds on end
     # One block.
     steps: N  # on average
@@ -50,7 +50,7 @@ class Work(Generic[N]):
 
 
 @dataclass(frozen=True, slots=True)
-class Step(Generic[N]):
+class StepCycles(Generic[N]):
     """The first three terms compete."""
 
     matrix: N
@@ -62,8 +62,8 @@ class Step(Generic[N]):
 
 
 @dataclass(frozen=True, slots=True)
-class Timing(Generic[N]):
-    step: Step[N]
+class AttentionTiming(Generic[N]):
+    step: StepCycles[N]
     cold_share: N
     dram_s: N  # for all the bytes
     l2_s: N
@@ -78,21 +78,21 @@ class Timing(Generic[N]):
     time_s: N
 
 
-def _step(hw: Hardware, c: Values, x: Work[Array]) -> Step[Array]:
+def _step(hw: Hardware, c: Values, x: AttentionGrid[Array]) -> StepCycles[Array]:
     efficiency = np.where(x.warp_mma, c["warp_mma_efficiency"], c["matrix_efficiency"])
     matrix = x.scores * x.pair_flops / (x.flops_per_cycle * efficiency)
     softmax = x.scores / (hw.exponentials_per_clock * c["exponential_efficiency"])
     softmax = softmax + c["rescale_cost"] * x.results / hw.lanes
     loading = x.step_bytes / c["block_bytes_per_clock"]
-    shared = soft_max(OVERLAP, soft_max(c["softmax_overlap"], matrix, softmax), loading)
+    shared = smooth_max(OVERLAP, smooth_max(c["softmax_overlap"], matrix, softmax), loading)
     masking = c["mask_cycles"] * x.masked_scores / MASKED_SCORES
     ends = c["block_cycles"] + x.edge_bytes / c["store_bytes_per_clock"] + masking
-    return Step(matrix, softmax, loading, shared, shared + c["step_cycles"], ends)
+    return StepCycles(matrix, softmax, loading, shared, shared + c["step_cycles"], ends)
 
 
-def time_attention(hw: Hardware, c: Values, x: Work[Array]) -> Timing[Array]:
-    step, cold = _step(hw, c, x), cold_share(hw, c, x.graph, ROTATED_COPIES * x.moved_bytes)
-    dram_bytes = x.moved_bytes * cold + flush_bytes(hw, c, x.graph, x.moved_bytes)
+def time_attention(hw: Hardware, c: Values, x: AttentionGrid[Array]) -> AttentionTiming[Array]:
+    step, cold = _step(hw, c, x), cold_share(hw, c, x.back_to_back, ROTATED_COPIES * x.moved_bytes)
+    dram_bytes = x.moved_bytes * cold + flush_bytes(hw, c, x.back_to_back, x.moved_bytes)
     dram_s = dram_bytes / (hw.dram.bandwidth * c["dram_efficiency"])
     l2_bytes = x.blocks * x.steps * x.step_bytes + x.query_bytes
     l2_s = l2_bytes / (hw.l2_bytes_per_s * c["l2_efficiency"])
@@ -103,7 +103,7 @@ def time_attention(hw: Hardware, c: Values, x: Work[Array]) -> Timing[Array]:
 
     def wave_s(blocks: Array) -> Array:
         share = blocks / x.blocks
-        return soft_max(OVERLAP, cores_s(blocks), share * l2_s, share * dram_s)
+        return smooth_max(OVERLAP, cores_s(blocks), share * l2_s, share * dram_s)
 
     # Equal blocks run in waves. Unequal ones start whenever a core is free, and so leave no partial
     # wave; but a long one that starts late runs on after the others.
@@ -114,7 +114,7 @@ def time_attention(hw: Hardware, c: Values, x: Work[Array]) -> Timing[Array]:
     late_s = np.where(x.blocks > hw.cores, c["imbalance"] * longest_s, 0)
     last_s = np.where(uneven, np.maximum(late_s, longest_s - full_waves * full_s), wave_s(left))
 
-    launch_s, combine_s = launch_time(c, x.graph), np.where(x.splits > 1, c["combine_s"], 0)
+    launch_s, combine_s = launch_time(c, x.back_to_back), np.where(x.splits > 1, c["combine_s"], 0)
     passed = c["query_passes"] * x.query_bytes + c["key_passes"] * x.new_key_bytes
     helpers_s = passed / hw.dram.bandwidth
     on_chip_s = full_waves * cores_s(running) + np.where(uneven, last_s, cores_s(left))
@@ -124,12 +124,12 @@ def time_attention(hw: Hardware, c: Values, x: Work[Array]) -> Timing[Array]:
         shared_bytes=np.zeros(1),
         l2_bytes=l2_bytes,
         dram_bytes=dram_bytes,
-        free_s=launch_s + helpers_s + full_waves * full_s + last_s + combine_s,
+        uncapped_s=launch_s + helpers_s + full_waves * full_s + last_s + combine_s,
         clocked_s=launch_s + on_chip_s,
         sustained=x.sustained,
     )
     power = throttle(hw, c, activity)
-    return Timing(
+    return AttentionTiming(
         step=step,
         cold_share=cold,
         dram_s=dram_s,
@@ -142,5 +142,5 @@ def time_attention(hw: Hardware, c: Values, x: Work[Array]) -> Timing[Array]:
         helpers_s=helpers_s,
         combine_s=combine_s,
         power=power,
-        time_s=activity.free_s + power.lost_s,
+        time_s=activity.uncapped_s + power.lost_s,
     )

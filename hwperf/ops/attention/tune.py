@@ -3,17 +3,14 @@
 from functools import cache
 
 from hwperf.basics.arithmetic import is_power_of_two
-from hwperf.basics.errors import InputError
-from hwperf.basics.messages import _
-from hwperf.calculators.tile.attention import SMALLEST_HEAD, AttentionTile, as_attention_sees
-from hwperf.calculators.tile.verdict import does_not_fit
-from hwperf.hardware.schema import Hardware
+from hwperf.calculators.tile.attention import SMALLEST_HEAD, AttentionTile, hardware_for_attention
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
 from hwperf.ops.attention.plan import triton_resources
 from hwperf.ops.attention.problem import Attention, AttentionKernel, kernel_with
-from hwperf.ops.estimating import estimate_cases
-from hwperf.ops.problem import Case
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import Case
 
 # (bm, bn, warps, stages)
 _TILES = (
@@ -29,17 +26,10 @@ def space(hw: Hardware, head_dim: int, dtype: str) -> tuple[AttentionTile, ...]:
     """Those that fit without spilling."""
     if head_dim < SMALLEST_HEAD or not is_power_of_two(head_dim):
         return ()
-    sides = _TILES if as_attention_sees(hw).triton_uses_matrix_unit else _WIDENED_TILES
+    sides = _TILES if hardware_for_attention(hw).triton_uses_matrix_unit else _WIDENED_TILES
     tiles = (AttentionTile(*each) for each in sides)
     used = {tile: triton_resources(hw, tile, head_dim, dtype) for tile in tiles}
     return tuple(tile for tile, u in used.items() if u.fits and not u.spilled_registers)
-
-
-def refuse_unless_it_runs(hw: Hardware, p: Attention, tile: AttentionTile) -> None:
-    if p.backward or tile.for_head(p.head_dim).bk != p.head_dim:
-        raise InputError(_("The Triton kernel runs forward, on heads of 16, 32, 64 and so on"))
-    if obstacle := triton_resources(hw, tile, p.head_dim, p.dtype).obstacle:
-        raise InputError(does_not_fit(hw, tile, obstacle))
 
 
 def rank(hw: Hardware, p: Attention, timer: Timer, lookup: Lookup) -> list[AttentionKernel]:

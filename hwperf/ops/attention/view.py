@@ -6,15 +6,16 @@ from functools import partial
 from hwperf.basics.messages import N_, _, ngettext, phrase
 from hwperf.calculators.tile.verdict import does_not_fit, idle_in_attention, with_settings
 from hwperf.model.limiter import Limiter
-from hwperf.ops import common_view, sequence_view
+from hwperf.ops.attention.explain import derivation
 from hwperf.ops.attention.model import FusedEstimate
+from hwperf.ops.attention.naive import AttentionEstimate, FusedAndNaive, fused_and_naive
 from hwperf.ops.attention.plan import default_backend
 from hwperf.ops.attention.plot import over_length
-from hwperf.ops.attention.rivals import AttentionEstimate, Rivals, rivals_of
-from hwperf.ops.attention.working import working
-from hwperf.report import terms, words
-from hwperf.report.document import Cells, Left, Page, Report, Row, Table, facts
-from hwperf.report.working import Working
+from hwperf.ops.common.views import composite_view, estimate_view
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names, provenance
+from hwperf.report.derivation import Derivation
+from hwperf.report.document import LazyCells, Left, Page, Report, Row, Table, key_value_table
 
 _VERDICTS = {
     Limiter.MATRIX: N_("Fused, it reaches {share:.0%} of the bound, limited by the {limiter}."),
@@ -39,9 +40,9 @@ _VERDICTS = {
 }
 
 
-def _row(r: Rivals) -> Row:
+def _row(r: FusedAndNaive) -> Row:
     e, flops = r.asked, r.asked.problem.cost().flops
-    row = common_view.row(e) | {"phase": e.problem.phase, "flops": flops}
+    row = estimate_view.row(e) | {"phase": e.problem.phase, "flops": flops}
     row |= {"flops_per_s": e.time_s and flops / e.time_s}
     for prefix, each in (("", e), ("fused_", r.fused), ("naive_", r.naive)):
         sizes = {"moved_bytes": each.moved_bytes, "memory_bytes": each.memory_bytes}
@@ -53,7 +54,7 @@ def _name(e: AttentionEstimate) -> str:
     return str(e.case.implementation.name)
 
 
-def _side_by_side(r: Rivals) -> Table:
+def _side_by_side(r: FusedAndNaive) -> Table:
     headers = (
         Left(_("Kernel")),
         _("Moves"),
@@ -66,12 +67,12 @@ def _side_by_side(r: Rivals) -> Table:
     cells = [
         [
             _name(e),
-            words.size(e.moved_bytes),
-            words.size(e.memory_bytes),
-            words.seconds(e.time_s),
-            words.span(*e.band_s),
-            words.number(e.time_s and e.problem.cost().flops / e.time_s, 1e12),
-            common_view.limiter_name(e),
+            fmt.size(e.moved_bytes),
+            fmt.size(e.memory_bytes),
+            fmt.seconds(e.time_s),
+            fmt.span(*e.band_s),
+            fmt.number(e.time_s and e.problem.cost().flops / e.time_s, 1e12),
+            estimate_view.limiter_name(e),
         ]
         for e in (r.fused, r.naive)
     ]
@@ -100,24 +101,24 @@ def _facts(e: FusedEstimate) -> Table:
         slots=plan.resident * hw.cores,
     )
     pairs = [
-        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
+        (_("Datasheet bound"), fmt.seconds(e.bound_time_s)),
         (_("Fused kernel"), fused),
         (_("Blocks"), blocks),
     ]
     if plan.splits > 1:
         pairs.append((_("Split"), _("{count} blocks share each cache", count=plan.splits)))
-    return facts(pairs)
+    return key_value_table(pairs)
 
 
 def _step(e: FusedEstimate) -> Table:
     cells = [
-        [terms.limiter(e.hardware, pipe, e.working_dtype), f"{cycles:,.0f}"]
+        [part_names.limiter(e.hardware, pipe, e.working_dtype), f"{cycles:,.0f}"]
         for pipe, cycles in e.pipes.items()
     ]
     return Table((Left(_("In one fused step")), _("Cycles")), cells)
 
 
-def _verdict(r: Rivals) -> list[str]:
+def _verdict(r: FusedAndNaive) -> list[str]:
     e, tile = r.fused, r.fused.case.implementation.tile
     if tile and e.obstacle:
         return [does_not_fit(e.hardware, tile, e.obstacle)]
@@ -128,31 +129,31 @@ def _verdict(r: Rivals) -> list[str]:
         more=r.naive.moved_bytes / e.moved_bytes,
         slower=r.naive.time_s / e.timing.time_s,
     )
-    lines = [common_view.verdict(e, _VERDICTS), beside]
+    lines = [estimate_view.verdict(e, _VERDICTS), beside]
     if r.naive.exceeds_memory and not e.exceeds_memory:
         warning = _(
             "Its {needed} exceed the {capacity} of {memory}, so only the fused kernel can run.",
-            needed=words.size(r.naive.memory_bytes),
-            capacity=words.size(e.hardware.dram.capacity),
+            needed=fmt.size(r.naive.memory_bytes),
+            capacity=fmt.size(e.hardware.dram.capacity),
             memory=e.hardware.dram.name,
         )
         lines.append(warning)
-    return lines + common_view.beyond_memory([e])
+    return lines + estimate_view.beyond_memory([e])
 
 
-def _cells(r: Rivals) -> list[str]:
+def _cells(r: FusedAndNaive) -> list[str]:
     e = r.fused
     return [
         e.problem.shown_size,
         _name(e),
-        words.seconds(e.time_s),
-        words.seconds(e.bound_time_s),
-        common_view.limiter_name(e),
-        words.seconds(r.naive.time_s),
+        fmt.seconds(e.time_s),
+        fmt.seconds(e.bound_time_s),
+        estimate_view.limiter_name(e),
+        fmt.seconds(r.naive.time_s),
     ]
 
 
-def _summary(pairs: Sequence[Rivals]) -> Table:
+def _summary(pairs: Sequence[FusedAndNaive]) -> Table:
     headers = (
         Left("BxHxSxD"),
         Left(_("Kernel")),
@@ -161,13 +162,13 @@ def _summary(pairs: Sequence[Rivals]) -> Table:
         Left(_("Limiter")),
         _("Naive"),
     )
-    return Table(headers, Cells(pairs, _cells))
+    return Table(headers, LazyCells(pairs, _cells))
 
 
-def _notes(pairs: Sequence[Rivals]) -> list[str]:
+def _notes(pairs: Sequence[FusedAndNaive]) -> list[str]:
     hw, fused = pairs[0].fused.hardware, [r.fused for r in pairs]
     notes = idle_in_attention(hw) if any(e.case.implementation.tile for e in fused) else []
-    notes += common_view.trust_notes([*fused, *(r.naive for r in pairs)])
+    notes += estimate_view.trust_notes([*fused, *(r.naive for r in pairs)])
     if hw.vector.exponentials_per_clock is None:
         assumed = _(
             "The spec gives no rate of exponentials, so {rate:g} a clock and {core} is assumed.",
@@ -176,30 +177,30 @@ def _notes(pairs: Sequence[Rivals]) -> list[str]:
         )
         notes.append(assumed)
     figures = ("cores", "clock", "dram.bandwidth", "vector.exponentials_per_clock")
-    return notes + terms.unconfirmed(hw, *figures)
+    return notes + provenance.unconfirmed(hw, *figures)
 
 
-def _working(e: AttentionEstimate) -> list[Working]:
-    return working(e) if isinstance(e, FusedEstimate) else sequence_view.working(e)
+def _derivation(e: AttentionEstimate) -> list[Derivation]:
+    return derivation(e) if isinstance(e, FusedEstimate) else composite_view.derivation(e)
 
 
 def report(estimates: Sequence[AttentionEstimate]) -> Report:
-    pairs = rivals_of(estimates)
+    pairs = fused_and_naive(estimates)
     first = pairs[0]
     if len(pairs) > 1:
-        title, tables = common_view.title(_("Attention"), estimates), [_summary(pairs)]
-        verdict = common_view.beyond_memory(estimates)
+        title, tables = estimate_view.title(_("Attention"), estimates), [_summary(pairs)]
+        verdict = estimate_view.beyond_memory(estimates)
     else:
-        title, verdict = common_view.own_title(first.asked), _verdict(first)
+        title, verdict = estimate_view.own_title(first.asked), _verdict(first)
         inside = _step(first.fused)
         if first.asked is first.naive:
-            inside = sequence_view.steps_table(first.naive)
+            inside = composite_view.steps_table(first.naive)
         tables = [_side_by_side(first), _facts(first.fused), *[inside] * first.fused.fits]
     page = Page(
         title=title,
         blocks=tables,
         verdict=verdict,
         notes=_notes(pairs),
-        explain=lambda: [part for e in estimates for part in _working(e)],
+        explain=lambda: [part for e in estimates for part in _derivation(e)],
     )
     return Report([_row(r) for r in pairs], [page], partial(over_length, first))

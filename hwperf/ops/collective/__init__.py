@@ -3,7 +3,7 @@
 from hwperf.ops.collective.model import COLLECTIVE, CollectivePredictor
 from hwperf.ops.collective.nccl_log import read_log
 from hwperf.ops.collective.problem import Collective, CollectiveLibrary
-from hwperf.ops.operation import Operation
+from hwperf.ops.common.operation import Operation
 
 OPERATION = Operation(
     problem=Collective,

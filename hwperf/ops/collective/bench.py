@@ -14,9 +14,9 @@ from hwperf.basics.messages import _
 from hwperf.measure.device import Run
 from hwperf.measure.timers import summarise
 from hwperf.model.timer import Timer
-from hwperf.ops.bench import Bench, Job, Request
 from hwperf.ops.collective.problem import Collective, CollectiveLibrary
-from hwperf.ops.measurement import Measurement
+from hwperf.ops.common.bench import Bench, Job, Request
+from hwperf.ops.common.measurement import Measurement
 
 _SAMPLES, _CALLS = 7, 10
 _ELEMENT_BYTES = 4

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hwperf.basics.messages import N_
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, vector
 from hwperf.model.constants import Constant, Constants, Family, Values
 from hwperf.model.limiter import Limiter, largest
 from hwperf.model.timer import Timer
 from hwperf.ops.collective.problem import Collective, CollectiveLibrary
 from hwperf.ops.collective.routes import Route, link_rate, routes
-from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.operation import Predictor
-from hwperf.ops.problem import Case
+from hwperf.ops.common.estimate import CaseEstimate
+from hwperf.ops.common.predictor import Predictor
+from hwperf.ops.common.problem import Case
 
 _CONSTANTS = {
     "launch_s": Constant(5e-6, 1e-7, 1e-3),  # cost of starting a collective

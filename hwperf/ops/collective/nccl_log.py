@@ -8,14 +8,14 @@ from typing import NamedTuple
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, ngettext, one_of
-from hwperf.basics.numerals import tidy
-from hwperf.basics.remarks import remark
+from hwperf.basics.notes import add_note
+from hwperf.basics.numbers import normalise
 from hwperf.basics.schema import validate
 from hwperf.measure.sample import Sample
 from hwperf.model.timer import Timer
 from hwperf.ops.collective.problem import Collective, CollectiveLibrary
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.printout import Log
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.operation import Log
 from hwperf.ops.registry import names_in, parse_op
 
 _LAUNCHER_PREFIX = re.compile(r"^(\[\d+,\d+\]<std\w+>:|\d+:(?= |#))\s*")  # mpirun's and srun's
@@ -106,7 +106,7 @@ def _what_ran(test: _Test, op: str | None) -> tuple[str, int]:
     if len(found) > 1:
         raise InputError(_("this could be {ops}; say which with --op", ops=one_of(dict(found))))
     if not (op and test.ranks):
-        remark(
+        add_note(
             _("From busbw over algbw, the log is of {op} on {ranks} ranks.", op=name, ranks=ranks)
         )
     return name, ranks
@@ -143,10 +143,12 @@ def _read(tests: Sequence[_Test], given_op: str | None) -> Iterator[Measurement]
         try:
             named = test.name and parse_op(test.name, among="collective")
         except InputError:
-            remark(_("Left out the test of {name}, which is not modelled.", name=quoted(test.name)))
+            add_note(
+                _("Left out the test of {name}, which is not modelled.", name=quoted(test.name))
+            )
             continue
         if named and given_op not in (None, named):
-            remark(_("The log names its collective, {op}, so --op was not used.", op=named))
+            add_note(_("The log names its collective, {op}, so --op was not used.", op=named))
         yield from _measurements(test, named or given_op)
     if broken := sum(test.broken_rows for test in tests):
         note = ngettext(
@@ -154,14 +156,14 @@ def _read(tests: Sequence[_Test], given_op: str | None) -> Iterator[Measurement]
             "Left out {count:,} rows that other output broke up.",
             broken,
         )
-        remark(note)
+        add_note(note)
 
 
 def read_log(lines: Sequence[str], source: str, op: str | None) -> Log | None:
     """The out-of-place times of every test in the log."""
     if not any("algbw" in line for line in lines):
         return None
-    plain = [_LAUNCHER_PREFIX.sub("", " ".join(tidy(line[:1000]).split())) for line in lines]
+    plain = [_LAUNCHER_PREFIX.sub("", " ".join(normalise(line[:1000]).split())) for line in lines]
     if not any(map(_HEADER.match, plain)):
         return None
     try:

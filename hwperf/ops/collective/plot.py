@@ -9,9 +9,10 @@ import numpy as np
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
 from hwperf.ops.collective.model import CollectivePredictor, CommEstimate
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.panel import Panel
-from hwperf.report import canvas, words
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.views.panels import Panel
+from hwperf.report import formatting as fmt
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +33,7 @@ def bus_bandwidth(estimates: Sequence[CommEstimate], title: str, figure: "Figure
         shade = canvas.colour((0, 2, 3, 4, 5, 6)[index % 6])
         axes.plot(sizes, rates, ls=canvas.dashes(index), color=shade, label=name)
     canvas.mark_asked(axes, [(e.problem.bytes, e.bus_bytes_per_s / 1e9) for e in estimates])
-    canvas.log_x(axes, words.size, 2)
+    canvas.log_x(axes, fmt.size, 2)
     axes.set(xlabel=_("Buffer"), ylabel=_("Bus bandwidth, GB/s"), ylim=(0, None))
     canvas.title(figure, title)
     canvas.legend(figure, axes, 5)
@@ -45,7 +46,7 @@ def panels(rows: Sequence[Measurement]) -> list[Panel]:
             x_label=_("Buffer"),
             x=size,
             log_base=2,
-            tick=words.size,
+            tick=fmt.size,
             series=ranks,
         )
         for size, ranks in (row.problem.sizes for row in rows)

@@ -5,16 +5,16 @@ from typing import Annotated, ClassVar
 
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.keywords import key_of
 from hwperf.basics.limits import MAX_ELEMENTS, MAX_RANKS
 from hwperf.basics.messages import N_, _
-from hwperf.basics.numerals import parse_count, tidy
+from hwperf.basics.numbers import normalise, parse_count
 from hwperf.basics.schema import Text, count, parsed
 from hwperf.basics.units import format_bytes, parse_quantity
-from hwperf.basics.words import key_of
 from hwperf.calculators.roofline.model import Cost
 from hwperf.hardware.parts import Link
-from hwperf.hardware.schema import Hardware
-from hwperf.ops.problem import LIBRARY, Implementation, Problem, Rate
+from hwperf.hardware.spec import Hardware
+from hwperf.ops.common.problem import LIBRARY, Implementation, Problem, Rate
 
 BRIDGE = "bridge"
 
@@ -26,7 +26,7 @@ def _bytes(value: object) -> float:
 
 def _link(value: object) -> str:
     """One direction's bandwidth, or the name of a link in the spec."""
-    text = tidy(value)
+    text = normalise(value)
     if not text[:1].isdigit():
         return BRIDGE if BRIDGE in text.lower() else text
     parse_quantity(text, "B/s", bare=False)

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hwperf.basics.words import Keyword
+from hwperf.basics.keywords import Keyword
 from hwperf.hardware.parts import Link, Topology
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Values
 from hwperf.ops.collective.problem import Collective
 

@@ -9,9 +9,10 @@ from hwperf.hardware.parts import Link, Topology
 from hwperf.model.limiter import Limiter
 from hwperf.ops.collective.model import CommEstimate
 from hwperf.ops.collective.plot import bus_bandwidth
-from hwperf.report import terms, trust, words
+from hwperf.report import formatting as fmt
+from hwperf.report import provenance
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
-from hwperf.report.working import Working
 
 _VERDICTS = {
     Limiter.LATENCY: N_("At {size}, latency is {share:.0%} of the time."),
@@ -37,7 +38,7 @@ def _row(e: CommEstimate) -> Row:
         "bandwidth_s": route.bandwidth_s,
         "algorithm_bytes_per_s": x.bytes / e.time_s,
         "bus_bytes_per_s": e.bus_bytes_per_s,
-        **trust.keys(e.constants, e.timer),
+        **provenance.keys(e.constants, e.timer),
     }
 
 
@@ -64,7 +65,8 @@ def notes(e: CommEstimate) -> list[str]:
     lines = [
         _("Links: {links}.", links=long_series(_link(link) for link in links if link)),
         paragraph(
-            trust.note(hw, e.constants, e.timer), _("hwperf has not itself run on several devices.")
+            provenance.note(hw, e.constants, e.timer),
+            _("hwperf has not itself run on several devices."),
         ),
     ]
     if hw.bridge and within is hw.link and e.problem.ranks <= hw.bridge.ranks:
@@ -72,14 +74,14 @@ def notes(e: CommEstimate) -> list[str]:
             _("For cards joined by an {bridge}, add --link bridge.", bridge=hw.bridge.name)
         )
     if across_nodes:
-        return lines + terms.unconfirmed(hw, "link", "network")
-    return lines + terms.unconfirmed(hw, "link")
+        return lines + provenance.unconfirmed(hw, "link", "network")
+    return lines + provenance.unconfirmed(hw, "link")
 
 
-def _working(e: CommEstimate) -> Working:
+def _derivation(e: CommEstimate) -> Derivation:
     x, route = e.problem, e.route
-    w = Working(
-        _("{op} of {size} by {algorithm}", op=x.op, size=words.size(x.bytes), algorithm=route.name)
+    w = Derivation(
+        _("{op} of {size} by {algorithm}", op=x.op, size=fmt.size(x.bytes), algorithm=route.name)
     )
     w.given(setup=(route.setup_s, "s"), hops=route.hops, hop=(route.hops_s / route.hops, "s"))
     w.step("latency", "setup + hops * hop", route.latency_s, "s")
@@ -94,7 +96,7 @@ def _working(e: CommEstimate) -> Working:
 
 def _verdict(e: CommEstimate) -> str:
     share = max(e.parts_s.values()) / e.time_s
-    first = _(_VERDICTS[e.limiter], size=words.size(e.problem.bytes), share=share)
+    first = _(_VERDICTS[e.limiter], size=fmt.size(e.problem.bytes), share=share)
     if len(e.routes) == 1:
         return first
     second = e.routes[1]
@@ -103,7 +105,7 @@ def _verdict(e: CommEstimate) -> str:
         _(
             "The next best, {algorithm}, would take {time}.",
             algorithm=second.name,
-            time=words.seconds(second.time_s),
+            time=fmt.seconds(second.time_s),
         ),
     )
 
@@ -120,23 +122,23 @@ def report(estimates: Sequence[CommEstimate]) -> Report:
     )
     cells = [
         [
-            words.size(e.problem.bytes),
+            fmt.size(e.problem.bytes),
             e.route.name,
-            words.seconds(e.route.latency_s),
-            words.seconds(e.route.bandwidth_s),
-            words.seconds(e.time_s),
-            words.span(*e.band_s),
-            words.number(e.bus_bytes_per_s, 1e9),
+            fmt.seconds(e.route.latency_s),
+            fmt.seconds(e.route.bandwidth_s),
+            fmt.seconds(e.time_s),
+            fmt.span(*e.band_s),
+            fmt.number(e.bus_bytes_per_s, 1e9),
         ]
         for e in estimates
     ]
     first = estimates[0]
     page = Page(
-        title=title(words.capital(first.problem.op), first),
+        title=title(fmt.capital(first.problem.op), first),
         blocks=[Table(headers, cells)],
         verdict=[_verdict(estimates[-1])],
         notes=notes(first),
-        explain=lambda: [_working(e) for e in estimates],
+        explain=lambda: [_derivation(e) for e in estimates],
     )
     return Report(
         [_row(e) for e in estimates], [page], partial(bus_bandwidth, estimates, page.title)

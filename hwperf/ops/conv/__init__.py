@@ -1,10 +1,8 @@
 """Convolutions, as implicit matmuls or depthwise."""
 
-from hwperf.ops.conv.depthwise import DepthwisePredictor
-from hwperf.ops.conv.families import DEPTHWISE, FAMILIES
-from hwperf.ops.conv.model import ConvPredictor
+from hwperf.ops.common.operation import Operation
+from hwperf.ops.conv.model import DEPTHWISE, FAMILIES, ConvPredictor, DepthwisePredictor
 from hwperf.ops.conv.problem import Conv
-from hwperf.ops.operation import Operation
 
 OPERATION = Operation(
     problem=Conv,

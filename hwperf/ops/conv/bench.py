@@ -9,14 +9,14 @@ import torch
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact
 from hwperf.model.timer import SHORT_TIMERS, Timer
-from hwperf.ops.bench import Job, random_size
+from hwperf.ops.common.bench import Job, random_size
+from hwperf.ops.common.kernel_bench import KernelBench
+from hwperf.ops.common.problem import Implementation
+from hwperf.ops.common.sizes import Size
 from hwperf.ops.conv.problem import Conv, ImageLayout
-from hwperf.ops.kernel_bench import KernelBench
-from hwperf.ops.problem import Implementation
-from hwperf.ops.sizes import Size
 
 _RESNET_STAGES = ((64, 56), (128, 28), (256, 14), (512, 7))  # channels and side
-_LONGEST_SURVEYED_S = 3e-4
+_LONGEST_SWEPT_S = 3e-4
 
 
 def _convolve(p: Conv, images: torch.Tensor, filters: torch.Tensor) -> torch.Tensor:
@@ -63,10 +63,10 @@ class ConvBench(KernelBench[Conv, Implementation]):
             )
             settings = {"stride": draw.choice((1, 1, 2)), "groups": channels if depthwise else 1}
             problem = Conv.of("conv", sizes, self.hw.matmul_dtype(), layout=layout, **settings)
-            if problem.roofline(self.hw).time_s < _LONGEST_SURVEYED_S:
+            if problem.roofline(self.hw).time_s < _LONGEST_SWEPT_S:
                 return problem
 
-    def survey(self, draw: Random) -> Iterator[list[Job]]:
+    def sweep(self, draw: Random) -> Iterator[list[Job]]:
         while True:
             problems = (
                 self._random_problem(draw, layout, depthwise)
@@ -74,5 +74,5 @@ class ConvBench(KernelBench[Conv, Implementation]):
                 for depthwise in (False, True)
             )
             yield [
-                self.survey_job(p, [Implementation()], draw.choice(SHORT_TIMERS)) for p in problems
+                self.sweep_job(p, [Implementation()], draw.choice(SHORT_TIMERS)) for p in problems
             ]

@@ -12,21 +12,70 @@ from typing import Any
 import numpy as np
 
 from hwperf.basics.arithmetic import ceil_div, round_up
+from hwperf.basics.messages import N_
 from hwperf.calculators.tile.config import Layout
-from hwperf.hardware.schema import Hardware
-from hwperf.model.arrays import Array, column, soft_max, vector
-from hwperf.model.constants import Constants, Family, Values
+from hwperf.hardware.spec import Hardware
+from hwperf.model.arrays import Array, column, smooth_max, vector
+from hwperf.model.constants import Constant, Constants, Family, Values
+from hwperf.model.l2_cache import VECTOR_BYTES
 from hwperf.model.limiter import Limiter
-from hwperf.model.memory import VECTOR_BYTES
-from hwperf.model.waves import MEMORY_OVERLAP
-from hwperf.ops.conv import families
+from hwperf.model.waves import MEMORY_OVERLAP, WAVE_CONSTANTS
+from hwperf.ops.add.model import ADD
+from hwperf.ops.common.estimate import CaseEstimate
+from hwperf.ops.common.memory_bound import (
+    MEMORY_BOUND_CONSTANTS,
+    THREAD_CONSTANTS,
+    BlockPlan,
+    MemoryBoundPredictor,
+    launched_blocks,
+)
+from hwperf.ops.common.predictor import Predictor
+from hwperf.ops.common.problem import Case, Implementation
 from hwperf.ops.conv.problem import Conv, ConvCase, ImageLayout
-from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.matmul.candidates import library_kernels
+from hwperf.ops.matmul.families import LIBRARY
 from hwperf.ops.matmul.model import MatmulEstimate, MatmulPredictor
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel
-from hwperf.ops.operation import Predictor
-from hwperf.ops.problem import Case, Implementation
+from hwperf.ops.matmul.tiling import library_kernels
+
+_TRANSPOSING = {
+    "transpose_launch_s": Constant(2e-6, 1e-8, 1e-4),  # each of the three kernels
+    "transpose_cycles": Constant(400, 1, 1e5),  # that a core takes for 32 x 32 elements
+}
+_CONSTANTS = WAVE_CONSTANTS | _TRANSPOSING
+_OF_THE_PRODUCT = (
+    "launch_cold_s", "launch_graph_s", "matrix_efficiency", "l2_efficiency", "load_latency_cycles",
+    "step_cycles", "block_cycles", "store_bytes_per_clock", "split_cycles", "pipe_overlap",
+    "epilogue_overlap",
+)  # fmt: skip
+IMPLICIT = Family(
+    name="conv",
+    title=N_("convolution"),
+    constants=_CONSTANTS,
+    fitted=(*_OF_THE_PRODUCT, *_TRANSPOSING),
+    parent=LIBRARY,
+)
+ONE_BY_ONE = Family(
+    name="conv-1x1",
+    title=N_("1x1 convolution"),
+    constants=_CONSTANTS,
+    fitted=("launch_cold_s", "launch_graph_s", "block_cycles"),
+    parent=LIBRARY,
+)
+
+
+def _depthwise(name: str, title: str) -> Family:
+    fitted = (*THREAD_CONSTANTS, "launch_cold_s", "launch_graph_s", "pipe_overlap")
+    return Family(
+        name=name, title=title, constants=MEMORY_BOUND_CONSTANTS, fitted=fitted, parent=ADD
+    )
+
+
+DEPTHWISE = {
+    ImageLayout.NCHW: _depthwise("depthwise-nchw", N_("NCHW depthwise")),
+    ImageLayout.NHWC: _depthwise("depthwise-nhwc", N_("NHWC depthwise")),
+}
+FAMILIES = (IMPLICIT, ONE_BY_ONE, *DEPTHWISE.values())
+
 
 PATCH_SIDE = 32  # of what a block transposes
 _CHANNEL_BYTES = 64  # a step along k takes at least so many, all of one tap
@@ -104,8 +153,8 @@ class ConvPredictor(Predictor[Conv, Implementation]):
     def family_of(cls, hw: Hardware, case: ConvCase) -> Family:
         p = case.problem
         if p.is_depthwise:
-            return families.DEPTHWISE[p.layout]
-        return families.ONE_BY_ONE if is_plain_matmul(p) else families.IMPLICIT
+            return DEPTHWISE[p.layout]
+        return ONE_BY_ONE if is_plain_matmul(p) else IMPLICIT
 
     def __init__(self, hw: Hardware, cases: Sequence[ConvCase]) -> None:
         super().__init__(hw, cases)
@@ -124,12 +173,12 @@ class ConvPredictor(Predictor[Conv, Implementation]):
     def _transposing_s(self, c: Values) -> Array:
         cores_s = self._patches * c["transpose_cycles"] / (self.hw.vector_units * self.hw.clock)
         dram_s = self._bytes / (self.hw.dram.bandwidth * c["dram_efficiency"])
-        busy_s = soft_max(MEMORY_OVERLAP, cores_s, dram_s)
+        busy_s = smooth_max(MEMORY_OVERLAP, cores_s, dram_s)
         return np.where(self._patches, 3 * c["transpose_launch_s"] + busy_s, 0)
 
-    def settled(self, values: Values) -> "ConvPredictor":
+    def with_best_kernels(self, values: Values) -> "ConvPredictor":
         chosen = copy(self)
-        chosen._products = self._products.settled(values)
+        chosen._products = self._products.with_best_kernels(values)
         return chosen
 
     def times_s(self, values: Values) -> Array:
@@ -151,3 +200,24 @@ class ConvPredictor(Predictor[Conv, Implementation]):
             )
             for case, product, transposing_s in zip(self.cases, *parts, strict=True)
         ]
+
+
+_THREADS = 256
+_RESULTS_EACH = 4
+# What finding a result's place costs, in taps: torch's own kernel divides its way there.
+_INDEXING = {ImageLayout.NCHW: 12, ImageLayout.NHWC: 0}
+
+
+class DepthwisePredictor(MemoryBoundPredictor[Conv, Implementation]):
+    @staticmethod
+    def plan_for(hw: Hardware, case: ConvCase) -> BlockPlan:
+        p = case.problem
+        results = p.pixels * p.out_channels
+        return BlockPlan(
+            family=DEPTHWISE[p.layout],
+            blocks=launched_blocks(hw, ceil_div(results, _THREADS * _RESULTS_EACH)),
+            threads=_THREADS,
+            steps=_RESULTS_EACH * p.taps,
+            elements=results * (p.taps + _INDEXING[p.layout]),
+            read_bytes=p.read_image_bytes,
+        )

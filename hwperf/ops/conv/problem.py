@@ -6,13 +6,13 @@ from pydantic import model_validator
 
 from hwperf.basics.dtypes import output_bytes
 from hwperf.basics.errors import InputError
+from hwperf.basics.keywords import Keyword
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import Count, choice, count
-from hwperf.basics.words import Keyword
 from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.hardware.parts import UnitKind
-from hwperf.ops.problem import Case, Implementation, KernelProblem, Rate
+from hwperf.ops.common.problem import Case, Implementation, KernelProblem, Rate
 
 
 class ImageLayout(Keyword):

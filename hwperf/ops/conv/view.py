@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from hwperf.basics.messages import N_, _
 from hwperf.model.limiter import Limiter
 from hwperf.model.waves import MEMORY_OVERLAP
-from hwperf.ops import common_view
+from hwperf.ops.common.views import estimate_view
 from hwperf.ops.conv.model import ConvEstimate, transposed_bytes, transposed_patches
 from hwperf.ops.matmul import view as matmul_view
-from hwperf.ops.matmul.working import working as matmul_working
+from hwperf.ops.matmul.explain import derivation as matmul_derivation
+from hwperf.report.derivation import Derivation
 from hwperf.report.document import Page, Report
-from hwperf.report.working import Working
 
 _PARTS = matmul_view.PARTS | {"transposes": N_("transposes")}
 _VERDICTS = matmul_view.VERDICTS | {
@@ -25,9 +25,9 @@ _VERDICTS = matmul_view.VERDICTS | {
 }
 
 
-def _working(e: ConvEstimate) -> list[Working]:
-    hw, c, bound = e.hardware, e.constants.values, common_view.bound_working(e)
-    parts = [bound, *matmul_working(e.product)]
+def _derivation(e: ConvEstimate) -> list[Derivation]:
+    hw, c, bound = e.hardware, e.constants.values, estimate_view.bound_derivation(e)
+    parts = [bound, *matmul_derivation(e.product)]
     if not e.transposing_s:
         return parts
     w = parts[-1].continued(_("The transposes"))
@@ -44,15 +44,15 @@ def _working(e: ConvEstimate) -> list[Working]:
 def _page(e: ConvEstimate) -> Page:
     t = e.product.tiling
     product = _("{shape}, in {bm:.0f}x{bn:.0f} tiles", shape=e.product.problem, bm=t.bm, bn=t.bn)
-    return common_view.one_page(
+    return estimate_view.one_page(
         e,
-        common_view.tflops(e),
+        estimate_view.tflops(e),
         more_facts=[(_("As a matmul"), product)],
-        parts=common_view.parts_table(e, _PARTS),
+        parts=estimate_view.parts_table(e, _PARTS),
         verdicts=_VERDICTS,
-        explain=lambda: _working(e),
+        explain=lambda: _derivation(e),
     )
 
 
 def report(estimates: Sequence[ConvEstimate]) -> Report:
-    return Report([common_view.row(e) for e in estimates], [_page(e) for e in estimates])
+    return Report([estimate_view.row(e) for e in estimates], [_page(e) for e in estimates])

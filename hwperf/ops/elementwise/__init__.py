@@ -1,17 +1,12 @@
-"""Elementwise operations on two vectors: `add` and `gate`."""
+"""Any elementwise work: the operation `elementwise`."""
 
-from hwperf.ops.elementwise.model import ELEMENTWISE, ElementwisePredictor
-from hwperf.ops.elementwise.problem import Elementwise, ElementwiseKernel
-from hwperf.ops.elementwise.tutorial import TUTORIAL
-from hwperf.ops.operation import Operation
+from hwperf.ops.common.operation import Operation
+from hwperf.ops.elementwise.model import FAMILIES, ElementwisePredictor
+from hwperf.ops.elementwise.problem import Elementwise
 
 OPERATION = Operation(
     problem=Elementwise,
-    implementation=ElementwiseKernel,
-    families=(ELEMENTWISE,),
+    families=FAMILIES,
     predictor=ElementwisePredictor,
     bench="hwperf.ops.elementwise.bench:ElementwiseBench",
-    implied_name="add",
-    tutorial=TUTORIAL,
-    steady_from=1 << 24,
 )

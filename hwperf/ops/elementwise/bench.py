@@ -1,105 +1,76 @@
-"""Running the elementwise kernels."""
+"""Running torch's elementwise kernels, in each pattern of access."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from random import Random
 
 import torch
 
-from hwperf.basics.arithmetic import ceil_div
-from hwperf.basics.errors import InputError
-from hwperf.basics.messages import _
-from hwperf.hardware.parts import UnitKind
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, needs_wide_offsets, spread
+from hwperf.measure.operands import Operands, exact, spread
 from hwperf.model.timer import SHORT_TIMERS, Timer
-from hwperf.ops.bench import Job, Request, random_size
-from hwperf.ops.elementwise.blocks import WARPS, Obstacle, default_block, obstacles
-from hwperf.ops.elementwise.kernels import elementwise_kernel
-from hwperf.ops.elementwise.problem import FUNCTIONS, Elementwise, ElementwiseKernel
-from hwperf.ops.kernel_bench import KernelBench
-from hwperf.ops.problem import TRITON
-from hwperf.ops.sizes import Size
+from hwperf.ops.common.bench import Job, random_size
+from hwperf.ops.common.kernel_bench import KernelBench
+from hwperf.ops.common.problem import Implementation
+from hwperf.ops.common.sizes import Size
+from hwperf.ops.elementwise.problem import AccessPattern, Elementwise
 
-_CHECKED_ELEMENTS = 1 << 18
+_CHECKED_ROWS = 64
 
 
-def _torch_gate(a: torch.Tensor, b: torch.Tensor, *, out: torch.Tensor) -> None:
-    torch.sigmoid(b, out=out)
-    out.mul_(a)
+def _compute(p: Elementwise, *inputs: torch.Tensor, out: torch.Tensor) -> torch.Tensor:
+    """One kernel, for up to three inputs."""
+    if len(inputs) > 1:
+        return (torch.add if len(inputs) == 2 else torch.addcmul)(*inputs, out=out)
+    if not inputs:
+        return out.fill_(1)
+    return out.copy_(*inputs) if p.converts else torch.neg(*inputs, out=out)
 
 
-WITH_TORCH = {"add": torch.add, "gate": _torch_gate}
-
-
-class ElementwiseBench(KernelBench[Elementwise, ElementwiseKernel]):
+class ElementwiseBench(KernelBench[Elementwise, Implementation]):
     problem_type = Elementwise
 
     def default_sizes(self, timer: Timer) -> list[Size]:
         if timer is Timer.SUSTAINED:
             return [(1 << 27,)]
-        return [(1 << power,) for power in range(12, 28 if self.device.timed else 17)]
+        return [(1 << power,) for power in range(12, 28 if self.device.timed else 15)]
 
-    def libraries(self, problem: Elementwise) -> list[ElementwiseKernel]:
-        function = FUNCTIONS[problem.op]
-        return [ElementwiseKernel(arrays=function.torch_arrays, launches=function.torch_launches)]
+    def operands(self, p: Elementwise) -> Operands:
+        """As matrices that are as square as `n` allows."""
+        rows = next(side for side in range(math.isqrt(p.n), 0, -1) if p.n % side == 0)
+        cols, random = p.n // rows, partial(self.device.random, dtype=p.dtype)
+        inputs = [random((rows, cols)) for _tensor in range(p.inputs)]
+        if p.pattern is AccessPattern.BROADCAST:
+            inputs.append(random((1, cols)).expand(rows, cols))
+        elif p.pattern is AccessPattern.STRIDED:
+            inputs[0] = random((rows, 2 * cols))[:, :cols]
+        elif p.pattern is AccessPattern.TRANSPOSED:
+            inputs[0] = random((cols, rows)).T
+        return Operands(inputs, self.device.random((rows, cols), p.out_dtype or p.dtype))
 
-    def contenders(self, problem: Elementwise, request: Request) -> list[list[ElementwiseKernel]]:
-        block = request.block or default_block(self.hw, problem, ElementwiseKernel())
-        kernel = ElementwiseKernel(provider=TRITON, block=block)
-        # The grid is no obstacle: on an NPU the kernel loops, and a GPU's limit is out of reach.
-        found = obstacles(self.hw, problem, kernel)
-        if Obstacle.BUFFER in found:
-            raise InputError(
-                _(
-                    "A block of {block} overflows the vector buffer on {chip}",
-                    block=block,
-                    chip=self.hw.name,
-                )
-            )
-        if Obstacle.BLOCK in found:
-            raise InputError(_("A block of {block} is no power of two up to 2^20", block=block))
-        return [[kernel]]
-
-    def ragged(self, problem: Elementwise, kernel: ElementwiseKernel) -> Elementwise:
-        return problem.model_copy(update={"n": 3 * (kernel.block or 1) + 5})
-
-    def operands(self, problem: Elementwise) -> Operands:
-        a, b, out = (self.device.random((problem.n,), problem.dtype) for _tensor in range(3))
-        return Operands((a, b), out)
-
-    def launcher(self, problem: Elementwise, kernel: ElementwiseKernel, x: Operands) -> Run:
-        if kernel.block is None:
-            return partial(WITH_TORCH[problem.op], *x.inputs, out=x.out)
-        device = self.device
-        grid = (device.programs(ceil_div(problem.n, kernel.block), UnitKind.VECTOR),)
-        return device.launch(
-            elementwise_kernel,
-            grid,
-            *x.inputs,
-            x.out,
-            problem.n,
-            OP=problem.op,
-            BLOCK=kernel.block,
-            WIDE=needs_wide_offsets(problem.n),
-            LOOP=device.loops,
-            **device.launch_options(WARPS),
-        )
+    def launcher(self, problem: Elementwise, kernel: Implementation, x: Operands) -> Run:
+        return partial(_compute, problem, *x.inputs, out=x.out)
 
     def reference(self, problem: Elementwise, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        picked = spread(problem.n, _CHECKED_ELEMENTS, self.device.where)
-        a, b, got = (exact(tensor[picked]) for tensor in (*x.inputs, x.out))
-        expected = torch.empty_like(got)
-        WITH_TORCH[problem.op](a, b, out=expected)
-        return got, expected
+        picked = spread(len(x.out), _CHECKED_ROWS, self.device.where)
+        got, *inputs = (exact(tensor[picked]) for tensor in (x.out, *x.inputs))
+        return got, _compute(problem, *inputs, out=torch.empty_like(got))
 
-    def _random_job(self, draw: Random, timer: Timer) -> Job:
-        n, dtype = random_size(draw, 1 << 12, 1 << 27), draw.choice(("fp32", "fp16"))
-        library = ElementwiseKernel()
-        largest = default_block(self.hw, Elementwise(op="add", dtype=dtype, n=1 << 30), library)
-        ours = [ElementwiseKernel(provider=TRITON, block=largest // part) for part in (1, 8)]
-        return self.survey_job(Elementwise(op="add", dtype=dtype, n=n), [library, *ours], timer)
+    def _random_job(self, draw: Random, pattern: AccessPattern, converts: bool = False) -> Job:
+        dtype, other = draw.sample(("fp32", "fp16"), 2)
+        plain = pattern is AccessPattern.CONTIGUOUS and not converts
+        problem = Elementwise(
+            op="elementwise",
+            dtype=dtype,
+            n=random_size(draw, 64, 8192, 64) ** 2,
+            inputs=draw.choice((0, 1, 2, 3) if plain else (1, 2)),
+            pattern=pattern,
+            out_dtype=other if converts else None,
+        )
+        return self.sweep_job(problem, [Implementation()], draw.choice(SHORT_TIMERS))
 
-    def survey(self, draw: Random) -> Iterator[list[Job]]:
+    def sweep(self, draw: Random) -> Iterator[list[Job]]:
         while True:
-            yield [self._random_job(draw, timer) for timer in SHORT_TIMERS]
+            converting = self._random_job(draw, AccessPattern.CONTIGUOUS, converts=True)
+            yield [*(self._random_job(draw, pattern) for pattern in AccessPattern), converting]

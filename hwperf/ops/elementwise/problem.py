@@ -1,65 +1,57 @@
-"""out[i] = f(a[i], b[i]), for n elements."""
+"""Any elementwise work, known by its bytes and by how it walks through them."""
 
-from typing import ClassVar, NamedTuple
+from typing import Annotated, ClassVar
 
-from hwperf.basics.schema import Count, Elements, Flag
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.keywords import Keyword
+from hwperf.basics.schema import Dtype, Elements, choice, count
 from hwperf.basics.units import format_count
 from hwperf.calculators.roofline.model import Cost, Formulas
-from hwperf.ops.problem import Case, Implementation, KernelProblem
+from hwperf.ops.common.problem import Case, Implementation, KernelProblem
 
-TENSORS = 3  # two inputs and an output
-
-
-class Function(NamedTuple):
-    flops: int  # for each element
-    torch_arrays: int  # passes over an array, where torch runs it a piece at a time
-    torch_launches: int
+_MOST_INPUTS = 64
 
 
-FUNCTIONS = {
-    "add": Function(flops=1, torch_arrays=3, torch_launches=1),  # a + b
-    "gate": Function(flops=5, torch_arrays=5, torch_launches=2),  # a * sigmoid(b)
-}
+class AccessPattern(Keyword):
+    CONTIGUOUS = "contiguous"
+    BROADCAST = "broadcast"  # one more input is a row, which is repeated and stays in the cache
+    STRIDED = "strided"  # an input's rows have gaps between them, as in a slice
+    TRANSPOSED = "transposed"  # an input is read down its columns
 
 
 class Elementwise(KernelProblem):
+    """`inputs` arrays of `n` elements are read, and one is written. With none it is a fill."""
+
     SIZES: ClassVar[dict[str, str]] = {"n": "N"}
     OTHER_NAMES: ClassVar[dict[str, str]] = {"n_elements": "n"}
+    DETAILS = ("inputs", "pattern", "out_dtype")
 
     n: Elements
+    inputs: Annotated[int, count(_MOST_INPUTS, least=0)] = 1
+    pattern: Annotated[AccessPattern, choice("pattern", AccessPattern)] = AccessPattern.CONTIGUOUS
+    out_dtype: Dtype | None = None
 
     @property
-    def bytes(self) -> float:
-        return TENSORS * self.n * self.element_bytes
+    def out_element_bytes(self) -> float:
+        return DTYPE_BYTES[self.out_dtype or self.dtype]
+
+    @property
+    def converts(self) -> bool:
+        return self.inputs > 0 and self.out_dtype not in (None, self.dtype)
+
+    @property
+    def read_bytes(self) -> float:
+        return self.inputs * self.n * self.element_bytes
 
     def cost(self) -> Cost:
-        each = FUNCTIONS[self.op].flops
-        formulas = Formulas("N" if each == 1 else f"{each} * N", "3 * N * e", self.terms)
-        return Cost(each * self.n, self.bytes, formulas)
+        """It counts one FLOP for each element, which is far too few to matter."""
+        terms = self.terms | {"inputs": self.inputs, "out": self.out_element_bytes}
+        formulas = Formulas("N", "N * (inputs * e + out)", terms)
+        return Cost(self.n, self.read_bytes + self.n * self.out_element_bytes, formulas)
 
     @property
     def shown_size(self) -> str:
-        return format_count(self.n)
+        return " ".join((format_count(self.n), *self.details))
 
 
-class ElementwiseKernel(Implementation):
-    """Without a block torch runs it, perhaps in several `launches` and over more `arrays`."""
-
-    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_size": "block"}
-    LIBRARY_FIELDS = ("arrays", "launches", "multibuffer")
-
-    block: Count | None = None
-    arrays: Count | None = None
-    launches: Count | None = None
-    multibuffer: Flag | None = None  # whether a vector core holds two copies; by default it does
-
-    @property
-    def configuration(self) -> str | None:
-        return None if self.block is None else str(self.block)
-
-    @property
-    def buffer_copies(self) -> int:
-        return 1 if self.multibuffer is False else 2
-
-
-ElementwiseCase = Case[Elementwise, ElementwiseKernel]
+ElementwiseCase = Case[Elementwise, Implementation]

@@ -1,8 +1,8 @@
 """A mixture-of-experts layer."""
 
+from hwperf.ops.common.operation import Operation
 from hwperf.ops.experts.model import EXPERTS, ExpertsPredictor
 from hwperf.ops.experts.problem import Experts
-from hwperf.ops.operation import Operation
 
 OPERATION = Operation(
     problem=Experts,

@@ -5,14 +5,14 @@ from typing import Any
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.messages import N_
 from hwperf.calculators.tile.config import Layout
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Family
+from hwperf.ops.common.composite import CompositePredictor
+from hwperf.ops.common.problem import Implementation, Problem
+from hwperf.ops.elementwise.problem import Elementwise
 from hwperf.ops.experts.problem import Experts, ExpertsCase
 from hwperf.ops.matmul.families import LIBRARY, LIBRARY_GROUPED
 from hwperf.ops.matmul.problem import Matmul
-from hwperf.ops.pointwise.problem import Pointwise
-from hwperf.ops.problem import Implementation, Problem
-from hwperf.ops.sequence import SequencePredictor
 
 # Serving engines have grouped kernels of their own, which these constants are for.
 EXPERTS = Family(
@@ -31,7 +31,7 @@ EXPERTS = Family(
 )
 
 
-class ExpertsPredictor(SequencePredictor[Experts, Implementation]):
+class ExpertsPredictor(CompositePredictor[Experts, Implementation]):
     REPLACED = LIBRARY_GROUPED
 
     @classmethod
@@ -51,8 +51,8 @@ class ExpertsPredictor(SequencePredictor[Experts, Implementation]):
                 op="matmul", dtype=p.dtype, m=p.routed, n=n, k=k, **settings
             )
 
-        def elementwise(n: int, inputs: int) -> Pointwise:
-            return Pointwise.model_construct(op="elementwise", dtype=results, n=n, inputs=inputs)
+        def elementwise(n: int, inputs: int) -> Elementwise:
+            return Elementwise.model_construct(op="elementwise", dtype=results, n=n, inputs=inputs)
 
         results = p.dtype if DTYPE_BYTES[p.dtype] >= 2 else "bf16"
         return {

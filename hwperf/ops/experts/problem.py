@@ -10,7 +10,7 @@ from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import Count, Dtype
 from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.hardware.parts import UnitKind
-from hwperf.ops.problem import Case, Implementation, KernelProblem, Rate
+from hwperf.ops.common.problem import Case, Implementation, KernelProblem, Rate
 
 
 class Experts(KernelProblem):

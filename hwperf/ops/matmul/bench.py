@@ -16,12 +16,12 @@ from hwperf.hardware.parts import Pipeline
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact, spread
 from hwperf.model.timer import SHORT_TIMERS, Timer
-from hwperf.ops.bench import Job, Request, random_size
-from hwperf.ops.kernel_bench import KernelBench
+from hwperf.ops.common.bench import Job, Request, random_size
+from hwperf.ops.common.kernel_bench import KernelBench
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.sizes import Size
 from hwperf.ops.matmul import launchers, tune
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.sizes import Size
 
 _LLAMA_PROJECTIONS = ((6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336))  # N x K, of 8B
 _SQUARES = [(side, side, side) for side in range(1024, 8193, 512)]
@@ -29,9 +29,9 @@ _LAYERS = [(m, n, k) for m in (16, 256, 4096) for n, k in _LLAMA_PROJECTIONS]
 SUITE: list[Size] = distinct([*_SQUARES, *_LAYERS])
 _CHECKED_SIDE = 512
 _LONGEST_DEFAULT_S = 0.03  # a slow card leaves out the suite's largest sizes
-_LONGEST_SURVEYED_S = 1.5e-3
-_SURVEYED_PLAIN_TILES = 14  # in all: each costs a compilation
-_SURVEYED_TUNED_TILES = 6  # for each shape
+_LONGEST_SWEPT_S = 1.5e-3
+_SWEPT_PLAIN_TILES = 14  # in all: each costs a compilation
+_SWEPT_TUNED_TILES = 6  # for each shape
 
 
 class MatmulBench(KernelBench[Matmul, MatmulKernel]):
@@ -56,7 +56,7 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
     def jobs(self, request: Request) -> list[Job]:
         return [partial(idle_matrix_unit, self.hw), *super().jobs(request)]
 
-    def companions(self, problem: Matmul, timer: Timer) -> list[Measurement]:
+    def extra_rows(self, problem: Matmul, timer: Timer) -> list[Measurement]:
         """An energy run shows what the same product takes without the matrix units."""
         if timer is Timer.SUSTAINED and problem.dtype != "fp32":
             return self.run(problem.model_copy(update={"dtype": "fp32"}), [MatmulKernel()], timer)
@@ -66,7 +66,7 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
         runs_here = self.device.has_descriptors() and tune.has_tuned_path(self.hw, problem)
         return tune.tuned_space(self.hw, problem) if runs_here else []
 
-    def contenders(self, problem: Matmul, request: Request) -> list[list[MatmulKernel]]:
+    def candidates(self, problem: Matmul, request: Request) -> list[list[MatmulKernel]]:
         hw = self.hw
         if problem.layout.transposes_a:  # our kernels take a row-major A
             return []
@@ -136,11 +136,11 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
                 )
                 n, k = (random_size(draw, 256, 32768, 256) for _side in range(2))
             problem = Matmul.of("matmul", (m, n, k), dtype, layout=layout)
-            if problem.roofline(self.hw).time_s < _LONGEST_SURVEYED_S:
+            if problem.roofline(self.hw).time_s < _LONGEST_SWEPT_S:
                 return problem
 
     def _library_job(self, draw: Random, dtype: str, timer: Timer, multiple: int = 16) -> Job:
-        return self.survey_job(
+        return self.sweep_job(
             self.random_problem(draw, dtype, timer, multiple), [MatmulKernel()], timer
         )
 
@@ -158,24 +158,24 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
                 "groups": {"groups": random_size(draw, 8, 256, 8), "layout": Layout.NT},
             }
             problem = Matmul.of("matmul", sizes, self.hw.matmul_dtype(), **settings[kind])
-            if problem.roofline(self.hw).time_s < _LONGEST_SURVEYED_S / 2:
+            if problem.roofline(self.hw).time_s < _LONGEST_SWEPT_S / 2:
                 return problem
 
     def variant_job(self, draw: Random) -> Job:
-        return self.survey_job(self._random_variant(draw), [MatmulKernel()], Timer.COLD)
+        return self.sweep_job(self._random_variant(draw), [MatmulKernel()], Timer.COLD)
 
     def _tiles_job(self, draw: Random, plain: Sequence[TileConfig]) -> Job:
         problem = self.random_problem(draw, self.hw.matmul_dtype(), Timer.COLD)
         space = self._tuned_space(problem)
-        tuned = draw.sample(space, min(len(space), _SURVEYED_TUNED_TILES))
+        tuned = draw.sample(space, min(len(space), _SWEPT_TUNED_TILES))
         kernels = [kernel_with(tile) for tile in (None, *plain, *tuned)]
-        return self.survey_job(problem, kernels, Timer.COLD)
+        return self.sweep_job(problem, kernels, Timer.COLD)
 
-    def survey(self, draw: Random) -> Iterator[list[Job]]:
+    def sweep(self, draw: Random) -> Iterator[list[Job]]:
         usual = self.hw.matmul_dtype()
         wide = [dtype for dtype in ("tf32", "fp32") if dtype in self.hw.dtypes]
         space = tune.plain_space(self.hw, usual, Layout.NN)
-        plain = draw.sample(space, min(len(space), _SURVEYED_PLAIN_TILES))
+        plain = draw.sample(space, min(len(space), _SWEPT_PLAIN_TILES))
         for turn in count():
             yield [
                 # Tiles join a few at a time, so that a short survey is not spent on compiling.

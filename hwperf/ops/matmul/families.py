@@ -3,9 +3,9 @@
 from functools import partial
 
 from hwperf.basics.messages import N_
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import MEMORY_CONSTANTS, Family
-from hwperf.model.memory import VECTOR_BYTES
+from hwperf.model.l2_cache import VECTOR_BYTES
 from hwperf.model.waves import WAVE_CONSTANTS
 from hwperf.ops.matmul.problem import Matmul, MatmulCase
 

@@ -9,14 +9,17 @@ from hwperf.basics.arithmetic import round_up
 from hwperf.basics.messages import N_
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import Resources, resources
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, each_case, take
 from hwperf.model.constants import Constants, Family, Values
 from hwperf.model.limiter import Limiter
 from hwperf.model.power import Power
-from hwperf.model.waves import Grid, Timing, limiter_of, time_waves
-from hwperf.ops.estimate import CaseEstimate
-from hwperf.ops.matmul.candidates import (
+from hwperf.model.waves import Grid, WaveTiming, time_waves, wave_limiter
+from hwperf.ops.common.estimate import CaseEstimate
+from hwperf.ops.common.predictor import Predictor
+from hwperf.ops.matmul.families import family_of
+from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
+from hwperf.ops.matmul.tiling import (
     TRITON_MULTIPLE,
     Candidates,
     given_kernels,
@@ -24,13 +27,15 @@ from hwperf.ops.matmul.candidates import (
     library_tiles,
     rate_of,
 )
-from hwperf.ops.matmul.families import family_of
-from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
-from hwperf.ops.matmul.tiling import Tiling, dram_traffic
-from hwperf.ops.operation import Predictor
+from hwperf.ops.matmul.traffic import Tiling, dram_traffic
 
 # What element-by-element loads show up as.
 _SLOWED = (Limiter.SHARED, Limiter.LATENCY, Limiter.L2, Limiter.MATRIX)
+
+
+def time_matmuls(hw: Hardware, values: Values, candidates: Candidates) -> WaveTiming[Array]:
+    tiling, grid = candidates
+    return time_waves(hw, values, grid, dram_traffic(hw, values, tiling, grid))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +44,7 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
 
     tiling: Tiling[float] = field(repr=False)
     grid: Grid[float] = field(repr=False)
-    timing: Timing[float] = field(repr=False)
+    timing: WaveTiming[float] = field(repr=False)
 
     @property
     def tile(self) -> TileConfig | None:
@@ -63,7 +68,7 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
     def limiter(self) -> Limiter:
         if not self.fits:
             return Limiter.DOES_NOT_FIT
-        found = limiter_of(self.grid, self.timing)
+        found = wave_limiter(self.grid, self.timing)
         if not self.grid.narrow_loads or found not in _SLOWED:
             return found
         is_aligned = all(
@@ -149,26 +154,25 @@ class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
                 hw, cases, library_tiles(hw, family_of(hw, cases[0]))
             )
 
-    def _timing(self, values: Values) -> Timing[Array]:
-        tiling, grid = self._candidates
-        return time_waves(self.hw, values, grid, dram_traffic(self.hw, values, tiling, grid))
-
-    def settled(self, values: Values) -> "MatmulPredictor":
+    def with_best_kernels(self, values: Values) -> "MatmulPredictor":
         """With each case's fastest candidate alone."""
         tiling, grid = self._candidates
         if tiling.bm.shape[1] == 1:
             return self
-        fastest, chosen = self._timing(values).time_s.argmin(axis=1), copy(self)
+        fastest, chosen = (
+            time_matmuls(self.hw, values, self._candidates).time_s.argmin(axis=1),
+            copy(self),
+        )
         chosen._candidates = Candidates(take(tiling, fastest), take(grid, fastest))
         return chosen
 
     def times_s(self, values: Values) -> Array:
-        times: Array = self._timing(values).time_s.min(axis=1)
+        times: Array = time_matmuls(self.hw, values, self._candidates).time_s.min(axis=1)
         return times
 
     def estimates(self, constants: Constants) -> list[MatmulEstimate]:
-        best = self.settled(constants.values)
-        terms = (*best._candidates, best._timing(constants.values))
+        best = self.with_best_kernels(constants.values)
+        terms = (*best._candidates, time_matmuls(self.hw, constants.values, best._candidates))
         tilings, grids, timings = (each_case(each, len(self.cases)) for each in terms)
         return [
             MatmulEstimate(

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from hwperf.basics.arithmetic import round_up
 from hwperf.basics.messages import _
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.views.panels import Panel
 from hwperf.ops.matmul.model import MatmulEstimate, MatmulPredictor
-from hwperf.ops.measurement import Measurement
-from hwperf.ops.panel import Panel
-from hwperf.report import canvas
+from hwperf.report.plot import canvas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

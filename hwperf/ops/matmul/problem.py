@@ -10,11 +10,11 @@ from pydantic import model_validator
 from hwperf.basics.dtypes import DTYPE_BYTES, output_bytes
 from hwperf.basics.messages import N_
 from hwperf.basics.schema import Count, Dtype, Flag, choice, count
-from hwperf.basics.words import parse_shape
+from hwperf.basics.shapes import parse_shape
 from hwperf.calculators.roofline.model import Cost, Formulas
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.hardware.parts import UnitKind
-from hwperf.ops.problem import (
+from hwperf.ops.common.problem import (
     TRITON,
     TUNED_TRITON,
     Case,

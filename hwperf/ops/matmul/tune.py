@@ -12,14 +12,14 @@ from hwperf.basics.messages import _
 from hwperf.calculators.tile.config import Layout, TileConfig, tile_config
 from hwperf.calculators.tile.resources import resources
 from hwperf.hardware.parts import Pipeline
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
-from hwperf.ops.estimating import estimate_cases
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import Case
 from hwperf.ops.matmul.families import has_aligned_rows
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.problem import Matmul, kernel_with
-from hwperf.ops.problem import Case
 
 # The space that the model was validated on: these tiles at these (BK, stages).
 _TILES = (

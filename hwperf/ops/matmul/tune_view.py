@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from hwperf.basics.messages import _, paragraph, series
 from hwperf.calculators.tile.config import TileConfig
 from hwperf.calculators.tile.verdict import with_settings
-from hwperf.hardware.schema import Hardware
-from hwperf.ops import common_view
+from hwperf.hardware.spec import Hardware
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.views import estimate_view
 from hwperf.ops.matmul import view
+from hwperf.ops.matmul.explain import derivation
 from hwperf.ops.matmul.model import MatmulEstimate
-from hwperf.ops.matmul.working import working
-from hwperf.ops.measurement import Measurement
-from hwperf.report import words
-from hwperf.report.cells import highlighted
+from hwperf.report import formatting as fmt
 from hwperf.report.document import Left, Page, Report, Table
+from hwperf.report.formatting import highlighted
 
 
 def _launch_kind(tile: TileConfig) -> str:
@@ -40,17 +40,17 @@ def _columns(e: MatmulEstimate, tile: TileConfig) -> list[tuple[str, str]]:
     columns: list[tuple[str, str]] = [(Left(_("Tile")), str(tile))]
     if hw.has_warps:
         columns += [(_("Warps"), str(tile.warps)), (_("Stages"), str(tile.stages))]
-    estimate = (_("Estimate"), words.seconds(e.time_s))
+    estimate = (_("Estimate"), fmt.seconds(e.time_s))
     if tile.tuned:
         columns += [(Left(_("Launch")), _launch_kind(tile)), estimate]
     elif e.resources:
         columns += [
-            (hw.shared.label.split()[0].capitalize(), words.size(e.resources.shared_bytes)),
+            (hw.shared.label.split()[0].capitalize(), fmt.size(e.resources.shared_bytes)),
             (_("Waves"), str(e.waves)),
             estimate,
-            ("TFLOP/s", words.number(e.flops_per_s, 1e12)),
+            ("TFLOP/s", fmt.number(e.flops_per_s, 1e12)),
         ]
-    return [*columns, (Left(_("Limiter")), common_view.limiter_name(e))]
+    return [*columns, (Left(_("Limiter")), estimate_view.limiter_name(e))]
 
 
 def report(estimates: Sequence[MatmulEstimate]) -> Report:
@@ -71,11 +71,11 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
     subject = _("Best tiles for {shape} {dtype}", shape=best.problem, dtype=best.problem.dtype)
     advice = _("Start with {tile}.", tile=with_settings(hw, best_tile))
     page = Page(
-        title=common_view.title(subject, estimates),
+        title=estimate_view.title(subject, estimates),
         blocks=[table],
         verdict=[paragraph(advice, view.verdict(best))],
         notes=view.notes(estimates),
-        explain=lambda: working(best),
+        explain=lambda: derivation(best),
     )
     return Report(rows, [page])
 

@@ -6,17 +6,18 @@ from functools import partial
 
 from hwperf.basics.messages import N_, _, all_of, ngettext, phrase, series
 from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit, with_settings
+from hwperf.model.l2_cache import LINE_BYTES, VECTOR_BYTES
 from hwperf.model.limiter import Limiter
-from hwperf.model.memory import LINE_BYTES, VECTOR_BYTES
 from hwperf.model.waves import main_wave
-from hwperf.ops import common_view
-from hwperf.ops.matmul.candidates import TRITON_MULTIPLE
+from hwperf.ops.common.problem import LIBRARY
+from hwperf.ops.common.views import estimate_view
+from hwperf.ops.matmul.explain import derivation
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.plot import rates_over_work, sawtooth
-from hwperf.ops.matmul.working import working
-from hwperf.ops.problem import LIBRARY
-from hwperf.report import terms, trust, words
-from hwperf.report.document import Cells, Left, Page, Report, Row, Table, facts
+from hwperf.ops.matmul.tiling import TRITON_MULTIPLE
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names, provenance
+from hwperf.report.document import LazyCells, Left, Page, Report, Row, Table, key_value_table
 
 PARTS = {
     "launch": N_("launch"),
@@ -66,7 +67,7 @@ def row(e: MatmulEstimate) -> Row:
         "layout": p.layout,
         "timer": e.timer,
         "provider": e.case.implementation.provider if tile else LIBRARY,
-        **common_view.time_keys(e),
+        **estimate_view.time_keys(e),
         "flops_per_s": e.flops_per_s,
         "limiter": e.limiter,
         "bm": int(t.bm),
@@ -83,7 +84,7 @@ def row(e: MatmulEstimate) -> Row:
         ),
         "tail_waste": e.tail_waste,
         **{f"{part}_s": parts_s.get(part) for part in PARTS},
-        **trust.keys(e.constants, e.timer),
+        **provenance.keys(e.constants, e.timer),
     }
 
 
@@ -119,28 +120,28 @@ def _facts(e: MatmulEstimate) -> Table:
         tiles=e.timing.tail_blocks,
     )
     pairs = [
-        *common_view.time_facts(e, f"{words.number(e.flops_per_s, 1e12)} TFLOP/s"),
-        (_("Datasheet bound"), words.seconds(e.bound_time_s)),
+        *estimate_view.time_facts(e, f"{fmt.number(e.flops_per_s, 1e12)} TFLOP/s"),
+        (_("Datasheet bound"), fmt.seconds(e.bound_time_s)),
         (_("Kernel"), _kernel(e)),
         (_("Tiles"), waves),
         (_("Tail waste"), waste),
     ]
-    return facts(pairs)
+    return key_value_table(pairs)
 
 
 def _details(e: MatmulEstimate) -> list[Table]:
     wave = main_wave(e.timing)
     pipes = [
         [
-            terms.limiter(e.hardware, pipe, e.working_dtype),
+            part_names.limiter(e.hardware, pipe, e.working_dtype),
             f"{cycles:,.0f}",
-            words.share(cycles / wave.step),
+            fmt.share(cycles / wave.step),
         ]
         for pipe, cycles in wave.pipes.items()
     ]
     return [
         _facts(e),
-        common_view.parts_table(e, PARTS),
+        estimate_view.parts_table(e, PARTS),
         Table(
             (Left(_("In one k step")), _("Cycles"), _("Of {cycles:,.0f}", cycles=wave.step)), pipes
         ),
@@ -152,11 +153,11 @@ def _cells(e: MatmulEstimate) -> list[str]:
         e.problem.shown_size,
         e.problem.dtype,
         _tile(e),
-        str(e.waves) if e.fits else words.BLANK,
-        words.seconds(e.time_s),
-        words.seconds(e.bound_time_s),
-        words.number(e.flops_per_s, 1e12),
-        common_view.limiter_name(e),
+        str(e.waves) if e.fits else fmt.BLANK,
+        fmt.seconds(e.time_s),
+        fmt.seconds(e.bound_time_s),
+        fmt.number(e.flops_per_s, 1e12),
+        estimate_view.limiter_name(e),
     ]
 
 
@@ -171,7 +172,7 @@ def _summary(estimates: Sequence[MatmulEstimate]) -> Table:
         "TFLOP/s",
         Left(_("Limiter")),
     )
-    return Table(headers, Cells(estimates, _cells))
+    return Table(headers, LazyCells(estimates, _cells))
 
 
 def _misalignment(e: MatmulEstimate) -> str:
@@ -190,7 +191,7 @@ def _misalignment(e: MatmulEstimate) -> str:
         multiple=multiple,
         sides=sides,
         shape=padded.problem,
-        time=words.seconds(padded.time_s),
+        time=fmt.seconds(padded.time_s),
     )
 
 
@@ -199,11 +200,11 @@ def verdict(e: MatmulEstimate) -> str:
         return does_not_fit(e.hardware, e.tile, e.resources.obstacle)
     if e.limiter is Limiter.ALIGNMENT:
         return _misalignment(e)
-    return common_view.verdict(e, VERDICTS)
+    return estimate_view.verdict(e, VERDICTS)
 
 
 def _tally(estimates: Sequence[MatmulEstimate]) -> list[str]:
-    limiters = Counter(map(common_view.limiter_name, estimates))
+    limiters = Counter(map(estimate_view.limiter_name, estimates))
     counts = series(f"{name} {count:,}" for name, count in limiters.items())
     misfits = {e.tile: e for e in estimates if not e.fits}
     reasons = [verdict(e) for e in list(misfits.values())[:_MOST_REASONS]]
@@ -216,8 +217,8 @@ def notes(estimates: Sequence[MatmulEstimate]) -> list[str]:
     figures = ("cores", "clock", "matrix.clock", "dram.bandwidth", "l2", "shared", *rates)
     return [
         *(idle_matrix_unit(hw) if any(e.tile for e in estimates) else ()),
-        *(common_view.trust_notes(fitting) if fitting else ()),
-        *terms.unconfirmed(hw, *figures),
+        *(estimate_view.trust_notes(fitting) if fitting else ()),
+        *provenance.unconfirmed(hw, *figures),
     ]
 
 
@@ -233,10 +234,10 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
         tables = _details(first) if first.fits else [_summary(estimates)]
         lines, draw = [verdict(first)], partial(sawtooth, first)
     page = Page(
-        title=common_view.title(subject, estimates),
+        title=estimate_view.title(subject, estimates),
         blocks=tables,
-        verdict=lines + common_view.beyond_memory(estimates),
+        verdict=lines + estimate_view.beyond_memory(estimates),
         notes=notes(estimates),
-        explain=lambda: [part for e in estimates for part in working(e)],
+        explain=lambda: [part for e in estimates for part in derivation(e)],
     )
     return Report([row(e) for e in estimates], [page], draw)

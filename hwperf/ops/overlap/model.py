@@ -7,14 +7,14 @@ from functools import cached_property
 
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.dtypes import output_bytes
-from hwperf.basics.words import Keyword
-from hwperf.hardware.schema import Hardware
+from hwperf.basics.keywords import Keyword
+from hwperf.hardware.spec import Hardware
 from hwperf.ops.collective.model import CommEstimate
 from hwperf.ops.collective.routes import NETWORK_HOP_S, NVLINK_SIMPLE_HOP_S, Protocol
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.problem import Matmul
-from hwperf.ops.overlap.pattern import Pattern
-from hwperf.ops.overlap.pipeline import Pace, Span, compute_first, gather_first
+from hwperf.ops.overlap.pattern import OverlapPattern
+from hwperf.ops.overlap.pipeline import Interval, StageTimes, compute_first, gather_first
 from hwperf.report.result import Result
 
 
@@ -29,21 +29,21 @@ CORE_COPY_BYTES_PER_S = 20e9  # one core drives one NCCL channel, tuned for abou
 _CHUNK_COUNTS = (1, 2, 3, 4, 6, 7, 8, 12, 14, 16, 24, 28, 32, 48, 64)
 
 
-def exchanged_bytes(pattern: Pattern, problem: Matmul) -> float:
+def exchanged_bytes(pattern: OverlapPattern, problem: Matmul) -> float:
     """The collective's buffer: the gathered A, or the partial C."""
-    if pattern is Pattern.ALL_GATHER_GEMM:
+    if pattern is OverlapPattern.ALL_GATHER_GEMM:
         return problem.m * problem.k * problem.element_bytes
     return problem.m * problem.n * output_bytes(problem.dtype)
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
     """One choice of chunks and communication cores, and how it plays out."""
 
     chunks: int
     comm_cores: int
-    pace: Pace
-    spans: Sequence[Span] = field(repr=False)
+    pace: StageTimes
+    spans: Sequence[Interval] = field(repr=False)
 
     @cached_property
     def time_s(self) -> float:
@@ -54,7 +54,7 @@ class Plan:
 class Overlap(Result):
     """The best plan, over whichever of the chunks and the communication cores is not given."""
 
-    pattern: Pattern
+    pattern: OverlapPattern
     matmul: MatmulEstimate = field(repr=False)
     comm: CommEstimate = field(repr=False)
     measured_comm_time_s: float | None = None
@@ -80,7 +80,7 @@ class Overlap(Result):
         return fastest_s * (self.comm_time_s / self.comm.time_s)
 
     @cached_property
-    def alternatives(self) -> list[Plan]:
+    def alternatives(self) -> list[Schedule]:
         """The best plan at each count of chunks."""
         usual = [n for n in _CHUNK_COUNTS if n <= self.matmul.problem.m]
         cores = _core_counts(self) if self.given_comm_cores is None else [self.given_comm_cores]
@@ -90,7 +90,7 @@ class Overlap(Result):
         ]
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> Schedule:
         return min(self.alternatives, key=lambda plan: plan.time_s)
 
     @property
@@ -119,19 +119,19 @@ class Overlap(Result):
         Each rank starts at its neighbour, so that no two talk to the same peer at once.
         """
         ranks = self.comm.problem.ranks
-        if self.pattern is Pattern.GEMM_ALL_REDUCE or self.plan.chunks < ranks - 1:
+        if self.pattern is OverlapPattern.GEMM_ALL_REDUCE or self.plan.chunks < ranks - 1:
             return None
         return (rank + 1 + chunk * (ranks - 1) // self.plan.chunks) % ranks
 
 
-def _pace(x: Overlap, chunks: int, comm_cores: int, slots: int) -> Pace:
+def _pace(x: Overlap, chunks: int, comm_cores: int, slots: int) -> StageTimes:
     hw, matmul, collective, wire_s = x.hardware, x.matmul, x.comm.problem, x.wire_s
     # Work spreads over fewer cores, and the transfers take their share of DRAM's time.
     busy_s = (x.compute_time_s - matmul.timing.launch_s) * hw.cores / (hw.cores - comm_cores)
     dram_load = min(1.0, matmul.dram_bytes / hw.dram.bandwidth / busy_s)
     if comm_cores:
         wire_s = max(wire_s, collective.bus_bytes / (comm_cores * CORE_COPY_BYTES_PER_S))
-    return Pace(
+    return StageTimes(
         # Symmetric buffers are reused, so the ranks first meet at a barrier: an empty collective.
         start_s=matmul.timing.launch_s + min(route.latency_s for route in x.comm.routes),
         waves=ceil_div(matmul.blocks, slots),
@@ -141,19 +141,19 @@ def _pace(x: Overlap, chunks: int, comm_cores: int, slots: int) -> Pace:
     )
 
 
-def _plan(x: Overlap, chunks: int, comm_cores: int) -> Plan:
+def _plan(x: Overlap, chunks: int, comm_cores: int) -> Schedule:
     blocks, ranks = x.matmul.blocks, x.comm.problem.ranks
     slots = (x.hardware.cores - comm_cores) * int(x.matmul.grid.resident)
     pace = _pace(x, chunks, comm_cores, slots)
     # A rank's own rows need no transfer: they go first in a gather and last in a scatter.
-    remote = 1 if x.pattern is Pattern.GEMM_ALL_REDUCE else (ranks - 1) / ranks
+    remote = 1 if x.pattern is OverlapPattern.GEMM_ALL_REDUCE else (ranks - 1) / ranks
     waves_each = blocks * remote / chunks / slots
-    if x.pattern is Pattern.ALL_GATHER_GEMM:
+    if x.pattern is OverlapPattern.ALL_GATHER_GEMM:
         own_waves = blocks * (1 - remote) / slots
         first_waves = [min(pace.waves - 1, int(own_waves + i * waves_each)) for i in range(chunks)]
-        return Plan(chunks, comm_cores, pace, gather_first(pace, first_waves))
+        return Schedule(chunks, comm_cores, pace, gather_first(pace, first_waves))
     waves_before = [max(1, math.ceil((i + 1) * waves_each - 1e-9)) for i in range(chunks)]
-    return Plan(chunks, comm_cores, pace, compute_first(pace, waves_before))
+    return Schedule(chunks, comm_cores, pace, compute_first(pace, waves_before))
 
 
 def _core_counts(x: Overlap) -> list[int]:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from hwperf.basics.messages import N_, _, in_english
 from hwperf.ops.overlap.model import Overlap, Scope
-from hwperf.ops.overlap.pipeline import ON_CORES, ON_LINK, Doing
-from hwperf.report import canvas, words
+from hwperf.ops.overlap.pipeline import ON_CORES, ON_LINK, IntervalKind
+from hwperf.report import formatting as fmt
 from hwperf.report.document import Row
+from hwperf.report.plot import canvas
 from hwperf.report.wrapping import padded
 
 if TYPE_CHECKING:
@@ -17,23 +18,28 @@ if TYPE_CHECKING:
 _SHOWN_RANKS = 4
 _COLUMNS = 64
 _LANES = {N_("rank {rank} cores"): ON_CORES, N_("rank {rank} link"): ON_LINK}
-_MARKS = {Doing.COMPUTE: "#", Doing.WAIT: ".", Doing.TRANSFER: "=", Doing.NOTIFY: "|"}
-_STYLES: dict[Doing, dict[str, Any]] = {
-    Doing.COMPUTE: {"facecolor": canvas.colour(0)},
-    Doing.WAIT: {"facecolor": "0.88", "hatch": "///", "edgecolor": "0.5", "linewidth": 0},
-    Doing.TRANSFER: {"facecolor": canvas.colour(4)},
-    Doing.NOTIFY: {"facecolor": "black"},
+_MARKS = {
+    IntervalKind.COMPUTE: "#",
+    IntervalKind.WAIT: ".",
+    IntervalKind.TRANSFER: "=",
+    IntervalKind.NOTIFY: "|",
+}
+_STYLES: dict[IntervalKind, dict[str, Any]] = {
+    IntervalKind.COMPUTE: {"facecolor": canvas.colour(0)},
+    IntervalKind.WAIT: {"facecolor": "0.88", "hatch": "///", "edgecolor": "0.5", "linewidth": 0},
+    IntervalKind.TRANSFER: {"facecolor": canvas.colour(4)},
+    IntervalKind.NOTIFY: {"facecolor": "black"},
 }
 
 
-def _primitives(x: Overlap) -> dict[Doing, str]:
+def _primitives(x: Overlap) -> dict[IntervalKind, str]:
     """A pointer from symm_at reaches only the same node; beyond it, a put does the work."""
     across_nodes = x.scope is Scope.INTER_NODE
     return {
-        Doing.COMPUTE: _("matmul tiles"),
-        Doing.WAIT: "wait + consume_token",
-        Doing.TRANSFER: _("SHMEM put (extern_call)") if across_nodes else _("symm_at copy"),
-        Doing.NOTIFY: f"notify ({x.scope})",
+        IntervalKind.COMPUTE: _("matmul tiles"),
+        IntervalKind.WAIT: "wait + consume_token",
+        IntervalKind.TRANSFER: _("SHMEM put (extern_call)") if across_nodes else _("symm_at copy"),
+        IntervalKind.NOTIFY: f"notify ({x.scope})",
     }
 
 
@@ -59,13 +65,13 @@ def rows(x: Overlap) -> list[Row]:
     ]
 
 
-def _lane(x: Overlap, rank: int, kinds: tuple[Doing, ...]) -> str:
+def _lane(x: Overlap, rank: int, kinds: tuple[IntervalKind, ...]) -> str:
     """A transfer is drawn with its peer's last digit, or with = where it goes to every rank."""
     line = [" "] * _COLUMNS
     for span in (span for span in x.plan.spans if span.kind in kinds):
         start, end = (round(_COLUMNS * t / x.time_s) for t in (span.start_s, span.end_s))
-        peer = x.peer(rank, span.chunk or 0) if span.kind is Doing.TRANSFER else None
-        if span.kind is Doing.NOTIFY and x.plan.chunks <= _COLUMNS // 4:
+        peer = x.peer(rank, span.chunk or 0) if span.kind is IntervalKind.TRANSFER else None
+        if span.kind is IntervalKind.NOTIFY and x.plan.chunks <= _COLUMNS // 4:
             start = max(0, min(start, end - 1))
         line[start:end] = (_MARKS[span.kind] if peer is None else str(peer % 10)) * (end - start)
     return "".join(line)
@@ -73,7 +79,7 @@ def _lane(x: Overlap, rank: int, kinds: tuple[Doing, ...]) -> str:
 
 def listing(x: Overlap) -> list[str]:
     names, heading, cores, link = _primitives(x), _("Timeline"), _("cores"), _("link")
-    lines = [f"{padded(heading, 14)}0{words.seconds(x.time_s):>{_COLUMNS - 1}}"]
+    lines = [f"{padded(heading, 14)}0{fmt.seconds(x.time_s):>{_COLUMNS - 1}}"]
     for rank in _shown_ranks(x):
         label = _("rank {rank}", rank=rank)
         lines.append(padded(label, 7) + padded(cores, 7) + _lane(x, rank, ON_CORES))
@@ -83,13 +89,16 @@ def listing(x: Overlap) -> list[str]:
     sending = N_("0-9 {transfer} with that rank   | {notify}")
     if x.peer(0, 0) is None:
         sending = N_("= {transfer} with every rank   | {notify}")
-    lines.append(f"# {names[Doing.COMPUTE]}   . {names[Doing.WAIT]}")
-    return [*lines, _(sending, transfer=names[Doing.TRANSFER], notify=names[Doing.NOTIFY])]
+    lines.append(f"# {names[IntervalKind.COMPUTE]}   . {names[IntervalKind.WAIT]}")
+    return [
+        *lines,
+        _(sending, transfer=names[IntervalKind.TRANSFER], notify=names[IntervalKind.NOTIFY]),
+    ]
 
 
 def _name_peers(axes: "Axes", x: Overlap, rank: int, y: float) -> None:
     """Write each peer under its run of transfers, where there is room and nothing crosses it."""
-    transfers = (s for s in x.plan.spans if s.kind is Doing.TRANSFER)
+    transfers = (s for s in x.plan.spans if s.kind is IntervalKind.TRANSFER)
     for peer, group in groupby(transfers, lambda s: x.peer(rank, s.chunk or 0)):
         run = list(group)
         start, end = run[0].start_s, run[-1].end_s

@@ -7,11 +7,12 @@ from hwperf.basics.messages import N_, _, ngettext
 from hwperf.ops.collective import view as comm_view
 from hwperf.ops.overlap import timeline
 from hwperf.ops.overlap.model import Overlap
-from hwperf.ops.overlap.pipeline import ON_LINK, Doing
-from hwperf.report import terms, trust, words
-from hwperf.report.document import Left, Listing, Page, Report, Row, Table, facts
+from hwperf.ops.overlap.pipeline import ON_LINK, IntervalKind
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names, provenance
+from hwperf.report.derivation import Derivation
+from hwperf.report.document import Left, Listing, Page, Report, Row, Table, key_value_table
 from hwperf.report.merging import merged
-from hwperf.report.working import Working
 
 
 def _row(x: Overlap) -> Row:
@@ -38,7 +39,7 @@ def _row(x: Overlap) -> Row:
     }
 
 
-def _spent_s(x: Overlap, kinds: Iterable[Doing]) -> float:
+def _spent_s(x: Overlap, kinds: Iterable[IntervalKind]) -> float:
     return sum(span.end_s - span.start_s for span in x.plan.spans if span.kind in kinds)
 
 
@@ -47,7 +48,7 @@ def _verdict(x: Overlap) -> str:
         return _(
             "Overlap loses: it takes {time} longer than running the two in turn. Its barrier, its "
             "signals and the cores that it takes cost more than it hides.",
-            time=words.seconds(x.time_s - x.serial_time_s),
+            time=fmt.seconds(x.time_s - x.serial_time_s),
         )
     message = N_(
         "Overlap gains {speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; the matmul sets "
@@ -62,14 +63,14 @@ def _verdict(x: Overlap) -> str:
     return _(message, speedup=x.speedup, hidden=hidden)
 
 
-def _working(x: Overlap) -> Working:
+def _derivation(x: Overlap) -> Derivation:
     pace = x.plan.pace
-    w = Working(x.pattern, compute=(x.compute_time_s, "s"), comm=(x.comm_time_s, "s"))
+    w = Derivation(x.pattern, compute=(x.compute_time_s, "s"), comm=(x.comm_time_s, "s"))
     w.step("serial", "compute + comm", x.serial_time_s, "s")
     w.given(chunks=x.plan.chunks, transfer=(pace.transfer_s, "s"), notify=(pace.notify_s, "s"))
     w.step("link_busy", "chunks * (transfer + notify)", _spent_s(x, ON_LINK), "s")
     w.given(barrier=(pace.start_s, "s"), tiles=(pace.compute_s, "s"))
-    w.given(waits=(_spent_s(x, [Doing.WAIT]), "s"))
+    w.given(waits=(_spent_s(x, [IntervalKind.WAIT]), "s"))
     w.step("overlapped", "barrier + tiles + waits", x.time_s, "s")
     w.step("exposed", "overlapped - compute", x.exposed_time_s, "s")
     w.step("speedup", "serial / overlapped", x.speedup)
@@ -80,29 +81,29 @@ def _facts(x: Overlap) -> Table:
     hw, c, plan = x.hardware, x.comm.problem, x.plan
     comm = _(
         "{time} ({op} of {size}, {source})",
-        time=words.seconds(x.comm_time_s),
+        time=fmt.seconds(x.comm_time_s),
         op=c.op,
-        size=words.size(c.bytes),
+        size=fmt.size(c.bytes),
         source=_("measured") if x.measured_comm_time_s else x.comm.route.name,
     )
-    copiers = terms.cores(plan.comm_cores, hw.core_name)
+    copiers = part_names.cores(plan.comm_cores, hw.core_name)
     if hw.has_vector_cores and not plan.comm_cores:
-        copiers = terms.cores_name(hw.vector.name)
+        copiers = part_names.cores_name(hw.vector.name)
     overlapped = ngettext(
         "{time} ({count:,} chunk; {cores} copy)",
         "{time} ({count:,} chunks; {cores} copy)",
         plan.chunks,
-        time=words.seconds(x.time_s),
+        time=fmt.seconds(x.time_s),
         cores=copiers,
     )
     pairs = [
-        (_("Compute alone"), words.seconds(x.compute_time_s)),
+        (_("Compute alone"), fmt.seconds(x.compute_time_s)),
         (_("Communication alone"), comm),
-        (_("Serial"), words.seconds(x.serial_time_s)),
+        (_("Serial"), fmt.seconds(x.serial_time_s)),
         (_("Overlapped"), overlapped),
-        (_("Exposed communication"), words.seconds(x.exposed_time_s)),
+        (_("Exposed communication"), fmt.seconds(x.exposed_time_s)),
     ]
-    return facts(pairs)
+    return key_value_table(pairs)
 
 
 def _other_chunk_counts(x: Overlap) -> list[Table]:
@@ -114,7 +115,7 @@ def _other_chunk_counts(x: Overlap) -> list[Table]:
     shown = sorted({plan.chunks: plan.time_s for plan in (plans[0], *nearest, plans[-1])}.items())
     counts, times_s = zip(*shown, strict=True)
     return [
-        Table([Left(_("Chunks")), *map(str, counts)], [[_("Time"), *map(words.seconds, times_s)]])
+        Table([Left(_("Chunks")), *map(str, counts)], [[_("Time"), *map(fmt.seconds, times_s)]])
     ]
 
 
@@ -122,7 +123,7 @@ def _report_one(x: Overlap) -> Report:
     p = x.matmul.problem
     notes = [
         _("The pipeline has no fitted constant, and was compared only with published runs."),
-        trust.note(x.hardware, x.matmul.constants, x.matmul.timer),
+        provenance.note(x.hardware, x.matmul.constants, x.matmul.timer),
         *comm_view.notes(x.comm),
     ]
     page = Page(
@@ -130,7 +131,7 @@ def _report_one(x: Overlap) -> Report:
         blocks=[_facts(x), *_other_chunk_counts(x), Listing(timeline.listing(x))],
         verdict=[_verdict(x)],
         notes=notes,
-        explain=lambda: [_working(x)],
+        explain=lambda: [_derivation(x)],
     )
     draw = partial(timeline.draw, x, page.title)
     return Report([_row(x)], [page], draw, {"timeline": timeline.rows(x)})

@@ -1,6 +1,6 @@
 """Reductions of a matrix's rows or columns."""
 
-from hwperf.ops.operation import Operation
+from hwperf.ops.common.operation import Operation
 from hwperf.ops.reduction.model import FAMILIES, ReductionPredictor
 from hwperf.ops.reduction.problem import Reduction
 

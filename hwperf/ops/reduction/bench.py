@@ -9,14 +9,14 @@ import torch
 from hwperf.measure.device import Run
 from hwperf.measure.operands import Operands, exact, spread
 from hwperf.model.timer import SHORT_TIMERS, Timer
-from hwperf.ops.bench import Job, random_size
-from hwperf.ops.kernel_bench import KernelBench
-from hwperf.ops.problem import Implementation
+from hwperf.ops.common.bench import Job, random_size
+from hwperf.ops.common.kernel_bench import KernelBench
+from hwperf.ops.common.problem import Implementation
+from hwperf.ops.common.sizes import Size
 from hwperf.ops.reduction.problem import Along, Reduction
-from hwperf.ops.sizes import Size
 
 _CHECKED_RESULTS = 64
-_SURVEY_ELEMENTS = 1 << 28
+_SWEEP_ELEMENTS = 1 << 28
 
 
 def _as_rows(problem: Reduction, x: Operands) -> torch.Tensor:
@@ -44,12 +44,12 @@ class ReductionBench(KernelBench[Reduction, Implementation]):
 
     def _random_job(self, draw: Random, along: Along) -> Job:
         cols = random_size(draw, 32, 1 << 15)
-        sizes = (random_size(draw, 16, min(1 << 17, _SURVEY_ELEMENTS // cols)), cols)
+        sizes = (random_size(draw, 16, min(1 << 17, _SWEEP_ELEMENTS // cols)), cols)
         if along is Along.ROWS and draw.random() < 0.2:
             sizes = (1, sizes[0] * cols)
         problem = Reduction.of("reduction", sizes, draw.choice(("fp32", "fp16")), along=along)
-        return self.survey_job(problem, [Implementation()], draw.choice(SHORT_TIMERS))
+        return self.sweep_job(problem, [Implementation()], draw.choice(SHORT_TIMERS))
 
-    def survey(self, draw: Random) -> Iterator[list[Job]]:
+    def sweep(self, draw: Random) -> Iterator[list[Job]]:
         while True:
             yield [self._random_job(draw, along) for along in Along]

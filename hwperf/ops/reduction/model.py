@@ -2,24 +2,30 @@
 
 from hwperf.basics.arithmetic import ceil_div, previous_power_of_two
 from hwperf.basics.messages import N_
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Family
-from hwperf.ops.elementwise.model import ELEMENTWISE
-from hwperf.ops.paced import PACE_CONSTANTS, PACED_CONSTANTS, BlockPlan, PacedPredictor, launched
-from hwperf.ops.problem import Implementation
+from hwperf.ops.add.model import ADD
+from hwperf.ops.common.memory_bound import (
+    MEMORY_BOUND_CONSTANTS,
+    THREAD_CONSTANTS,
+    BlockPlan,
+    MemoryBoundPredictor,
+    launched_blocks,
+)
+from hwperf.ops.common.problem import Implementation
 from hwperf.ops.reduction.problem import Along, Reduction, ReductionCase
 
 _THREADS, _VECTOR, _THREADS_A_CORE = 512, 4, 2048
 _FEWEST_EACH, _MOST_EACH = 16, 256  # elements that it wants a thread to add up
 _FITTED = (
-    *PACE_CONSTANTS, "launch_cold_s", "launch_graph_s", "dirty_share", "l2_usable_share",
+    *THREAD_CONSTANTS, "launch_cold_s", "launch_graph_s", "dirty_share", "l2_usable_share",
     "pipe_overlap",
 )  # fmt: skip
 
 
 def _family(name: str, title: str) -> Family:
     return Family(
-        name=name, title=title, constants=PACED_CONSTANTS, fitted=_FITTED, parent=ELEMENTWISE
+        name=name, title=title, constants=MEMORY_BOUND_CONSTANTS, fitted=_FITTED, parent=ADD
     )
 
 
@@ -36,7 +42,7 @@ def _block(hw: Hardware, across: int, down: int, most: int) -> tuple[int, int]:
     return min(across, most // height), height
 
 
-class ReductionPredictor(PacedPredictor[Reduction, Implementation]):
+class ReductionPredictor(MemoryBoundPredictor[Reduction, Implementation]):
     @staticmethod
     def plan_for(hw: Hardware, case: ReductionCase) -> BlockPlan:
         p = case.problem
@@ -58,7 +64,7 @@ class ReductionPredictor(PacedPredictor[Reduction, Implementation]):
             parts = max(filling, ceil_div(each, _MOST_EACH))
         return BlockPlan(
             family=FAMILIES[p.along],
-            blocks=launched(hw, blocks * parts),
+            blocks=launched_blocks(hw, blocks * parts),
             threads=width * height,
             steps=ceil_div(each, parts)
             + (parts - 1) / sharing * _VECTOR,  # the last block adds the parts

@@ -2,10 +2,10 @@
 
 from typing import Annotated, ClassVar
 
+from hwperf.basics.keywords import Keyword
 from hwperf.basics.schema import Elements, choice
-from hwperf.basics.words import Keyword
 from hwperf.calculators.roofline.model import Cost, Formulas
-from hwperf.ops.problem import Case, Implementation, KernelProblem
+from hwperf.ops.common.problem import Case, Implementation, KernelProblem
 
 
 class Along(Keyword):

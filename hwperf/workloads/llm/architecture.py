@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hwperf.basics.words import Keyword
+from hwperf.basics.keywords import Keyword
 
 
 class Part(Keyword):

@@ -9,10 +9,10 @@ from typing import Any
 
 from hwperf.basics.errors import InputError, unknown
 from hwperf.basics.files import PathLike, is_file, read_text, shipped_folder
+from hwperf.basics.keywords import parse_choice
 from hwperf.basics.limits import MAX_CONFIG_BYTES, MAX_LAYERS
 from hwperf.basics.messages import _
-from hwperf.basics.remarks import remark
-from hwperf.basics.words import parse_choice
+from hwperf.basics.notes import add_note
 from hwperf.workloads.llm.architecture import Architecture, GroupedHeads, LatentHeads, Layer, Mlp
 from hwperf.workloads.llm.families import FAMILIES, Traits
 from hwperf.workloads.llm.fields import Fields
@@ -140,7 +140,9 @@ def config_of(data: object, name: str) -> Config:
     outer = Fields(data)
     text = outer.section("text_config") or outer
     if text is not outer:
-        remark(_("Only the language model of {name} is counted, from its text_config.", name=name))
+        add_note(
+            _("Only the language model of {name} is counted, from its text_config.", name=name)
+        )
     stored = outer.section("quantization_config") or text.section("quantization_config")
     dtypes = (f.get(key) for f in (text, outer) for key in ("dtype", "torch_dtype"))
     dtype = next(map(str, filter(None, dtypes)), None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from hwperf.basics.errors import InputError, quoted
 from hwperf.basics.messages import _
-from hwperf.basics.numerals import parse_count
+from hwperf.basics.numbers import parse_count
 
 _LARGEST = 1 << 24
 Trait = bool | str  # fixed for a family, or the name of the flag that decides it

@@ -8,13 +8,13 @@ from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.calculators.peak.model import matrix_peak
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.llm.architecture import Architecture, GroupedHeads, Part
-from hwperf.workloads.llm.steps import Step
+from hwperf.workloads.llm.steps import EngineStep
 from hwperf.workloads.llm.storage import Storage
-from hwperf.workloads.pricing import SustainedTotal, price
+from hwperf.workloads.sustained import SustainedTotal, estimate_sustained
 
 USABLE_SHARE = 0.9  # of the memory; the rest is for activations and the engine, as vLLM leaves it
 # Between steps, an engine reads the new tokens and prepares the batch. This is the median of what
@@ -111,7 +111,7 @@ class LlmEstimate(PrintedResult):
         return self.prompt + self.output // 2
 
     def _priced(self, new: int, context: int) -> SustainedTotal:
-        step = Step(
+        step = EngineStep(
             hw=self.hardware,
             model=self.architecture,
             storage=self.storage,
@@ -121,7 +121,9 @@ class LlmEstimate(PrintedResult):
             new=new,
             context=context,
         )
-        return price(self.hardware, step.cases(), self.lookup, waiting_s=HOST_S_PER_STEP)
+        return estimate_sustained(
+            self.hardware, step.cases(), self.lookup, waiting_s=HOST_S_PER_STEP
+        )
 
     @cached_property
     def prefill(self) -> SustainedTotal:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from hwperf.basics.errors import InputError
 from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
-from hwperf.report import canvas
+from hwperf.report.plot import canvas
 from hwperf.workloads.llm.model import LlmEstimate
 
 if TYPE_CHECKING:

@@ -9,18 +9,18 @@ from hwperf.basics.arithmetic import ceil_div, round_up
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.messages import N_
 from hwperf.hardware.parts import Backend, Pipeline
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.timer import Timer
 from hwperf.ops.attention.problem import Attention, AttentionKernel
 from hwperf.ops.collective.problem import Collective
+from hwperf.ops.common.problem import TRITON, Case, Implementation, Problem
+from hwperf.ops.elementwise.problem import Elementwise
 from hwperf.ops.experts.problem import Experts
 from hwperf.ops.matmul.problem import Matmul
-from hwperf.ops.pointwise.problem import Pointwise
-from hwperf.ops.problem import TRITON, Case, Implementation, Problem
 from hwperf.ops.reduction.problem import Reduction
 from hwperf.ops.registry import operation
-from hwperf.ops.rows.model import default_block
-from hwperf.ops.rows.problem import RowKernel, Rows
+from hwperf.ops.softmax_norm.model import default_block
+from hwperf.ops.softmax_norm.problem import RowKernel, Rowwise
 from hwperf.workloads.llm.architecture import (
     Architecture,
     GroupedHeads,
@@ -38,7 +38,7 @@ _PROJECTIONS, _NORMS = N_("attention's projections"), N_("norms and residuals")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class EngineStep:
     """`batch` sequences each take `new` tokens, after which they have `context`."""
 
     hw: Hardware
@@ -64,11 +64,13 @@ class Step:
         settings |= {"layout": "nt", "b_dtype": stored, "out_dtype": out}
         return Matmul.of("matmul", (rows, round_up(outputs, _PADDED_TO), inputs), dtype, **settings)
 
-    def _elementwise(self, each: int, inputs: int = 1) -> Pointwise:
-        return Pointwise.of("elementwise", (self.tokens * each,), self.storage.dtype, inputs=inputs)
+    def _elementwise(self, each: int, inputs: int = 1) -> Elementwise:
+        return Elementwise.of(
+            "elementwise", (self.tokens * each,), self.storage.dtype, inputs=inputs
+        )
 
-    def _norm(self, cols: int, passes: int = 1) -> Rows:
-        return Rows.of(self.model.norm, (passes * self.tokens, cols), self.storage.dtype)
+    def _norm(self, cols: int, passes: int = 1) -> Rowwise:
+        return Rowwise.of(self.model.norm, (passes * self.tokens, cols), self.storage.dtype)
 
     def _attention(self, heads: int, head_dim: int, **settings: Any) -> Attention:
         settings |= {"kv_len": self.context, "causal": self.new > 1}
@@ -154,7 +156,7 @@ class Step:
 
         Before Hopper it decodes with a split cache and tiles of 16 queries, as cuDNN does.
         """
-        if isinstance(problem, Rows):
+        if isinstance(problem, Rowwise):
             return RowKernel(provider=TRITON, block=default_block(self.hw, problem))
         if isinstance(problem, Attention) and self.hw.pipeline is Pipeline.WARPGROUP:
             return AttentionKernel(backend=Backend.FLASH3)

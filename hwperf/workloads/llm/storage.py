@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hwperf.basics.dtypes import DTYPE_BYTES
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.workloads.llm.architecture import Architecture, Matrix, Part
 from hwperf.workloads.llm.fields import Fields
 

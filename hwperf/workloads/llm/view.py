@@ -7,15 +7,16 @@ from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import N_, _, all_of, paragraph, series
 from hwperf.basics.units import format_quantity
 from hwperf.model.limiter import Limiter
-from hwperf.ops.estimate import Term, main_limiter, time_of
-from hwperf.report import terms, words
-from hwperf.report.cells import with_best
-from hwperf.report.document import Left, Page, Report, Row, Table, facts
-from hwperf.workloads import lines_view
+from hwperf.ops.common.estimate import Term, main_limiter, time_of
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names
+from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
+from hwperf.report.formatting import with_best
+from hwperf.workloads import common_view
+from hwperf.workloads.llm.explain import derivation
 from hwperf.workloads.llm.model import USABLE_SHARE, LlmEstimate
 from hwperf.workloads.llm.plot import throughput_over_latency
-from hwperf.workloads.llm.working import working
-from hwperf.workloads.pricing import SustainedTotal
+from hwperf.workloads.sustained import SustainedTotal
 
 _SIZES = {
     "tp": N_("{count:,} ranks"),
@@ -66,7 +67,7 @@ def _breakdown(e: LlmEstimate) -> list[Row]:
     steps = {"prefill": e.prefill, "decode": e.decode} if e.fits else {}
     rows = []
     for name, step in steps.items():
-        parts = [lines_view.row(line, step.time_s) for line in step.terms]
+        parts = [common_view.row(line, step.time_s) for line in step.terms]
         host = {"label": "host", "time_s": step.waiting_s, "share": step.waiting_s / step.time_s}
         parts.append(dict.fromkeys(parts[0]) | host)
         rows += [{**_case_keys(e), "step": name, **part} for part in parts]
@@ -79,12 +80,12 @@ def _model_facts(e: LlmEstimate) -> list[tuple[str, str]]:
         count = _("{all}, of which a token uses {used:,}", all=count, used=e.active_parameters)
     return [
         (_("Parameters"), count),
-        (_("Weights"), _("{size} in {dtype}", size=words.size(e.weight_bytes), dtype=e.storage)),
+        (_("Weights"), _("{size} in {dtype}", size=fmt.size(e.weight_bytes), dtype=e.storage)),
         (
             _("KV cache"),
             _(
                 "{size} a token, in {dtype}",
-                size=words.size(e.kv_bytes_per_token),
+                size=fmt.size(e.kv_bytes_per_token),
                 dtype=e.kv_dtype,
             ),
         ),
@@ -94,30 +95,30 @@ def _model_facts(e: LlmEstimate) -> list[tuple[str, str]]:
 def _facts(e: LlmEstimate) -> Table:
     memory = _(
         "{used} of {usable} a chip; the largest batch is {most:,}",
-        used=words.size(e.memory_bytes),
-        usable=words.size(e.usable_bytes),
+        used=fmt.size(e.memory_bytes),
+        usable=fmt.size(e.usable_bytes),
         most=e.max_batch,
     )
     pairs = [*_model_facts(e), (_("Memory"), memory)]
     if not e.fits:
-        return facts(pairs)
+        return key_value_table(pairs)
     rate = _(
         "{rate} tokens/s, {energy} a token",
-        rate=words.number(e.tokens_per_s),
+        rate=fmt.number(e.tokens_per_s),
         energy=format_quantity(e.joules_per_token or 0, "J"),
     )
     steps = ((_("Prefill"), e.prefill), (_("Decode step"), e.decode))
-    times = [(name, lines_view.time_with_range(step)) for name, step in steps]
-    return facts([*pairs, *times, (_("Decoding"), rate)])
+    times = [(name, common_view.time_with_range(step)) for name, step in steps]
+    return key_value_table([*pairs, *times, (_("Decoding"), rate)])
 
 
 def _by_operation(e: LlmEstimate) -> Table:
     def cells(kernels: Sequence[Term], whole: SustainedTotal) -> list[str]:
-        time_s, limiter = time_of(kernels), terms.limiter(e.hardware, main_limiter(kernels))
-        return [words.seconds(time_s), words.share(time_s / whole.time_s), limiter]
+        time_s, limiter = time_of(kernels), part_names.limiter(e.hardware, main_limiter(kernels))
+        return [fmt.seconds(time_s), fmt.share(time_s / whole.time_s), limiter]
 
     def waiting(step: SustainedTotal) -> list[str]:
-        return [words.seconds(step.waiting_s), words.share(step.waiting_s / step.time_s), ""]
+        return [fmt.seconds(step.waiting_s), fmt.share(step.waiting_s / step.time_s), ""]
 
     prefill, decode = (grouped(s.terms, lambda x: str(x.case.label)) for s in (e.prefill, e.decode))
     order = sorted(decode, key=lambda label: -time_of(decode[label]))
@@ -127,7 +128,7 @@ def _by_operation(e: LlmEstimate) -> Table:
 
 
 def _misfit(e: LlmEstimate) -> str:
-    sizes = {"needed": words.size(e.memory_bytes), "usable": words.size(e.usable_bytes)}
+    sizes = {"needed": fmt.size(e.memory_bytes), "usable": fmt.size(e.usable_bytes)}
     cause = N_("On {chip}, a batch of {batch:,} needs {needed} of {usable}, and does not fit.")
     if e.rank_weight_bytes > e.usable_bytes:
         cause = N_("On {chip}, the weights alone exceed the {usable} that a chip can use.")
@@ -159,9 +160,9 @@ def _why(e: LlmEstimate) -> list[str]:
             "Sequences share the weights, so from a batch of {turn:,} multiplying by them would "
             "take longer than reading them; but the memory holds only {most:,}."
         )
-    name = terms.limiter(hw, limiter)
+    name = part_names.limiter(hw, limiter)
     return [
-        _(pace, cache=words.size(cache_bytes), memory=hw.dram.name, limiter=name),
+        _(pace, cache=fmt.size(cache_bytes), memory=hw.dram.name, limiter=name),
         paragraph(
             _(turning, turn=e.compute_bound_batch, most=e.max_batch),
             _("Each has its own cache, so no batch makes attention's reads cheaper."),
@@ -180,10 +181,10 @@ def _summary(estimates: Sequence[LlmEstimate]) -> Table:
     }
     columns = {header: cells for header, cells in inputs.items() if len(set(cells)) > 1} | {
         _("Largest\nbatch"): [f"{e.max_batch:,}" for e in estimates],
-        _("Prefill"): [words.seconds(e.prefill_time_s) for e in estimates],
-        _("Decode\nstep"): [words.seconds(e.decode_step_time_s) for e in estimates],
-        _("Tokens\na second"): [words.number(e.tokens_per_s) for e in estimates],
-        _("Joules\na token"): [words.number(e.joules_per_token) for e in estimates],
+        _("Prefill"): [fmt.seconds(e.prefill_time_s) for e in estimates],
+        _("Decode\nstep"): [fmt.seconds(e.decode_step_time_s) for e in estimates],
+        _("Tokens\na second"): [fmt.number(e.tokens_per_s) for e in estimates],
+        _("Joules\na token"): [fmt.number(e.joules_per_token) for e in estimates],
     }
     rows, rates = (
         list(zip(*columns.values(), strict=True)),
@@ -200,8 +201,8 @@ def _fastest(estimates: Sequence[LlmEstimate]) -> list[str]:
     best = max(fitting, key=lambda e: e.tokens_per_s or 0)
     sentence = _(
         "The best row makes {rate} tokens a second; each sequence then waits {step} for a token.",
-        rate=words.number(best.tokens_per_s),
-        step=words.seconds(best.decode_step_time_s),
+        rate=fmt.number(best.tokens_per_s),
+        step=fmt.seconds(best.decode_step_time_s),
     )
     return [sentence]
 
@@ -230,7 +231,7 @@ def _notes(estimates: Sequence[LlmEstimate]) -> list[str]:
         notes.append(_("The model was made for contexts of up to {most:,} tokens.", most=longest))
     for hw, own in grouped((e for e in estimates if e.fits), lambda e: e.hardware).items():
         lines = [line for e in own for step in (e.prefill, e.decode) for line in step.terms]
-        notes += lines_view.trust_notes(hw, lines)
+        notes += common_view.trust_notes(hw, lines)
     return notes
 
 
@@ -240,7 +241,7 @@ def report(estimates: Sequence[LlmEstimate]) -> Report:
         tables = [_facts(first), _by_operation(first)] if first.fits else [_facts(first)]
         verdict = _why(first) if first.fits else [_misfit(first)]
     else:
-        tables = [facts(_model_facts(first)), _summary(estimates)]
+        tables = [key_value_table(_model_facts(first)), _summary(estimates)]
         misfits = grouped((e for e in estimates if not e.fits), lambda e: e.hardware)
         verdict = [*_fastest(estimates), *(_misfit(own[0]) for own in misfits.values())]
     page = Page(
@@ -249,7 +250,7 @@ def report(estimates: Sequence[LlmEstimate]) -> Report:
         main=0 if len(estimates) == 1 else 1,
         verdict=verdict,
         notes=_notes(estimates),
-        explain=lambda: [part for e in estimates for part in working(e)],
+        explain=lambda: [part for e in estimates for part in derivation(e)],
     )
     details = {"breakdown": [row for e in estimates for row in _breakdown(e)]}
     draw = partial(throughput_over_latency, estimates)

@@ -9,30 +9,30 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.calculators.peak.model import matrix_peak
 from hwperf.hardware.parts import UnitKind
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
-from hwperf.ops.estimate import Term, time_of
-from hwperf.ops.problem import KernelProblem
+from hwperf.ops.common.estimate import Term, time_of
+from hwperf.ops.common.problem import KernelProblem
 from hwperf.report.result import PrintedResult
-from hwperf.workloads.calls.call import Call
-from hwperf.workloads.calls.kernels import price_calls, problems_of
-from hwperf.workloads.calls.streams import sweep
-from hwperf.workloads.pricing import SustainedTotal
+from hwperf.workloads.operators.call import Call
+from hwperf.workloads.operators.dispatch import estimate_calls, problems_of
+from hwperf.workloads.operators.elementwise_rules import elementwise
+from hwperf.workloads.sustained import SustainedTotal
 
 # Python's and the dispatcher's time for each kernel of an eager Hugging Face model: the median of
 # the launch-bound runs in benchmarks/models/h100.csv. A faster host needs less.
 HOST_S_PER_KERNEL = 35e-6
 
 
-class Site(NamedTuple):
+class CallSite(NamedTuple):
     module: str
     backward: bool
     call: Call
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recording:
-    sites: Mapping[Site, int]  # how often each was reached
+class TracedCalls:
+    sites: Mapping[CallSite, int]  # how often each was reached
     resident_bytes: int
     peak_bytes: int
     guesses: Sequence[str]  # messages
@@ -42,7 +42,7 @@ class Recording:
 class Entry:
     """`terms` are those of all equal calls, of which this site makes `calls` out of `all_calls`."""
 
-    site: Site
+    site: CallSite
     calls: int
     all_calls: int
     terms: Sequence[Term]
@@ -61,7 +61,7 @@ class Entry:
 class Profile(PrintedResult):
     name: str
     hardware: Hardware = field(repr=False)
-    recording: Recording = field(repr=False)
+    recording: TracedCalls = field(repr=False)
     entries: Sequence[Entry] = field(repr=False)
     whole: SustainedTotal = field(repr=False)
 
@@ -129,10 +129,10 @@ class Profile(PrintedResult):
 
 def _as_a_copy(call: Call) -> KernelProblem:
     moved = sum(array.bytes for array in (*call.arrays, *call.results))
-    return sweep(max(1, round(moved / 8)), "fp32")
+    return elementwise(max(1, round(moved / 8)), "fp32")
 
 
-def profile_of(name: str, recording: Recording, hw: Hardware, lookup: Lookup) -> Profile:
+def profile_of(name: str, recording: TracedCalls, hw: Hardware, lookup: Lookup) -> Profile:
     counts: Counter[Call] = Counter()
     for site, count in recording.sites.items():
         counts[site.call] += count
@@ -143,7 +143,7 @@ def profile_of(name: str, recording: Recording, hw: Hardware, lookup: Lookup) ->
     known = {call: problems_of(call) for call in counts}
     work = [(call.name, known[call] or [_as_a_copy(call)], n) for call, n in counts.items()]
     host_s = HOST_S_PER_KERNEL * sum(len(problems) * n for _name, problems, n in work)
-    priced = price_calls(hw, work, lookup, host_s)
+    priced = estimate_calls(hw, work, lookup, host_s)
     terms = dict(zip(counts, priced.terms, strict=True))
     entries = [
         Entry(site, count, counts[site.call], terms[site.call], bool(known[site.call]))

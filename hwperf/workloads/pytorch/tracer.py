@@ -10,14 +10,18 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
 
-from hwperf.workloads.calls.call import Array, Call, Kind, dtype_of_width
-from hwperf.workloads.pytorch.autocast import autocast_on_any_device
-from hwperf.workloads.pytorch.cuda_paths import FUSED, as_on_cuda, in_cudnn_layout
+from hwperf.workloads.operators.call import Call, OperatorKind, TensorMeta, dtype_of_width
+from hwperf.workloads.pytorch.cuda_dispatch import (
+    FUSED,
+    as_on_cuda,
+    autocast_on_any_device,
+    in_cudnn_layout,
+)
 from hwperf.workloads.pytorch.memory import Memory
-from hwperf.workloads.pytorch.model import Recording, Site
+from hwperf.workloads.pytorch.meta_tensors import MetaTensors
+from hwperf.workloads.pytorch.model import CallSite, TracedCalls
 from hwperf.workloads.pytorch.modules import Modules
-from hwperf.workloads.pytorch.stand_ins import StandIns
-from hwperf.workloads.pytorch.values import Values, tensors_in
+from hwperf.workloads.pytorch.small_values import SmallValues, tensors_in
 
 _FLOATS = {torch.bfloat16: "bf16", torch.float8_e4m3fn: "fp8", torch.float8_e5m2: "fp8"}
 _COPIES = ("clone", "_to_copy")
@@ -28,19 +32,19 @@ _NO_KERNEL = ("_unsafe_view", "lift_fresh", "scalar_tensor", "set_", "resize_")
 def _described(arg: Any) -> Any:
     if isinstance(arg, torch.Tensor):
         dtype = _FLOATS.get(arg.dtype) or dtype_of_width(arg.element_size())
-        return Array(tuple(arg.shape), arg.stride(), dtype)
+        return TensorMeta(tuple(arg.shape), arg.stride(), dtype)
     if isinstance(arg, list | tuple):
         return tuple(map(_described, arg))
     return arg if isinstance(arg, int) else None  # a float changes no kernel's time
 
 
 @cache
-def _kind(func: Any) -> Kind:
+def _kind(func: Any) -> OperatorKind:
     overloads = (func.overloadpacket.__name__.removesuffix("_"), func._overloadname)
     functional = getattr(getattr(torch.ops.aten, overloads[0], None), overloads[1], func)
     if torch.Tag.pointwise in (*func.tags, *functional.tags):
-        return Kind.POINTWISE
-    return Kind.REDUCTION if torch.Tag.reduction in func.tags else Kind.OTHER
+        return OperatorKind.POINTWISE
+    return OperatorKind.REDUCTION if torch.Tag.reduction in func.tags else OperatorKind.OTHER
 
 
 @cache
@@ -70,10 +74,10 @@ def _call(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) ->
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.values, self.memory = Values(), Memory()
-        self.stand_ins = StandIns(self.values, self.memory)
+        self.values, self.memory = SmallValues(), Memory()
+        self.stand_ins = MetaTensors(self.values, self.memory)
         self.modules = Modules(self.stand_ins.of)
-        self.sites: Counter[Site] = Counter()
+        self.sites: Counter[CallSite] = Counter()
 
     def _run(self, func: Any, args: Any, kwargs: Any) -> Any:
         if torch.Tag.data_dependent_output in func.tags:
@@ -108,11 +112,11 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
                 return result
             # A single number whose value is known is the host's, like a step counter.
             if any(t.numel() and (t.dim() or not self.values.knows(t)) for t in written):
-                self.sites[Site(*self.modules.place(), _call(func, args, kwargs, results))] += 1
+                self.sites[CallSite(*self.modules.place(), _call(func, args, kwargs, results))] += 1
             return result
 
 
-def record(call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Recording:
+def record(call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> TracedCalls:
     recorder = _Recorder()
     apply = vars(torch.autograd.Function)["apply"].__func__
 
@@ -130,7 +134,7 @@ def record(call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, A
         args, kwargs = tree_map(recorder.stand_ins.of, (args, dict(kwargs)))
         with recorder.stand_ins, recorder:
             call(*args, **kwargs)
-    return Recording(
+    return TracedCalls(
         sites=dict(recorder.sites),
         resident_bytes=recorder.memory.resident_bytes,
         peak_bytes=recorder.memory.peak_bytes,

@@ -7,12 +7,13 @@ from functools import partial
 from hwperf.basics.groups import grouped
 from hwperf.basics.messages import N_, _, series
 from hwperf.model.limiter import Limiter, largest
-from hwperf.ops.estimate import main_limiter
-from hwperf.report import terms, words
-from hwperf.report.document import Draw, Left, Page, Report, Row, Table, facts
+from hwperf.ops.common.estimate import main_limiter
+from hwperf.report import formatting as fmt
+from hwperf.report import part_names
+from hwperf.report.document import Draw, Left, Page, Report, Row, Table, key_value_table
 from hwperf.report.merging import merged
-from hwperf.workloads import lines_view
-from hwperf.workloads.calls.plot import draw_operators
+from hwperf.workloads import common_view
+from hwperf.workloads.common_view import draw_operators
 from hwperf.workloads.pytorch.model import HOST_S_PER_KERNEL, Entry, Profile
 
 
@@ -53,11 +54,11 @@ def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
     cells = [
         (
             name,
-            words.seconds(_time(own)),
-            words.share(_time(own) / p.time_s),
-            terms.limiter(p.hardware, _limiter(own)),
+            fmt.seconds(_time(own)),
+            fmt.share(_time(own) / p.time_s),
+            part_names.limiter(p.hardware, _limiter(own)),
         )
-        for name, own in lines_view.with_the_rest_as_one(groups)
+        for name, own in common_view.with_the_rest_as_one(groups)
     ]
     return Table((Left(header), _("Time"), _("Share"), Left(_("Limiter"))), cells)
 
@@ -65,19 +66,19 @@ def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
 def _facts(p: Profile) -> Table:
     memory = _(
         "{peak} of {capacity}; weights and inputs take {resident}",
-        peak=words.size(p.peak_memory_bytes),
-        capacity=words.size(p.hardware.dram.capacity),
-        resident=words.size(p.recording.resident_bytes),
+        peak=fmt.size(p.peak_memory_bytes),
+        capacity=fmt.size(p.hardware.dram.capacity),
+        resident=fmt.size(p.recording.resident_bytes),
     )
     rate = _(
         "{rate} TFLOP/s, {share} of the peak",
-        rate=words.number(p.flops / p.time_s, 1e12),
-        share=words.percent(p.peak_share),
+        rate=fmt.number(p.flops / p.time_s, 1e12),
+        share=fmt.percent(p.peak_share),
     )
-    pairs = [(_("Device time"), lines_view.time_with_range(p.whole))]
+    pairs = [(_("Device time"), common_view.time_with_range(p.whole))]
     if backward := [entry for entry in p.entries if entry.site.backward]:
-        pairs.append((_("Backward pass"), words.seconds(_time(backward))))
-    return facts([*pairs, (_("Products"), rate), (_("Peak memory"), memory)])
+        pairs.append((_("Backward pass"), fmt.seconds(_time(backward))))
+    return key_value_table([*pairs, (_("Products"), rate), (_("Peak memory"), memory)])
 
 
 def _verdict(p: Profile) -> list[str]:
@@ -92,7 +93,7 @@ def _verdict(p: Profile) -> list[str]:
             "torch.compile would help."
         )
     times = {"each": p.time_s / p.kernels, "host": HOST_S_PER_KERNEL, "total": p.host_time_s}
-    lines = [_(pace, kernels=p.kernels, **{k: words.seconds(s) for k, s in times.items()})]
+    lines = [_(pace, kernels=p.kernels, **{k: fmt.seconds(s) for k, s in times.items()})]
     return lines if p.fits else [_("It does not fit in the memory."), *lines]
 
 
@@ -103,7 +104,7 @@ def _notes(p: Profile) -> list[str]:
         notes.append(
             _("Not priced, and counted as copies of their tensors: {names}.", names=shares)
         )
-    return notes + lines_view.trust_notes(p.hardware, p.whole.terms)
+    return notes + common_view.trust_notes(p.hardware, p.whole.terms)
 
 
 def _drawing(p: Profile) -> Draw:
@@ -118,7 +119,7 @@ def _report_one(p: Profile) -> Report:
         blocks=[_facts(p), _table(p, _("Module"), _module), by_operation],
         verdict=_verdict(p),
         notes=_notes(p),
-        explain=lambda: [lines_view.working(title, p.whole)],
+        explain=lambda: [common_view.derivation(title, p.whole)],
     )
     return Report([_row(p, entry) for entry in p.entries], [page], _drawing(p))
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hwperf.workloads.calls.call import Array, dense
+from hwperf.workloads.operators.call import TensorMeta, dense
 
 _DTYPES = {
     "c10::BFloat16": "bf16",
@@ -29,11 +29,11 @@ def _value(text: str) -> Any:
     return int(text) if text.removeprefix("-").isdecimal() else _WORDS.get(text)
 
 
-def _array(shape: list[int], strides: list[int] | None, dtype: str) -> Array:
+def _array(shape: list[int], strides: list[int] | None, dtype: str) -> TensorMeta:
     """Strides are recorded from torch 2.4 on."""
     sizes = tuple(map(int, shape))
     if strides and len(strides) == len(sizes):
-        return Array(sizes, tuple(map(int, strides)), dtype)
+        return TensorMeta(sizes, tuple(map(int, strides)), dtype)
     return dense(sizes, dtype)
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from hwperf.hardware.schema import Hardware
+from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
-from hwperf.ops.estimate import Term, time_of
+from hwperf.ops.common.estimate import Term, time_of
 from hwperf.report.result import PrintedResult
-from hwperf.workloads.calls.call import Call
-from hwperf.workloads.calls.kernels import price_calls, problems_of
-from hwperf.workloads.pricing import SustainedTotal
-from hwperf.workloads.trace.reading import Trace
+from hwperf.workloads.operators.call import Call
+from hwperf.workloads.operators.dispatch import estimate_calls, problems_of
+from hwperf.workloads.sustained import SustainedTotal
+from hwperf.workloads.trace.reader import Trace
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ def compare(
 ) -> TraceProfile:
     """`shipped` gives the constants of the traced chip, where that is not `hw`."""
     work = [(call.name, problems_of(call), seen.calls) for call, seen in trace.calls.items()]
-    own = asked = price_calls(hw, work, lookup, trace.wall_s)
+    own = asked = estimate_calls(hw, work, lookup, trace.wall_s)
     if trace.hardware and trace.hardware != hw:
-        own = price_calls(trace.hardware, work, shipped(trace.hardware, None), trace.wall_s)
+        own = estimate_calls(trace.hardware, work, shipped(trace.hardware, None), trace.wall_s)
     rows = [
         Compared(call, *seen, own_terms, terms)
         for (call, seen), own_terms, terms in zip(

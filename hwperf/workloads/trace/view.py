@@ -6,12 +6,12 @@ from functools import partial
 from hwperf.basics.errors import quoted
 from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
-from hwperf.ops.estimate import main_limiter
-from hwperf.report import words
-from hwperf.report.document import Left, Page, Report, Row, Table, facts
+from hwperf.ops.common.estimate import main_limiter
+from hwperf.report import formatting as fmt
+from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
 from hwperf.report.merging import merged
-from hwperf.workloads import lines_view
-from hwperf.workloads.calls.plot import draw_operators
+from hwperf.workloads import common_view
+from hwperf.workloads.common_view import draw_operators
 from hwperf.workloads.trace.model import Compared, TraceProfile
 
 _NAME_WIDTH = 28
@@ -44,7 +44,7 @@ def _ranked(rows: Sequence[Compared], by: str) -> list[tuple[str, list[Compared]
     by_name = grouped(rows, lambda row: row.call.name)
     groups = [(name.removeprefix("void ")[:_NAME_WIDTH], own) for name, own in by_name.items()]
     groups.sort(key=lambda pair: -_sum(pair[1], by))
-    return lines_view.with_the_rest_as_one(groups)
+    return common_view.with_the_rest_as_one(groups)
 
 
 def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
@@ -52,7 +52,7 @@ def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
     columns = {"time_s": _("Measured"), "lost_time_s": _("Lost"), "predicted_time_s": _("Model")}
     columns |= last
     cells = [
-        (name, f"{_sum(own, 'calls'):,}", *(words.seconds(_sum(own, key)) for key in columns))
+        (name, f"{_sum(own, 'calls'):,}", *(fmt.seconds(_sum(own, key)) for key in columns))
         for name, own in _ranked(rows, "lost_time_s")
     ]
     return Table((Left(_("Operation")), _("Calls"), *columns.values()), cells)
@@ -60,24 +60,24 @@ def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
 
 def _unpriced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
     times = [(name, _sum(own, "time_s")) for name, own in _ranked(rows, "time_s")]
-    cells = [(name, words.seconds(s), words.share(s / p.time_s, 1)) for name, s in times]
+    cells = [(name, fmt.seconds(s), fmt.share(s / p.time_s, 1)) for name, s in times]
     return Table((Left(_("Not priced")), _("Measured"), _("Share")), cells)
 
 
 def _facts(p: TraceProfile) -> Table:
     measured = _(
         "{time} on the device, within {span}",
-        time=words.seconds(p.time_s),
-        span=words.seconds(p.trace.wall_s),
+        time=fmt.seconds(p.time_s),
+        span=fmt.seconds(p.trace.wall_s),
     )
-    change = words.signed_percent(p.predicted_time_s / p.time_s - 1)
+    change = fmt.signed_percent(p.predicted_time_s / p.time_s - 1)
     pairs = [
         (_("Measured"), measured),
-        (_("Model"), f"{words.seconds(p.predicted_time_s)} ({change})"),
+        (_("Model"), f"{fmt.seconds(p.predicted_time_s)} ({change})"),
     ]
     if p.is_projection:
-        pairs.append((_("Projected"), words.seconds(p.projected_time_s)))
-    return facts(pairs)
+        pairs.append((_("Projected"), fmt.seconds(p.projected_time_s)))
+    return key_value_table(pairs)
 
 
 def _verdict(p: TraceProfile) -> list[str]:
@@ -87,8 +87,8 @@ def _verdict(p: TraceProfile) -> list[str]:
             "The most time is lost in {name} on {shapes}: {time}, against a bound of {bound}.",
             name=worst.call.name,
             shapes=worst.call.shapes,
-            time=words.seconds(worst.time_s),
-            bound=words.seconds(worst.bound_time_s),
+            time=fmt.seconds(worst.time_s),
+            bound=fmt.seconds(worst.bound_time_s),
         )
         lines.append(loss)
     if busy < _BUSY:
@@ -119,7 +119,7 @@ def _notes(p: TraceProfile, unpriced: Sequence[Compared]) -> list[str]:
         notes.append(taken)
     if unpriced:
         notes.append(_("In the totals, what is not priced counts at its measured time."))
-    return notes + lines_view.trust_notes(p.hardware, p.whole.terms)
+    return notes + common_view.trust_notes(p.hardware, p.whole.terms)
 
 
 def _report_one(p: TraceProfile) -> Report:
@@ -137,7 +137,7 @@ def _report_one(p: TraceProfile) -> Report:
         main=1,
         verdict=_verdict(p),
         notes=_notes(p, unpriced),
-        explain=lambda: [lines_view.working(title, p.whole)],
+        explain=lambda: [common_view.derivation(title, p.whole)],
     )
     timed = [
         (line, line.time_s * row.projected_time_s / (row.predicted_time_s or 1))

@@ -1,0 +1,128 @@
+"""Rows of text cells, from a file or a program, and which of their columns were put to use."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.groups import distinct
+from hwperf.basics.keywords import key_of
+from hwperf.basics.messages import _
+from hwperf.basics.numbers import normalise, parse_count, parse_number
+
+T = TypeVar("T")
+Columns = Mapping[str, str]  # each name that a header may have, with the column that it means
+BLANKS = frozenset(("", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"))
+
+
+@dataclass(frozen=True)
+class InputRow:
+    """One line's cells by column name. Empty cells are absent."""
+
+    cells: dict[str, str]
+    decimal: str | None = "."
+    likely_decimal: str | None = None
+    used: set[str] = field(default_factory=set)
+
+    def text(self, column: str) -> str:
+        if column not in self.cells:
+            raise InputError(_("column {column} has no value", column=column))
+        self.used.add(column)
+        return self.cells[column]
+
+    def get(self, column: str, default: T) -> str | T:
+        return self.text(column) if column in self.cells else default
+
+    def read_as(self, names: Mapping[str, str]) -> None:
+        """Let some columns stand in for others that the row lacks."""
+        for other, column in names.items():
+            if other in self.cells and column not in self.cells:
+                self.cells[column] = self.text(other)
+
+    def count(self, column: str, most: int, least: int = 1) -> int:
+        text = self.text(column)
+        if self.decimal is None and self.likely_decimal and re.fullmatch(r"\d{1,3}\.000", text):
+            message = _("{value} is ambiguous; leave the point out", value=quoted(text))
+            raise in_column(InputError(message), column)
+        try:
+            return parse_count(text, "", most, least, self.decimal)
+        except InputError as error:
+            raise in_column(error, column) from None
+
+    def positive(self, column: str) -> float:
+        text = self.text(column)
+        try:
+            mark = self.decimal or (self.likely_decimal if "," in text else None)
+            number = parse_number(text, mark)
+            if number <= 0:
+                raise InputError(_("must be above zero, not {value}", value=text))
+            if not 1e-15 <= number <= 1e24:
+                raise InputError(_("{value} is out of range", value=quoted(text)))
+        except InputError as error:
+            raise in_column(error, column) from None
+        return number
+
+
+def in_column(error: InputError, column: str) -> InputError:
+    return error.at(_("column {column}", column=column))
+
+
+def column_name(cell: str) -> str:
+    """`Time (µs)` and `time_us` are the same column."""
+    return re.sub(r"[\W_]+", "_", key_of(cell).replace("μ", "u")).strip("_")
+
+
+def column_names(header: Iterable[str], columns: Columns) -> list[str]:
+    """Another name for a column counts only where the header lacks its own."""
+    names = [column_name(cell) for cell in header]
+    return [name if columns.get(name, name) in names else columns[name] for name in names]
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputTable:
+    """Each row has a number, which errors give: its line in a file, or else its index."""
+
+    source: str
+    names: Sequence[str]
+    rows: Sequence[tuple[int, dict[str, str]]]
+    unknown: Sequence[str] = ()  # columns whose cells were not kept
+    by_line: bool = True
+    decimal: str | None = "."
+    likely_decimal: str | None = None
+
+    def values(self, column: str) -> list[str]:
+        return distinct(cells[column] for _number, cells in self.rows if column in cells)
+
+    def convert(self, read: Callable[[InputRow], T]) -> tuple[list[T], list[str]]:
+        """What `read` makes of each row, and the columns with cells that it passed over."""
+        found, unused = [], set(self.unknown)
+        for number, cells in self.rows:
+            row = InputRow(cells, self.decimal, self.likely_decimal)
+            try:
+                found.append(read(row))
+            except InputError as error:
+                if self.by_line:
+                    raise error.on_line(number).at(self.source) from None
+                raise error.at(_("row {index}", index=number)).at(self.source) from None
+            unused |= cells.keys() - row.used
+        return found, [name for name in distinct(self.names) if name and name in unused]
+
+
+def table_of(
+    records: Iterable[Mapping[object, object]], columns: Columns, source: str = ""
+) -> InputTable:
+    """The rows that a program or a JSON file holds, counted from 0."""
+    rows, headers = [], {}
+    for index, record in enumerate(records):
+        keys = tuple(map(str, record))
+        if keys not in headers:
+            headers[keys] = column_names(keys, columns)
+        cells = zip(headers[keys], map(normalise, record.values()), strict=True)
+        kept = {
+            name: cell for name, cell in cells if name in columns and cell.lower() not in BLANKS
+        }
+        rows.append((index, kept))
+    names = distinct(name for header in headers.values() for name in header)
+    unknown = [name for name in names if name not in columns]
+    return InputTable(source=source, names=names, rows=rows, unknown=unknown, by_line=False)

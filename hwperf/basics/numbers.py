@@ -1,0 +1,106 @@
+"""Numbers as people write them: 4096, 1e6, 2^24, 1,024, 3,35."""
+
+import math
+import re
+import unicodedata
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.limits import MAX_NUMBER_LENGTH
+from hwperf.basics.messages import _
+
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_POWER = re.compile(r"(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,3})", re.ASCII)
+_SPACED = re.compile(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?", re.ASCII)
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?", re.ASCII)
+    for mark, other in (",.", ".,")
+}
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+
+
+def normalise(value: object) -> str:
+    """Text with full-width forms, superscripts and odd spaces made plain."""
+    text = str(value)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text))
+        text = text.replace("−", "-").replace("\u200b", "").replace("\ufeff", "")
+    return text.strip()
+
+
+def decimal_mark_of(text: str) -> str | None:
+    """The decimal mark that a number proves to be in use. `1,024` proves nothing."""
+    for mark, other in (",.", ".,"):
+        if mark not in text:
+            continue
+        as_decimal = _read(text, mark) is not None
+        if as_decimal != (_read(text, other) is not None):
+            return mark if as_decimal else other
+    return None
+
+
+def _read(text: str, decimal: str) -> float | None:
+    grouping = "," if decimal == "." else "."
+    if _SPACED.fullmatch(text):
+        text = re.sub("[ '’]", "", text)
+    if grouping in text:
+        if not _GROUPED[grouping].fullmatch(text):
+            return None
+        text = text.replace(grouping, "")
+    text = text.replace(",", ".")
+    return float(text) if _PLAIN.fullmatch(text) else None
+
+
+def parse_number(value: object, decimal: str | None = None, *, whole: bool = False) -> float:
+    """A finite number. `decimal` is the decimal mark, where the surrounding file settles it."""
+    text = normalise(value).replace("_", "")
+    if len(text) > MAX_NUMBER_LENGTH:
+        raise InputError(_("{value} is too long for a number", value=quoted(text)))
+    if power := _POWER.fullmatch(text):
+        exact = int(power[1]) ** int(power[2])
+        number: float | None = float(exact) if exact.bit_length() < 1000 else math.inf
+    else:
+        mark = decimal_mark_of(text)
+        if mark is None and decimal is None and not whole and _GROUPED[","].fullmatch(text):
+            message = _(
+                "{value} is ambiguous: write {whole} or {fraction}",
+                value=quoted(text),
+                whole=text.replace(",", ""),
+                fraction=text.replace(",", "."),
+            )
+            raise InputError(message)
+        number = _read(text, mark or decimal or ".")
+    if number is None:
+        raise InputError(_("{value} is not a number", value=quoted(text)))
+    if not math.isfinite(number):
+        raise InputError(_("{value} is too large", value=quoted(text)))
+    return number
+
+
+def check_count(number: float, most: int, least: int = 1) -> int:
+    if number != int(number):
+        raise InputError(_("{value:g} is not a whole number", value=number))
+    if number < least:
+        raise InputError(_("must be at least {least}, not {value:g}", least=least, value=number))
+    if number > most:
+        raise InputError(_("must be at most {most:,}, not {value:.12g}", most=most, value=number))
+    return int(number)
+
+
+def parse_count(
+    value: object, key: str, most: int, least: int = 1, decimal: str | None = None
+) -> int:
+    """A whole number within limits. `key` is the name of its option or field."""
+    if isinstance(value, str) and len(value) < 16 and value.isascii() and value.isdigit():
+        value = int(value)
+    if type(value) is int and least <= value <= most:
+        return value
+    try:
+        if type(value) is int and value.bit_length() > 200:
+            raise InputError(_("must be between {least} and {most:,}", least=least, most=most))
+        return check_count(parse_number(value, decimal, whole=True), most, least)
+    except InputError as error:
+        raise error.at(key) from None
+
+
+def optional_count(value: object, key: str, most: int, least: int = 1) -> int | None:
+    return None if value is None else parse_count(value, key, most, least)

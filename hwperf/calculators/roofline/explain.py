@@ -1,0 +1,15 @@
+"""The steps with which the working of any bound starts."""
+
+from hwperf.calculators.roofline.model import Roofline
+from hwperf.report.derivation import Derivation
+
+
+def add_cost(w: Derivation, r: Roofline) -> None:
+    """Up to `flops` and `bytes`, beside `peak` and `bandwidth`."""
+    cost, hw = r.cost, r.peak.hardware
+    w.given(peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(hw.dram.bandwidth, "B/s"))
+    w.given(flops=(cost.flops, "FLOP"), bytes=(cost.bytes, "B"))
+    if cost.formulas:
+        w.given(**cost.formulas.terms)
+        w.step("flops", cost.formulas.flops, float(cost.flops), "FLOP")
+        w.step("bytes", cost.formulas.bytes, float(cost.bytes), "B")

@@ -1,0 +1,1 @@
+"""The fitted constants: their files, how they are fitted and scored, and how chips borrow them."""

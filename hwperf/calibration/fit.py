@@ -1,0 +1,203 @@
+"""Fitting every family's constants to measurements, and cross-validating the fit."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.groups import grouped
+from hwperf.basics.messages import _
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.calibration.files import CALIBRATION_VERSION, Calibration, Fitted, HeldOut, families
+from hwperf.calibration.least_squares import FIRM_PULL, LOOSE_PULL, Model, is_on_bound, solve
+from hwperf.calibration.plausibility import check_units
+from hwperf.calibration.scoring import Comparison, by_family, compare, estimates_for, scorable
+from hwperf.hardware.spec import Hardware
+from hwperf.model.arrays import Array, stacked, vector
+from hwperf.model.constants import Family, Lookup, Values
+from hwperf.model.power import ENERGY, USUAL_CAP, settled_joules, throttle
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.predictor import predictor_for
+
+FOLDS = 4
+_MOST_ROWS = 4000  # of one family and timer; more would only slow the fit down
+_FEWEST_CHECKED = 5  # rows of one family and timer, for a check to be worth a note
+
+
+def _model(hw: Hardware, family: Family, rows: Sequence[Measurement], lookup: Lookup) -> Model:
+    if family is not ENERGY:
+        predictor = predictor_for(rows[0].problem.op, family)(
+            hw, [row.case for row in rows]
+        ).with_lookup(lookup)
+        return lambda values: predictor.with_best_kernels(values).times_s
+    done = stacked([e.power.activity for e in estimates_for(hw, rows, lookup) if e.power])
+
+    def joules(values: Values) -> Array:
+        return settled_joules(hw, throttle(hw, values, done))
+
+    return lambda values: joules
+
+
+def _sample(rows: Sequence[Measurement]) -> list[Measurement]:
+    draw = random.Random(0).sample
+    groups = grouped(rows, lambda row: row.sample.timer).values()
+    return [row for group in groups for row in draw(group, min(len(group), _MOST_ROWS))]
+
+
+def _folds(rows: Sequence[Measurement]) -> list[int]:
+    """All the rows of one shape share a fold, so that held-out shapes are truly unseen.
+
+    Energy runs are few, and differ by their kernel rather than by their shape.
+    """
+
+    def key(row: Measurement) -> str:
+        if row.sample.watts:
+            return f"{row.problem} {row.problem.dtype} {row.implementation.configuration}"
+        return str(row.problem)
+
+    shapes = sorted({key(row) for row in rows})
+    random.Random(0).shuffle(shapes)
+    fold = {shape: index % FOLDS for index, shape in enumerate(shapes)}
+    return [fold[key(row)] for row in rows]
+
+
+def _start(hw: Hardware, family: Family, so_far: Calibration, adjusting: bool) -> Values:
+    """Its priors; and otherwise the values that it has so far, its parent's, or the usual ones."""
+    lookup, priors = lookup_for(hw, so_far), so_far.families.get(family.name)
+    if adjusting:
+        start = dict(lookup(family).values)
+    elif family.parent:
+        start = {**family.start_values(), **lookup(family.parent).values}
+    else:
+        start = {**family.start_values(), **USUAL_CAP, **lookup(ENERGY).values}
+    return start | (priors.constants if priors else {})
+
+
+def _fitted(
+    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration, adjusting: bool
+) -> Fitted:
+    """Priors stay as they are. A chip with prices of its own needs no `energy_scale`."""
+    priors = so_far.families[family.name].constants if family.name in so_far.families else {}
+    held = {*priors, *(["energy_scale"] if ENERGY.name in so_far.families else ())}
+    constants, train = dict(priors), _sample(rows)
+    if names := [name for name in family.fitted if name not in held]:
+        model = _model(hw, family, train, lookup_for(hw, so_far))
+        measured = vector(row.sample.outcome or 0 for row in train)
+        start, pull = _start(hw, family, so_far, adjusting), FIRM_PULL if adjusting else LOOSE_PULL
+        constants |= solve(model, measured, start, family, names, pull=pull)
+    published = all(row.sample.source for row in rows) or None
+    return Fitted(constants=constants, priors=tuple(priors) or None, published=published)
+
+
+def _trials(
+    hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration, adjusting: bool
+) -> Iterator[tuple[Fitted, list[Measurement]]]:
+    """For each fold, a fit to the others, and the rows that it has not seen."""
+    folds = _folds(rows)
+    for fold in sorted(set(folds)) if len(set(folds)) > 1 else ():
+        train = [row for row, f in zip(rows, folds, strict=True) if f != fold]
+        unseen = [row for row, f in zip(rows, folds, strict=True) if f == fold]
+        yield _fitted(hw, family, train, so_far, adjusting), unseen
+
+
+def _checks(hw: Hardware, family: Family, rows: Sequence[Comparison]) -> tuple[HeldOut, ...]:
+    return tuple(
+        HeldOut(
+            hardware=hw.name,
+            timer=s.timer,
+            rows=s.rows_scored,
+            mean_abs_error=round(s.mean_abs_error, 4),
+            low=max(round(s.low, 4), 1e-4),
+            high=max(round(s.high, 4), 1e-4),
+        )
+        for s in by_family(rows)
+        if s.group == family.name
+    )
+
+
+@dataclass(frozen=True)
+class Fit:
+    calibration: Calibration
+    held_out: list[Comparison]
+
+
+def _with_checks(calibration: Calibration, hw: Hardware, rows: Sequence[Comparison]) -> Calibration:
+    for name, fitted in calibration.families.items():
+        held_out = fitted.held_out + _checks(hw, families()[name], rows)
+        calibration = calibration.with_family(
+            families()[name], fitted.model_copy(update={"held_out": held_out})
+        )
+    return calibration
+
+
+def _before_any_fit(hw: Hardware, data: Sequence[str], prior: Calibration | None) -> Calibration:
+    given = prior.families if prior else {}
+    return Calibration(
+        schema_version=CALIBRATION_VERSION,
+        hardware=hw.name,
+        architecture=hw.architecture,
+        kind=hw.kind,
+        data=(*data, *(prior.data if prior else ())),
+        families={
+            name: Fitted(constants=each.constants, priors=tuple(each.constants))
+            for name, each in given.items()
+        },
+    )
+
+
+def calibrate(
+    hw: Hardware,
+    rows: Sequence[Measurement],
+    data: Sequence[str],
+    prior: Calibration | None = None,
+    *,
+    adjusting: bool = False,
+) -> Fit:
+    """Fit every family that has rows, around the `prior`'s constants. `data` names the rows.
+
+    `adjusting` starts from the constants that the chip has now, and leaves them only as far as the
+    rows demand. That suits a sweep, whose families have few rows each.
+    """
+    compared = scorable(compare(hw, rows, lookup_for(hw)))
+    check_units(compared)
+    groups = grouped(compared, lambda c: c.constants.family)
+    calibration, trials = _before_any_fit(hw, data, prior), {}
+    for family in (family for family in families().values() if family in groups):
+        own = [c.row for c in groups[family]]
+        trials[family] = list(_trials(hw, family, own, calibration, adjusting))
+        calibration = calibration.with_family(
+            family, _fitted(hw, family, own, calibration, adjusting)
+        )
+    held_out = []
+    for family, of_family in trials.items():
+        for fitted, unseen in of_family:
+            held_out += compare(hw, unseen, lookup_for(hw, calibration.with_family(family, fitted)))
+    if not held_out:
+        raise InputError(_("Too little to fit: timed rows of at least two shapes are needed"))
+    return Fit(_with_checks(calibration, hw, held_out), held_out)
+
+
+def with_checks(calibration: Calibration, hw: Hardware, rows: Sequence[Measurement]) -> Calibration:
+    """The calibration with a note of how it does on rows of `hw` that fit nothing.
+
+    A row with watts checks both its joules and its time.
+    """
+    times_alone = [
+        replace(row, sample=row.sample.model_copy(update={"watts": None}))
+        for row in rows
+        if row.sample.watts
+    ]
+    compared = scorable(compare(hw, [*rows, *times_alone], lookup_for(hw, calibration)))
+    groups = grouped(compared, lambda c: (c.constants.family, c.sample.timer)).values()
+    enough = [c for group in groups if len(group) >= _FEWEST_CHECKED for c in group]
+    return _with_checks(calibration, hw, enough)
+
+
+def on_bounds(calibration: Calibration) -> list[tuple[Family, str, float]]:
+    """The fitted constants that a limit stopped, rather than the rows."""
+    return [
+        (families()[key], name, value)
+        for key, fitted in calibration.families.items()
+        for name, value in fitted.constants.items()
+        if name not in (fitted.priors or ()) and is_on_bound(families()[key].constants[name], value)
+    ]

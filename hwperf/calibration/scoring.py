@@ -1,0 +1,165 @@
+"""The model beside measurements: row by row, and as a score over many rows."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hwperf.basics.groups import grouped
+from hwperf.hardware.spec import Hardware
+from hwperf.measure.sample import Sample
+from hwperf.model.constants import Constants, Family, Lookup
+from hwperf.model.power import ENERGY, settled_joules
+from hwperf.model.timer import Timer
+from hwperf.ops.common.estimate import CaseEstimate
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import Problem
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison:
+    """A row beside the estimate and the bound. A row with watts is judged on joules."""
+
+    row: Measurement
+    constants: Constants
+    predicted_time_s: float | None
+    bound_time_s: float
+    peak_rate: float  # the data sheet's, in the problem's RATE
+    predicted_joules: float | None = None
+
+    @property
+    def problem(self) -> Problem:
+        return self.row.problem
+
+    @property
+    def sample(self) -> Sample:
+        return self.row.sample
+
+    @property
+    def work(self) -> float:
+        """FLOPs or bytes, whichever the operation's speed is quoted in."""
+        return self.problem.RATE.work(self.problem.cost())
+
+    def rate(self, time_s: float | None) -> float | None:
+        return time_s and self.work / time_s
+
+    def per_work(self, joules: float | None) -> float | None:
+        return joules and joules / self.work
+
+    @property
+    def peak_fraction(self) -> float | None:
+        return self.rate(self.sample.time_s and self.sample.time_s * self.peak_rate)
+
+    @property
+    def measured(self) -> float | None:
+        return self.sample.outcome
+
+    @property
+    def predicted(self) -> float | None:
+        return self.predicted_joules if self.sample.watts else self.predicted_time_s
+
+    @property
+    def error(self) -> float | None:
+        return self.predicted / self.measured - 1 if self.predicted and self.measured else None
+
+
+def estimates_for(
+    hw: Hardware, rows: Sequence[Measurement], lookup: Lookup
+) -> list[CaseEstimate[Any, Any]]:
+    for problem_type, dtype in {(type(row.problem), row.problem.dtype) for row in rows}:
+        problem_type.dtype_on(hw, dtype)  # refuses one that the chip lacks
+    return estimate_cases(hw, [row.case for row in rows], lookup)
+
+
+def _compare(row: Measurement, e: CaseEstimate[Any, Any], lookup: Lookup) -> Comparison:
+    constants, joules = e.constants, None
+    if row.sample.timer is Timer.SUSTAINED and e.power:
+        constants = lookup(ENERGY) if row.sample.watts else constants
+        joules = float(settled_joules(e.hardware, e.power))
+    return Comparison(
+        row=row,
+        constants=constants,
+        predicted_time_s=e.launched_time_s,
+        bound_time_s=e.bound_time_s,
+        peak_rate=e.peak_rate,
+        predicted_joules=joules,
+    )
+
+
+def compare(hw: Hardware, rows: Sequence[Measurement], lookup: Lookup) -> list[Comparison]:
+    estimates = estimates_for(hw, rows, lookup)
+    return [_compare(row, e, lookup) for row, e in zip(rows, estimates, strict=True)]
+
+
+@dataclass(frozen=True)
+class Picks:
+    """The speed of the model's choice among measured tiles, as a share of the best tile's."""
+
+    shapes: int
+    first: float
+    best_of_five: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """Errors are fractions of the measurement. `bias` is positive where the model is slow."""
+
+    group: str
+    timer: str
+    rows_scored: int
+    mean_abs_error: float
+    median_abs_error: float
+    p95_abs_error: float
+    bias: float
+    low: float
+    high: float
+    datasheet_mean_abs_error: float | None
+
+
+def score(rows: Sequence[Comparison], group: str = "all", timer: str = "") -> Score:
+    errors = np.array([row.error for row in rows], float)
+    bounds = [
+        row.bound_time_s / row.measured for row in rows if row.measured and not row.sample.watts
+    ]
+    low, high = np.quantile(1 / (1 + errors), [0.05, 0.95]).tolist()
+    return Score(
+        group=group,
+        timer=timer,
+        rows_scored=len(rows),
+        mean_abs_error=float(np.abs(errors).mean()),
+        median_abs_error=float(np.median(np.abs(errors))),
+        p95_abs_error=float(np.quantile(np.abs(errors), 0.95)),
+        bias=float(errors.mean()),
+        low=low,
+        high=high,
+        datasheet_mean_abs_error=float(np.abs(np.array(bounds) - 1).mean()) if bounds else None,
+    )
+
+
+def scorable(rows: Sequence[Comparison]) -> list[Comparison]:
+    return [row for row in rows if row.error is not None]
+
+
+def by_family(rows: Sequence[Comparison]) -> list[Score]:
+    groups = grouped(rows, lambda row: (row.constants.family.name, row.sample.timer))
+    return [score(members, family, timer) for (family, timer), members in groups.items()]
+
+
+def picks(rows: Sequence[Comparison], family: Family) -> Picks | None:
+    """Geometric means, over the problems that were measured with more than five configurations."""
+    own = [row for row in scorable(rows) if row.constants.family is family]
+    rankings = [
+        [row.measured or 0 for row in sorted(tried, key=lambda row: row.predicted or 0)]
+        for tried in grouped(own, lambda row: (row.problem, row.sample.timer)).values()
+        if len(tried) > 5
+    ]
+    if not rankings:
+        return None
+    first, five = (
+        statistics.geometric_mean(min(times) / min(times[:top]) for times in rankings)
+        for top in (1, 5)
+    )
+    return Picks(len(rankings), first, five)

@@ -1,0 +1,161 @@
+"""`lecture`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from hwperf.basics.errors import InputError, quoted, suggestion
+from hwperf.basics.files import write_atomically
+from hwperf.basics.keywords import parse_choice
+from hwperf.basics.limits import MAX_DIMENSION
+from hwperf.basics.messages import _, paragraph
+from hwperf.basics.notes import collected_notes
+from hwperf.basics.numbers import parse_count
+from hwperf.cli import options as opt
+from hwperf.cli.answer import Answer, check_target, keeping_reports
+from hwperf.cli.options import Text, Words, chip_of, using_lesson_chip
+from hwperf.cli.shared_options import OUTPUT_PANEL
+from hwperf.cli.typer_translation import UsageError, translated
+from hwperf.hardware.spec import Hardware
+from hwperf.report import output
+from hwperf.report.document import Report
+from hwperf.report.merging import merged
+
+if TYPE_CHECKING:
+    from hwperf.lessons.lesson import Lesson
+    from hwperf.report.document import Page, Report
+
+
+_NEVER = ("measure", "calibrate", "lecture")  # they run kernels, write files, or would not end
+
+
+def _takes_calibration(name: str, given: dict[str, Any]) -> bool:
+    """Whether it estimates something for the lesson's chip, and names no file of its own."""
+    if given.get("calibration", "") is not None or given.get("hw"):
+        return False
+    if name == "energy":
+        return given["op"] is not None
+    return name != "replay" or bool(given["excerpt"])
+
+
+def _run_in_lesson(app: Any, words: Sequence[str], hw: Hardware, calibration: str | None) -> Report:
+    """Runs one of a lesson's commands in this process, and returns its report unprinted."""
+    commands = {name: command for name, command in app.commands.items() if name not in _NEVER}
+    name, *arguments = words or [""]
+    if name not in commands:
+        complaint = _("{name} is no command that a lesson can run.", name=quoted(name))
+        raise InputError(paragraph(complaint, suggestion(name, commands)))
+    command = commands[name]
+    try:
+        context = command.make_context(name, arguments, help_option_names=[])
+    except UsageError as error:
+        raise InputError(translated(error)) from None
+    if _takes_calibration(name, context.params):
+        context.params["calibration"] = calibration
+    with context, using_lesson_chip(hw), keeping_reports() as reports:
+        command.invoke(context)
+    return merged(reports)
+
+
+_DECKS = (".html", ".tex")
+_LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
+
+
+def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[str]]:
+    """The chip, and what the cover says where it is not the one that was chosen."""
+    own = lesson.front.hw and lesson.beside(lesson.front.hw)
+    chosen = chip_of(hw, names) if hw is not None or names else chip_of(own)
+    if lesson.front.kind in (None, chosen.kind):
+        return chosen, []
+    shown = chip_of(own)
+    sentence = _(
+        "This lesson is for another kind of chip than {chosen}, so it shows {shown}.",
+        chosen=chosen.name,
+        shown=shown.name,
+    )
+    return shown, [sentence]
+
+
+def _export(slides: Sequence["Page"], report: Report, path: str) -> None:
+    from hwperf.report.html import deck as html_deck
+    from hwperf.report.latex import beamer
+
+    suffix = Path(path).suffix.lower()
+    if suffix == ".html":
+        write_atomically(path, html_deck.to_html_deck(slides))
+    elif suffix == ".tex":
+        beamer.save_beamer(slides, path)
+    else:
+        output.export_report(report, path)
+
+
+def _key() -> str:
+    try:
+        return typer.getchar()
+    except EOFError:
+        return ""
+
+
+def _show(slides: Sequence["Page"], *, exported: bool) -> None:
+    from hwperf.report.terminal import slides as terminal_slides
+
+    if terminal_slides.on_terminal() and not exported:
+        terminal_slides.present(slides, _key)
+    else:
+        terminal_slides.print_slides(slides)
+    for note in collected_notes():
+        output.warn(note)
+
+
+def lecture(
+    answer: Answer,
+    context: typer.Context,
+    names: opt.Chips = None,
+    *,
+    hw: opt.OneHw = None,
+    lesson: Annotated[str, Option(metavar="NAME|FILE", help=_LESSON_HELP)] = "tensor-cores",
+    seed: Annotated[str, Option(metavar="N", help=_("Chooses the exercises' numbers."))] = "1",
+    sheet: Annotated[
+        Text, Option(metavar="NAME", help=_("The exercises alone: questions or answers."))
+    ] = None,
+    calibration: opt.Calibration = None,
+    export: Annotated[
+        Text,
+        Option(
+            metavar="FILE",
+            help=_("Save a deck as .html or .tex (Beamer), or an image as .svg or .png."),
+            rich_help_panel=OUTPUT_PANEL,
+        ),
+    ] = None,
+) -> None:
+    from hwperf.lessons.lecture import Lecture, Sheet
+    from hwperf.lessons.lesson import read_lesson
+
+    check_target(export, (*_DECKS, ".svg", ".png"), "--export")
+    chosen = answer.selection
+    if (chosen.table or chosen.rows or chosen.columns) and not answer.for_programs:
+        raise InputError(_("Give --table, --rows and --columns to the commands in the lesson"))
+    draw, read = parse_count(seed, "seed", MAX_DIMENSION, 0), read_lesson(lesson)
+    chip, remarks = _chip_for(read, hw, names)
+    run = partial(_run_in_lesson, context.find_root().command, hw=chip, calibration=calibration)
+    teaching = Lecture(read, chip, run, answer.explain, bool(chosen.brief))
+    if sheet is None:
+        slides = teaching.slides(draw, remarks)
+    else:
+        slides = teaching.sheet(parse_choice(sheet, "sheet", Sheet), draw)
+    if chosen.title is not None:
+        slides[0] = replace(slides[0], title=chosen.title)
+    report = teaching.report(slides)
+    if export:
+        _export(slides, report, export)
+    if answer.form is output.Format.TABLE:
+        _show(slides, exported=bool(export))
+        return
+    if answer.for_programs:
+        report = chosen.for_programs(report).with_notes(teaching.notes)
+    output.print_report(report.with_notes(collected_notes()), answer.form)

@@ -1,0 +1,71 @@
+"""The options that all commands share, declared once.
+
+A command takes an `Answer` as its first argument. `with_shared_options` shows these options to
+typer in its place, and builds the `Answer` from their values.
+"""
+
+import inspect
+from collections.abc import Callable, Collection, Sequence
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Option
+
+from hwperf.basics.messages import _, language, language_named, series, using_language
+from hwperf.cli.answer import Answer
+from hwperf.cli.options import using_overrides
+from hwperf.report.output import Format
+
+OUTPUT_PANEL = _("Output")
+LANGUAGE_HELP = _("The language: by default, that of HWPERF_LANG or the locale.")
+
+
+def _flag(name: str, text: str) -> object:
+    return Annotated[bool, Option(name, help=text, rich_help_panel=OUTPUT_PANEL)]
+
+
+def _text(name: str, metavar: str, text: str) -> object:
+    option = Option(name, metavar=metavar, help=text, rich_help_panel=OUTPUT_PANEL)
+    return Annotated[str | None, option]
+
+
+_SET_HELP = _("A what-if, like power=350W. May be repeated.")
+_OPTIONS = {
+    "changes": Annotated[list[str] | None, Option("--set", metavar="FIELD=VALUE", help=_SET_HELP)],
+    "explain": _flag("--explain", _("Show the working.")),
+    "form": _text("--format", "NAME", series(Format)),
+    "export": _text("--export", "FILE", _("Save the table as .svg, .png or .html.")),
+    "plot": _text("--plot", "FILE", _("Draw a plot as .png, .svg or .pdf.")),
+    "brief": _flag("--brief", _("The main table and its verdict alone.")),
+    "title": _text("--title", "TEXT", _("A title of your own.")),
+    "table": _text("--table", "N", _("Show this table of the answer, instead of all.")),
+    "rows": _text("--rows", "LIST", _("Rows by number or by a cell, like 1,3-5 or bf16.")),
+    "columns": _text("--columns", "LIST", _("Columns by number or by heading.")),
+    "lang": _text("--lang", "en|zh", LANGUAGE_HELP),
+}
+_DEFAULTS = {"explain": False, "form": "table", "brief": False}
+
+
+def with_shared_options(
+    command: Callable[..., None], without: Collection[str]
+) -> Callable[..., None]:
+    """Adds the shared options to a command's signature, except those named in `without`."""
+    shared = {name: option for name, option in _OPTIONS.items() if name not in without}
+
+    @wraps(command)
+    def run(*, changes: Sequence[str] | None, lang: str | None, **options: Any) -> None:
+        # `main` has read --lang already, but a command inside a lesson may give its own.
+        code = (lang and language_named(lang)) or language()
+        with using_overrides(changes or ()), using_language(code):
+            answer = Answer(**{name: options.pop(name) for name in shared.keys() & options.keys()})
+            command(answer, **options)
+
+    _answer, *own = inspect.signature(command).parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    added = (
+        inspect.Parameter(name, keyword, default=_DEFAULTS.get(name), annotation=option)
+        for name, option in shared.items()
+    )
+    run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | shared
+    return run

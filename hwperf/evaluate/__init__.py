@@ -1,1 +1,0 @@
-"""Measurement and calibration files: reading them, scoring the model, fitting it."""

@@ -1,1 +1,0 @@
-"""Reports and plots of measurements beside the model, for any operation."""

@@ -1,0 +1,128 @@
+"""Overriding a spec's fields, by a file that extends it or by --set."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from hwperf.basics.dtypes import parse_dtype
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.keywords import key_of
+from hwperf.basics.messages import _, series
+from hwperf.basics.numbers import normalise
+from hwperf.basics.schema import Schema, validate
+from hwperf.hardware.spec import FIELD_UNITS, Hardware
+
+_PEAK_PARTS = ("per_core", "fma_per_clock", "clock")
+
+Data = dict[str, Any]
+
+
+def merge_fields(base: Data, changes: Data, section: str = "") -> Data:
+    """Merge key by key. An explicit null removes an inherited key."""
+    merged = dict(base)
+    for key, value in changes.items():
+        name = _dtype_key(key) if section in ("fma_per_clock", "published") else key
+        if value is None and name in merged:
+            del merged[name]
+        elif isinstance(value, dict):
+            inherited = merged.get(name)
+            merged[name] = merge_fields(
+                inherited if isinstance(inherited, dict) else {}, value, name
+            )
+        else:
+            merged[name] = value
+    return merged
+
+
+def _dtype_key(key: str) -> str:
+    try:
+        return parse_dtype(key)
+    except InputError:
+        return key  # validation reports it, with its place in the file
+
+
+def _sets(data: Any, path: str) -> bool:
+    """Whether `data` gives, or removes, the field at a dotted path."""
+    for part in path.split("."):
+        if not isinstance(data, dict):
+            return True
+        if part not in data:
+            return False
+        data = data[part]
+    return True
+
+
+def without_outdated_fields(parent: Data, child: Data) -> Data:
+    """The parent without the claims that the child's changes outdate."""
+    kept = {key: value for key, value in parent.items() if key != "aliases"}
+    if child.get("architecture", kept.get("architecture")) != kept.get("architecture"):
+        kept.pop("borrows_from", None)
+    for unit in ("matrix", "vector"):
+        stale = {"clock"} if "clock" in child else set()
+        if any(_sets(child, p) for p in ("cores", "clock", *(f"{unit}.{x}" for x in _PEAK_PARTS))):
+            stale |= {"published", "mismatch"} if _sets(kept, f"{unit}.published") else set()
+        if isinstance(kept.get(unit), dict):
+            kept[unit] = {key: value for key, value in kept[unit].items() if key not in stale}
+    if isinstance(unconfirmed := kept.get("unconfirmed"), dict):
+        kept["unconfirmed"] = {
+            path: reason
+            for path, reason in unconfirmed.items()
+            if _sets(kept, path) and not _sets(child, path)
+        }
+    return kept
+
+
+Changes = Mapping[str, object] | Iterable[str] | str
+_DEEPEST = 3  # as in matrix.fma_per_clock.bf16
+
+
+def _written(name: str, value: Any) -> Any:
+    """A field's value, as a spec file would hold it."""
+    if isinstance(value, Schema):
+        return {key: _written(key, each) for key, each in value if each is not None}
+    if isinstance(value, Mapping):
+        by_dtype = name == "published"
+        return {key: _written(name if by_dtype else key, each) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        if name == "library_tiles":
+            return [x if isinstance(x, str) else "x".join(map(str, x)) for x in value]
+        return [_written("", each) for each in value]
+    if isinstance(value, Real) and name in FIELD_UNITS:
+        return f"{value} {FIELD_UNITS[name]}"
+    return None if value is None else str(value)
+
+
+def _read(setting: object) -> tuple[str, object]:
+    path, equals, value = (part.strip() for part in normalise(str(setting)).partition("="))
+    if not (path and equals and value):
+        raise InputError(_("{value} is not a change like power=350W", value=quoted(setting)))
+    if value.startswith("[") and value.endswith("]"):
+        return path, [item.strip() for item in value[1:-1].split(",") if item.strip()]
+    return path, None if value.lower() == "null" else value
+
+
+def _nested(pairs: Iterable[tuple[str, object]]) -> Data:
+    data: Data = {}
+    for path, value in pairs:
+        *sections, field = map(key_of, str(path).split(".", _DEEPEST - 1))
+        place: Any = data
+        for section in sections:
+            place = place.setdefault(section, {}) if isinstance(place, dict) else None
+        if not isinstance(place, dict) or field in place:
+            raise InputError(_("{path} is set twice; keep one of the two", path=quoted(path)))
+        place[field] = _written("published" if "published" in sections else field, value)
+    return data
+
+
+def with_changes(hw: Hardware, changes: Changes, *, shipped: bool) -> Hardware:
+    """Its name says what was changed, and it borrows a `shipped` original's constants."""
+    if isinstance(changes, Mapping):
+        pairs = list(changes.items())
+    else:
+        pairs = [_read(each) for each in ([changes] if isinstance(changes, str) else changes)]
+    own, base = _nested(pairs), _written("", hw)
+    listed = series(f"{path}={'null' if value is None else value}" for path, value in pairs)
+    base["name"] = f"{hw.name} ({listed})"
+    if shipped:
+        base["borrows_from"] = hw.name
+    return validate(Hardware, merge_fields(without_outdated_fields(base, own), own))

@@ -1,0 +1,148 @@
+"""Making a lesson into slides for one chip."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from hwperf.api.models import llm
+from hwperf.basics.errors import InputError
+from hwperf.basics.groups import distinct
+from hwperf.basics.keywords import Keyword
+from hwperf.basics.messages import _, all_of
+from hwperf.hardware.spec import Hardware
+from hwperf.lessons import answers, exercises
+from hwperf.lessons.lesson import Lesson, Section
+from hwperf.lessons.live_blocks import Command, Exercise, Shown, filled_in, words_of
+from hwperf.report.document import Block, Page, Paragraph, Report, Row, Table, derivations_of, plain
+
+
+def caveats(hw: Hardware, rows: Sequence[Row]) -> list[str]:
+    """From the rows of all its commands. A measured row is one that names a provider."""
+    measured, found = [row for row in rows if "provider" in row and "error" in row], []
+    if others := distinct(row["hardware"] for row in measured if row["hardware"] != hw.name):
+        sentence = _(
+            "This lesson's measurements are from {others}, not from {chip}.",
+            others=all_of(others),
+            chip=hw.name,
+        )
+        found.append(sentence)
+    if any(row.get("source") for row in measured):
+        found.append(_("The measurements were published by others."))
+    if untested := distinct(row["hardware"] for row in rows if row.get("validated") is False):
+        sentence = _(
+            "Some estimates for {chips} have not been checked against a measurement.",
+            chips=all_of(untested),
+        )
+        found.append(sentence)
+    if hw.unconfirmed_among("cores", "clock", "dram", "matrix.fma_per_clock"):
+        sentence = _("Some figures of {chip} are unconfirmed.", chip=hw.name)
+        found.append(sentence)
+    return found
+
+
+RunCommand = Callable[[Sequence[str]], Report]
+_USEFUL_BATCH = 8
+
+
+class Sheet(Keyword):
+    QUESTIONS = "questions"
+    ANSWERS = "answers"
+
+
+def _with_values(block: Block, values: Mapping[str, str]) -> Block:
+    if isinstance(block, Paragraph):
+        spans = [span._replace(text=filled_in(span.text, values)) for span in block.spans]
+        return replace(block, spans=spans)
+    if isinstance(block, Table):
+        headers = [type(name)(filled_in(name, values)) for name in block.headers]
+        return Table(headers, [[filled_in(cell, values) for cell in row] for row in block.cells])
+    return block
+
+
+@dataclass
+class Lecture:
+    """`run` answers a command, in which {hw} and the default chip are the lesson's."""
+
+    lesson: Lesson
+    hw: Hardware
+    run: RunCommand
+    explain: bool = False
+    brief: bool = False
+    values: dict[str, str] = field(init=False, default_factory=dict)
+    _rows: list[Row] = field(init=False, default_factory=list)
+    _notes: list[str] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        if models := [self.lesson.beside(name) for name in self.lesson.front.models]:
+            fitting = (name for name in models if llm(name, hw=self.hw).max_batch >= _USEFUL_BATCH)
+            self.values["model"] = next(fitting, models[-1])
+
+    def _answer(self, words: Sequence[str], values: Mapping[str, str]) -> Report:
+        arguments = (self.lesson.beside(filled_in(word, values)) for word in words[1:])
+        return self.run([*words[:1], *arguments])
+
+    def _live(self, command: Command) -> Iterator[Block]:
+        report = self._answer(command.words, self.values)
+        self._rows += [{"part": command.part} | row for row in report.rows]
+        self._notes += [note for page in report.pages for note in page.notes]
+        yield from answers.blocks_of(command, report)
+        if self.explain and Shown.WORKING not in command.shown:
+            yield from derivations_of(report.pages)
+
+    def _slide(self, section: Section) -> Page:
+        blocks: list[Block] = []
+        values = self.values | {"hw": self.hw.name}
+        for line, content in section.contents:
+            with self.lesson.at_line(line):
+                if isinstance(content, Command):
+                    blocks += self._live(content)
+                elif not self.brief:
+                    blocks.append(_with_values(content, values))
+        return Page(title=filled_in(section.title, values), blocks=blocks)
+
+    def _solved(self, number: int, exercise: Exercise, seed: int) -> exercises.Solved:
+        values = self.values | {**exercises.drawn(exercise, seed, number)}
+        report = self._answer(words_of(filled_in(exercise.run, values)), {})
+        question = filled_in(exercise.ask, values | {"hw": self.hw.name})
+        verdict = answers.verdict_of(report) if exercise.verdict else []
+        return exercises.Solved(
+            values, question, answers.derivation_of(report, exercise.steps), verdict
+        )
+
+    def _exercises(self, seed: int) -> list[exercises.Solved]:
+        solved = []
+        for number, (line, exercise) in enumerate(self.lesson.exercises, 1):
+            with self.lesson.at_line(line):
+                solved.append(self._solved(number, exercise, seed))
+        return solved
+
+    def slides(self, seed: int, remarks: Sequence[str] = ()) -> list[Page]:
+        """The cover, with `remarks` on it; the lesson; its questions; and their answers."""
+        cover, *body = map(self._slide, self.lesson.sections)
+        said = [plain(text, is_verdict=True) for text in (*remarks, *caveats(self.hw, self._rows))]
+        if all(isinstance(block, Paragraph) for block in cover.blocks):
+            opening = [Page(title=cover.title, blocks=[*cover.blocks, *said], is_cover=True)]
+        else:
+            opening = [Page(title=cover.title, blocks=said, is_cover=True), cover]
+        solved = [] if self.brief else self._exercises(seed)
+        ending = [*exercises.question_slides(solved), *exercises.answer_slides(solved)]
+        return [*opening, *(slide for slide in body if slide.blocks), *ending]
+
+    def sheet(self, which: Sheet, seed: int) -> list[Page]:
+        if not (solved := self._exercises(seed)):
+            raise InputError(_("the lesson has no exercises")).at("--sheet")
+        self._rows += exercises.rows(solved, answered=which is Sheet.ANSWERS)
+        values = self.values | {"hw": self.hw.name}
+        which_draw = _("For {chip}, with seed {seed}.", chip=self.hw.name, seed=seed)
+        title = filled_in(self.lesson.sections[0].title, values)
+        make = exercises.question_slides if which is Sheet.QUESTIONS else exercises.answer_slides
+        return [Page(title=title, blocks=[plain(which_draw)], is_cover=True), *make(solved)]
+
+    def report(self, slides: Sequence[Page]) -> Report:
+        """The slides as pages, with each row of the commands that were run, once."""
+        rows = {repr(row): row for row in self._rows}
+        return Report(list(rows.values()), slides)
+
+    @property
+    def notes(self) -> list[str]:
+        """The commands' footnotes, which slides leave out."""
+        return distinct(self._notes)

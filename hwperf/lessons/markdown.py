@@ -1,0 +1,110 @@
+"""A lesson's own words: Markdown's paragraphs, lists, tables and images as blocks of a slide."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from markdown_it.tree import SyntaxTreeNode
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
+from hwperf.report.document import (
+    Block,
+    Draw,
+    Left,
+    Listing,
+    Paragraph,
+    Picture,
+    Span,
+    Table,
+    plain,
+)
+from hwperf.report.wrapping import has_chinese
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _image_from_file(path: Path) -> Draw:
+    from PIL import Image
+
+    try:
+        with Image.open(path, formats=("PNG", "JPEG")) as file:
+            pixels = file.convert("RGBA")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        raise InputError(_("{path} is no PNG or JPEG file on this computer", path=path)) from None
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        axes.imshow(pixels, interpolation="none")
+        axes.set_axis_off()
+
+    return draw
+
+
+_STYLES = {"strong": {"bold": True}, "em": {"italic": True}, "code_inline": {"code": True}}
+_PLAIN = Span("")
+
+
+def _spans(node: SyntaxTreeNode, style: Span = _PLAIN) -> Iterator[Span]:
+    style = style._replace(**_STYLES.get(node.type, {}))  # type: ignore[arg-type]
+    if node.type in ("softbreak", "hardbreak"):
+        before = text_of(node.previous_sibling)[-1:] if node.previous_sibling else ""
+        yield style._replace(text="" if has_chinese(before) else " ")
+    elif node.type in ("text", "code_inline"):
+        yield style._replace(text=node.content)
+    elif node.type != "image":
+        for child in node.children:
+            yield from _spans(child, style)
+
+
+def text_of(node: SyntaxTreeNode) -> str:
+    return "".join(span.text for span in _spans(node))
+
+
+def _table(node: SyntaxTreeNode) -> Table:
+    head, *rows = (row.children for row in node.walk() if row.type == "tr")
+    headers = [
+        text_of(cell) if "right" in str(cell.attrs.get("style")) else Left(text_of(cell))
+        for cell in head
+    ]
+    return Table(headers, [[text_of(cell) for cell in row] for row in rows])
+
+
+def _items(node: SyntaxTreeNode, folder: Path, depth: int) -> Iterator[Block]:
+    first = int(node.attrs.get("start", 1))
+    for number, item in enumerate(node.children, first):
+        marker = "-" if node.type == "bullet_list" else f"{number}."
+        for child in item.children:
+            for block in blocks_of(child, folder, depth):
+                if isinstance(block, Paragraph) and not block.depth:
+                    follows = number > first or depth > 1
+                    block = replace(block, marker=marker, depth=depth, follows_on=follows)
+                    marker = ""
+                yield block
+
+
+def _paragraph(node: SyntaxTreeNode, folder: Path) -> Iterator[Block]:
+    if text_of(node).strip():
+        yield Paragraph(list(_spans(node, Span("", bold=node.type == "heading"))))
+    for image in (each for each in node.walk() if each.type == "image"):
+        name = unquote(str(image.attrs["src"]))
+        description = image.content or name
+        yield Picture(_image_from_file(folder / name), description, [plain(f"[{description}]")])
+
+
+def blocks_of(node: SyntaxTreeNode, folder: Path, depth: int = 0) -> Iterator[Block]:
+    """A quotation stands out as a verdict does. Images are files in the lesson's `folder`."""
+    if node.type in ("fence", "code_block"):
+        yield Listing(node.content.expandtabs(4).splitlines())
+    elif node.type == "table":
+        yield _table(node)
+    elif node.type in ("bullet_list", "ordered_list"):
+        yield from _items(node, folder, depth + 1)
+    elif node.type == "blockquote":
+        for block in (block for child in node.children for block in blocks_of(child, folder)):
+            yield replace(block, is_verdict=True) if isinstance(block, Paragraph) else block
+    else:
+        yield from _paragraph(node, folder)

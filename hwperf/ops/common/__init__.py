@@ -1,0 +1,1 @@
+"""What all operations share: problems, estimates, predictors and benches."""

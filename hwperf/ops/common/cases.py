@@ -1,0 +1,173 @@
+"""One case, from a row of a table or from its spelling, like `conv:32x64x64x56x3,stride=2`."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from hwperf.basics.errors import InputError, quoted, unknown
+from hwperf.basics.groups import distinct
+from hwperf.basics.input_table import InputRow, column_name
+from hwperf.basics.keywords import parse_choice
+from hwperf.basics.limits import MAX_ELEMENTS
+from hwperf.basics.messages import _
+from hwperf.basics.numbers import normalise
+from hwperf.basics.schema import Schema, core_type, validate
+from hwperf.calculators.tile.config import Layout
+from hwperf.hardware.catalogue import HardwareLike, load
+from hwperf.hardware.spec import Hardware
+from hwperf.model.timer import Timer, read_timer
+from hwperf.ops.common.problem import (
+    LIBRARY,
+    TORCH,
+    TRITON,
+    TUNED_TRITON,
+    Case,
+    Implementation,
+    KernelProblem,
+)
+from hwperf.ops.registry import operation, operations, parse_op
+
+LIBRARIES = (TORCH, "pytorch", "cublas", "rocblas", LIBRARY)
+# What a user says about a case in a sum, under each name that it may have.
+LABEL_AND_COUNT_NAMES = {
+    "label": "label",
+    "name": "label",
+    "layer": "label",
+    "count": "count",
+    "repeats": "count",
+}
+_SETTING_STARTS = re.compile(r"\s*[,:]\s*(?=[A-Za-z])")
+
+
+@dataclass(frozen=True)
+class CaseDefaults:
+    """What holds for the cases that do not say. `settings` are further fields, by name."""
+
+    hardware: Hardware
+    timer: Timer = Timer.COLD
+    layout: str | None = None
+    dtype: object = None
+    op: str | None = None
+    link: str | None = None
+    chip_given: bool = False  # or else a file may name its own
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+@cache
+def _types(model: type[Schema]) -> dict[str, object]:
+    return {name: core_type(info.annotation) for name, info in model.model_fields.items()}
+
+
+def fields_in(row: InputRow, model: type[Schema], names: Iterable[str]) -> dict[str, object]:
+    """The row's cells for some fields of a model."""
+
+    def value(name: str) -> object:
+        if _types(model)[name] is int:  # the model knows which may be 0
+            return row.count(name, MAX_ELEMENTS, least=0)
+        return row.positive(name) if _types(model)[name] is float else row.text(name)
+
+    return {name: value(name) for name in names if name in row.cells}
+
+
+def _implementation(
+    row: InputRow, kind: type[Implementation], defaults: CaseDefaults
+) -> Implementation:
+    """A library chooses its own kernel, so the tile in a library's row is only our guess at it."""
+    written = row.get("provider", None)
+    provider = written and column_name(written).replace("_", "-")
+    if provider in LIBRARIES:
+        fields = fields_in(row, kind, kind.LIBRARY_FIELDS) | {"provider": provider}
+        return validate(kind, fields)
+    fields = {name: value for name, value in defaults.settings.items() if name in kind.model_fields}
+    fields |= fields_in(row, kind, kind.model_fields)
+    found = validate(kind, fields | ({"provider": provider} if provider == TUNED_TRITON else {}))
+    if provider != TUNED_TRITON and (provider == TRITON or found.configuration):
+        return validate(kind, fields | {"provider": TRITON})
+    return found
+
+
+def case_in(
+    row: InputRow, op: str, defaults: CaseDefaults, sizes: Sequence[float] = ()
+) -> Case[Any, Any]:
+    """Without `sizes`, those are in the row too."""
+    kind = operation(op).problem
+    row.read_as(kind.SHARED_NAMES)
+    sizes = sizes or [row.count(name, MAX_ELEMENTS) for name in kind.SIZES]
+    dtype = kind.dtype_on(defaults.hardware, row.get("dtype", defaults.dtype))
+    others = kind.model_fields.keys() - kind.SIZES.keys() - {"op", "dtype"}
+    settings = {**kind.own_layout(defaults.layout), **defaults.settings}
+    problem = kind.of(op, sizes, dtype, **settings | fields_in(row, kind, others))
+    timer = Timer.STREAM
+    if isinstance(problem, KernelProblem):
+        timer = parse_choice(row.get("timer", defaults.timer), "timer", Timer)
+    return Case(problem, _implementation(row, operation(op).implementation, defaults), timer)
+
+
+def with_label_and_count(case: Case[Any, Any], row: InputRow) -> Case[Any, Any]:
+    """The case with the row's label and count."""
+    count = row.positive("count") if "count" in row.cells else 1
+    return replace(
+        case, label=row.get("label", None), count=int(count) if count % 1 == 0 else count
+    )
+
+
+def _settings_row(op: str, settings: Sequence[str]) -> InputRow:
+    """`causal` is short for `causal=yes`."""
+    types = operation(op)
+    own = [name for name in (*types.columns, "timer") if name not in types.problem.SIZES]
+    names = {name: name for name in own} | LABEL_AND_COUNT_NAMES
+    names |= {other: name for other, name in types.other_names.items() if name in own}
+    cells = {}
+    for setting in settings:
+        key, equals, value = map(str.strip, setting.partition("="))
+        if (name := names.get(column_name(key))) is None:
+            raise unknown("setting", key, [*own, "label", "count"]).at(op)
+        if name in cells:
+            raise InputError(_("{setting} is given twice", setting=name)).at(op)
+        cells[name] = value if equals else "yes"
+    return InputRow(cells, decimal=None)
+
+
+def parse_case(text: str, defaults: CaseDefaults) -> Case[Any, Any]:
+    """`matmul:4096x4096x4096`, `add:2^24,count=32` and the like."""
+    written, colon, rest = normalise(text).partition(":")
+    op = parse_op(written)
+    kind = operation(op).problem
+    if not colon:
+        raise InputError(_("{op} has no size; write {form}", op=quoted(text), form=kind.form(op)))
+    sizes, *settings = _SETTING_STARTS.split(rest)
+    row = _settings_row(op, settings)
+    dtype = kind.dtype_on(defaults.hardware, row.get("dtype", defaults.dtype))
+    return with_label_and_count(case_in(row, op, defaults, kind.read_sizes(op, sizes, dtype)), row)
+
+
+def any_layout(layout: str | None, op: str | None = None) -> str | None:
+    """One of that operation's, or of any."""
+    if layout is None or (op is None and layout in list(Layout)):
+        return layout
+    kinds = [operation(op)] if op else operations()
+    return parse_choice(layout, "layout", distinct(x for k in kinds for x in k.problem.LAYOUTS))
+
+
+def defaults_of(
+    op: str | None,
+    hw: HardwareLike,
+    dtype: object,
+    timer: str,
+    layout: str | None = None,
+    **settings: object,
+) -> CaseDefaults:
+    """Settings that are None or False were not given."""
+    given = {name: v for name, v in settings.items() if v is not None and v is not False}
+    return CaseDefaults(
+        load(hw), read_timer(timer), any_layout(layout, op), dtype, op, settings=given
+    )
+
+
+def case_of(shape: Any, given: CaseDefaults) -> Case[Any, Any]:
+    op = str(given.op)
+    kind = operation(op).problem
+    sizes = kind.read_sizes(op, shape, kind.dtype_on(given.hardware, given.dtype))
+    return case_in(InputRow({}), op, given, sizes)

@@ -1,0 +1,184 @@
+"""The bench of a kernel on one device: Triton beside torch, checked and then timed."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import ClassVar, Generic, TypeVar, cast
+
+import torch
+
+from hwperf.basics.errors import InputError, RunError, choose_from
+from hwperf.basics.messages import _, paragraph
+from hwperf.measure.device import Run
+from hwperf.measure.operands import TOLERANCES, TORCH_DTYPES, Operands, relative_error
+from hwperf.measure.sample import Sample
+from hwperf.model.timer import Timer
+from hwperf.ops.common.bench import Bench, Job, Request
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.problem import K, KernelProblem
+from hwperf.ops.common.sizes import Size
+from hwperf.ops.registry import operation
+
+P = TypeVar("P", bound=KernelProblem)
+_SECONDS_EACH = 0.03  # roughly how long a contender is timed for
+_BRIEF_SECONDS_EACH = 0.008  # the same, while choosing among configurations and in a survey
+
+
+class KernelBench(Bench, Generic[P, K]):
+    """An operation fills in the abstract methods. The others are the same for all."""
+
+    problem_type: type[P]
+    INTERPRETED_VOLUME: ClassVar[int] = 1 << 20  # the most that the interpreter is asked to run
+    ROTATES_OUTPUT: ClassVar[bool] = True  # with its inputs, when launches run back to back
+
+    @abstractmethod
+    def default_sizes(self, timer: Timer) -> list[Size]:
+        """Small ones where nothing is timed: the interpreter is slow."""
+
+    def libraries(self, problem: P) -> list[K]:
+        """torch's own kernels."""
+        return [cast(K, operation(problem.op).implementation())]
+
+    def candidates(self, problem: P, request: Request) -> list[list[K]]:
+        """For each of our kernels, if any, the configurations worth trying, best first."""
+        return []
+
+    def ragged(self, problem: P, kernel: K) -> P:
+        """A small problem that is no multiple of the block of one of those."""
+        return problem
+
+    @abstractmethod
+    def operands(self, problem: P) -> Operands: ...
+
+    @abstractmethod
+    def launcher(self, problem: P, kernel: K, x: Operands) -> Run:
+        """A function that runs the kernel once. It writes `x.out`, or returns a tensor like it."""
+
+    @abstractmethod
+    def reference(self, problem: P, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
+        """A spread of the outputs, and what torch makes them in float64."""
+
+    def extra_rows(self, problem: P, timer: Timer) -> Iterable[Measurement | str]:
+        """Further rows for comparison, which are timed by themselves."""
+        return ()
+
+    def problems(self, request: Request) -> list[P]:
+        dtype = self.problem_type.dtype_on(self.hw, request.dtype)
+        if dtype not in TORCH_DTYPES:
+            complaint = _("The kernels do not run in {dtype}.", dtype=dtype)
+            raise InputError(paragraph(complaint, choose_from(TORCH_DTYPES)))
+        if dtype == "bf16" and not self.device.timed:
+            dtype = "fp16"
+        sizes = request.sizes or self.default_sizes(request.timer)
+        settings = {**self.problem_type.own_layout(request.layout), **request.settings}
+        return [self.problem_type.of(request.op, size, dtype, **settings) for size in sizes]
+
+    def jobs(self, request: Request) -> list[Job]:
+        problems = self.problems(request)
+        candidates = self.candidates(problems[0], request)  # refuses settings that do not fit
+        self.stopwatch.prepare(request.timer)
+        first = partial(self._check_ragged, problems[0], candidates, request)
+        return [first, *(partial(self._measure, problem, request) for problem in problems)]
+
+    def sweep_job(self, problem: P, kernels: Sequence[K], timer: Timer) -> Job:
+        def run_briefly() -> list[Measurement]:
+            runnable = kernels and self.fits(problem)
+            return self.run(problem, kernels, timer, brief=True) if runnable else []
+
+        return run_briefly
+
+    def run(
+        self, problem: P, kernels: Sequence[K], timer: Timer, *, brief: bool = False
+    ) -> list[Measurement]:
+        """Time the kernels in turn. A brief run is shorter, and does not check their results."""
+        self.stopwatch.prepare(timer)
+        count = self.stopwatch.copies(timer, problem.cost().bytes)
+        copies = [self.operands(problem) for _copy in range(count)]
+        if not self.ROTATES_OUTPUT:
+            copies = [Operands(x.inputs, copies[0].out) for x in copies]
+        runs = [[self.launcher(problem, kernel, x) for x in copies] for kernel in kernels]
+        if not brief:
+            for kernel, own in zip(kernels, runs, strict=True):
+                self._check(problem, kernel, copies[0], own[0])
+        samples = self.stopwatch.time(timer, runs, _BRIEF_SECONDS_EACH if brief else _SECONDS_EACH)
+        if not brief:
+            samples = [sample.model_copy(update={"correct": True}) for sample in samples]
+        return [Measurement(problem, *pair) for pair in zip(kernels, samples, strict=True)]
+
+    def fits(self, problem: P) -> bool:
+        return problem.cost().bytes <= 0.9 * self.device.free_bytes()
+
+    def _check(self, problem: P, kernel: K, x: Operands, run: Run) -> None:
+        """Stop unless every output is written, and a spread of them agrees with the reference."""
+        x.out.fill_(math.nan)
+        if isinstance(result := run(), torch.Tensor) and result is not x.out:
+            x.out.copy_(result.detach())
+        error = relative_error(x.out, *self.reference(problem, x))
+        if not error <= TOLERANCES[problem.dtype]:
+            message = _(
+                "Wrong result from the {provider} {op} at {size} in {dtype}: relative error "
+                "{error:.2g}, or outputs left unwritten. The run was stopped.",
+                provider=kernel.name,
+                op=problem.op,
+                size=problem,
+                dtype=problem.dtype,
+                error=error,
+            )
+            raise RunError(message)
+
+    def _check_ragged(
+        self, problem: P, candidates: list[list[K]], request: Request
+    ) -> Iterator[str]:
+        """Check each kernel on a ragged size before anything is timed."""
+        for options in candidates:
+            small = self.ragged(problem, options[0])
+            x = self.operands(small)
+            self._check(small, options[0], x, self.launcher(small, options[0], x))
+        if not candidates:
+            yield _(
+                "hwperf has no kernel of its own for this {op}, so torch runs alone.", op=problem.op
+            )
+        if request.dtype and problem.dtype != self.hw.supported(request.dtype):
+            yield _("Triton's interpreter cannot compute in bf16, so fp16 stands in.")
+        if not self.device.timed:
+            yield _("Triton's interpreter on the CPU stood in for an accelerator.")
+
+    def _fastest(self, problem: P, options: Sequence[K], timer: Timer) -> K:
+        if len(options) == 1:
+            return options[0]
+        trials = self.run(
+            problem, options, Timer.COLD if timer is Timer.SUSTAINED else timer, brief=True
+        )
+        times_s = [trial.sample.time_s or 0 for trial in trials]
+        return options[times_s.index(min(times_s))]
+
+    def _contest(self, problem: P, request: Request) -> Iterator[Measurement | str]:
+        candidates = self.candidates(problem, request)
+        chosen = [self._fastest(problem, options, request.timer) for options in candidates]
+        libraries = self.libraries(problem)
+        rows = self.run(problem, [*libraries, *chosen], request.timer)
+        yield from rows[: len(libraries)]
+        for row, options in zip(rows[len(libraries) :], candidates, strict=True):
+            tried = {"tried": len(options)} if len(options) > 1 else {}
+            yield Measurement(problem, row.implementation, row.sample.model_copy(update=tried))
+        yield from self.extra_rows(problem, request.timer)
+
+    def _measure(self, problem: P, request: Request) -> Iterator[Measurement | str]:
+        """One size's rows as they finish, and notes on what was left out."""
+        if not self.device.timed and problem.volume > self.INTERPRETED_VOLUME:
+            yield _(
+                "{size} is too large for the interpreter: predicted, but not run.", size=problem
+            )
+            best = (options[0] for options in self.candidates(problem, request))
+            for kernel in (*self.libraries(problem), *best):
+                yield Measurement(problem, kernel, Sample(timer=request.timer))
+        elif not self.fits(problem):
+            yield _("Skipped {size}: it does not fit in the device's free memory.", size=problem)
+        else:
+            try:
+                yield from self._contest(problem, request)
+            except RuntimeError as error:
+                if "out of memory" not in str(error):  # torch_npu has no class for it
+                    raise
+                yield _("Skipped {size}: the device ran out of memory.", size=problem)

@@ -1,0 +1,254 @@
+"""What is to be computed, and what computes it. Each operation has subclasses of its own.
+
+Their fields are the columns of CSV files and the keys of a recording's rows.
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+from pydantic import model_validator
+
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.errors import InputError
+from hwperf.basics.keywords import Keyword
+from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
+from hwperf.basics.messages import N_, _
+from hwperf.basics.schema import Dtype, Schema, Text, count, validate
+from hwperf.basics.shapes import parse_shape
+from hwperf.basics.units import parse_elements
+from hwperf.calculators.peak.model import matrix_peak, vector_peak
+from hwperf.calculators.roofline.model import Cost, Roofline
+from hwperf.hardware.parts import UnitKind
+from hwperf.hardware.spec import Hardware
+from hwperf.model.timer import Timer
+
+
+class Rate(Keyword):
+    """What an operation's speed is quoted in."""
+
+    FLOPS = "flops_per_s"
+    BYTES = "bytes_per_s"
+    BUS_BYTES = "bus_bytes_per_s"
+
+    def work(self, cost: Cost) -> float:
+        return cost.flops if self is Rate.FLOPS else cost.bytes
+
+
+TORCH = "torch"
+LIBRARY = "library"
+TRITON = "triton"
+TUNED_TRITON = "triton-tuned"
+P = TypeVar("P", bound="Problem")
+K = TypeVar("K", bound="Implementation")
+Side = Annotated[int, count(MAX_TILE_SIDE)]
+Warps = Annotated[int, count(MAX_WARPS)]
+Stages = Annotated[int, count(MAX_STAGES)]
+
+
+class Problem(Schema):
+    """`op` is its name in the registry. It is written like `matmul:4096x4096x1024`."""
+
+    SIZES: ClassVar[dict[str, str]]  # the fields after the colon, with the letter for each
+    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # that a table's columns may have, for the fields
+    SHARED_NAMES: ClassVar[dict[str, str]] = {}  # the same, but other operations use them too
+    DETAILS: ClassVar[tuple[str, ...]] = ()  # fields that its label names, where they are unusual
+    LAYOUTS: ClassVar[tuple[str, ...]] = ()
+    RATE: ClassVar[Rate] = Rate.BYTES
+
+    op: str
+    dtype: Dtype | None = None
+
+    @abstractmethod
+    def cost(self) -> Cost: ...
+
+    @classmethod
+    @abstractmethod
+    def dtype_on(cls, hw: Hardware, dtype: object) -> str | None:
+        """The dtype given, if the chip has it, or else the usual one for this operation."""
+
+    @classmethod
+    def form(cls, op: str) -> str:
+        return f"{op}:{'x'.join(cls.SIZES.values())}"
+
+    @classmethod
+    def own_layout(cls, layout: str | None) -> dict[str, object]:
+        """As a setting. One `--layout` may speak for matmuls or for images, but not for both."""
+        return {"layout": layout} if layout in cls.LAYOUTS else {}
+
+    @classmethod
+    def read_sizes(cls, op: str, text: Any, dtype: str | None) -> Sequence[float]:
+        """What follows the colon. A single size may also be one array's bytes."""
+        if len(cls.SIZES) == 1 and dtype:
+            return (parse_elements(text, DTYPE_BYTES[dtype], op),)
+        complaint = N_("{value} is not the sizes of {form}")
+        return parse_shape(text, complaint, (len(cls.SIZES),), form=cls.form(op))
+
+    @classmethod
+    def of(
+        cls: type[P], op: str, sizes: Sequence[float], dtype: str | None, **settings: object
+    ) -> P:
+        """Those of `settings` that mean nothing to this operation are passed over."""
+        fields = {name: value for name, value in settings.items() if name in cls.model_fields}
+        fields |= dict(zip(cls.SIZES, sizes, strict=True))
+        return validate(cls, {"op": op, "dtype": dtype} | fields)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(getattr(self, name) for name in self.SIZES)
+
+    @property
+    def volume(self) -> int:
+        return math.prod(self.sizes)
+
+    @property
+    def extent(self) -> int:
+        """The one number by which its runs count as small or large."""
+        return self.volume
+
+    def __str__(self) -> str:
+        return "x".join(map(str, self.sizes))
+
+    def usual(self, name: str) -> object:
+        """What a field is unless it is given."""
+        return type(self).model_fields[name].default
+
+    @property
+    def details(self) -> list[str]:
+        """Like `causal` and `kv_len=4096`."""
+        values = ((name, getattr(self, name)) for name in self.DETAILS)
+        return [
+            name if value is True else f"{name}={value}"
+            for name, value in values
+            if value is not None and value is not False and value != self.usual(name)
+        ]
+
+    @property
+    def label(self) -> str:
+        return ",".join((f"{self.op}:{self}", *self.details))
+
+    @property
+    def shown_size(self) -> str:
+        """The size as a table shows it."""
+        return " ".join((str(self), *self.details))
+
+    @property
+    def unmeasured(self) -> tuple[str, ...]:
+        """Messages that name what it has, and no row behind the shipped constants had."""
+        return ()
+
+    @property
+    def variant(self) -> tuple[str, ...]:
+        """What tells it from other problems of the same operation and size."""
+        return (self.dtype,) if self.dtype else ()
+
+
+class KernelProblem(Problem):
+    """Work for one chip, on one kind of unit."""
+
+    UNIT: ClassVar[UnitKind] = UnitKind.VECTOR
+    BOUND_NOTE: ClassVar[str] = ""  # a message on what its roofline takes for granted
+
+    dtype: Dtype
+
+    @classmethod
+    def dtype_on(cls, hw: Hardware, dtype: object) -> str:
+        on_matrix_unit = cls.UNIT is UnitKind.MATRIX
+        return hw.matmul_dtype(dtype) if on_matrix_unit else hw.elementwise_dtype(dtype)
+
+    @property
+    def element_bytes(self) -> float:
+        return DTYPE_BYTES[self.dtype]
+
+    @property
+    def held_bytes(self) -> float:
+        """What its operands take of the memory."""
+        return self.cost().bytes
+
+    @property
+    def terms(self) -> dict[str, float]:
+        """The sizes by their letters, and `e` for an element's bytes, as formulas name them."""
+        return {"e": self.element_bytes, **dict(zip(self.SIZES.values(), self.sizes, strict=True))}
+
+    def roofline(self, hw: Hardware, measured_time_s: float | None = None) -> Roofline:
+        rate = matrix_peak if self.UNIT is UnitKind.MATRIX else vector_peak
+        return Roofline(
+            name=self.label,
+            dtype=self.dtype,
+            cost=self.cost(),
+            peak=rate(hw, self.dtype),
+            measured_time_s=measured_time_s,
+            note=self.BOUND_NOTE,
+        )
+
+
+class Implementation(Schema):
+    """Who provides the kernel. A subclass adds the settings of the Triton one."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # as Triton kernels name the fields
+    LIBRARY_FIELDS: ClassVar[tuple[str, ...]] = ()  # those that a library's kernel has too
+
+    provider: Text = TORCH
+
+    @property
+    def configuration(self) -> str | None:
+        """The settings in short, or None for a library that makes its own choice."""
+        return None
+
+    @property
+    def short_configuration(self) -> str | None:
+        """What a narrow column shows of it."""
+        return None
+
+    @property
+    def name(self) -> str:
+        """What tells it from its rivals."""
+        return self.provider
+
+
+class TiledImplementation(Implementation):
+    """Without `bm` and `bn`, a library runs it. A subclass adds `warps` and `stages`."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {
+        **{f"block_{side}": f"b{side}" for side in "mn"},
+        **{f"block_size_{side}": f"b{side}" for side in "mn"},
+        "num_warps": "warps",
+        "num_stages": "stages",
+    }
+
+    bm: Side | None = None
+    bn: Side | None = None
+
+    @model_validator(mode="after")
+    def _check_both_sides(self) -> "TiledImplementation":
+        if (self.bm is None) != (self.bn is None):
+            raise InputError(_("a tile needs both bm and bn"))
+        return self
+
+    @property
+    def short_configuration(self) -> str | None:
+        return None if self.bm is None else f"{self.bm}x{self.bn}"
+
+
+@dataclass(frozen=True, slots=True)
+class Case(Generic[P, K]):
+    """One thing to estimate, or to time. In a sum, the user may label it and count it."""
+
+    problem: P
+    implementation: K
+    timer: Timer
+    label: str | None = None
+    count: float = 1
+
+    @property
+    def spelling(self) -> str:
+        """What `hwperf estimate` reads as this problem and kernel."""
+        p, kernel = self.problem, self.implementation
+        others = {name: getattr(p, name, None) for name in ("batch", "layout", "dtype")}
+        others = {name: value for name, value in others.items() if name not in p.SIZES}
+        others |= kernel.as_dict() | {"provider": None}
+        sizes = "x".join(f"{size:.0f}" for size in p.sizes)
+        settings = (f"{name}={value}" for name, value in others.items() if value is not None)
+        return ",".join((f"{p.op}:{sizes}", *p.details, *settings))

@@ -1,0 +1,49 @@
+"""The sizes of `hwperf measure --sizes`, as people write them."""
+
+import re
+from collections.abc import Sequence
+
+from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
+from hwperf.basics.errors import InputError
+from hwperf.basics.groups import distinct
+from hwperf.basics.limits import MAX_ELEMENTS
+from hwperf.basics.numbers import normalise, parse_count
+from hwperf.basics.shapes import doubling, join_spaced_shapes
+from hwperf.ops.common.problem import KernelProblem
+from hwperf.ops.registry import operation
+
+Size = tuple[int, ...]
+_GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
+
+
+def _words(text: str) -> list[str]:
+    """`1e3,64 MiB` is two sizes, while `1,048,576` and `1 x 2 x 3` are one each."""
+    with_units = re.sub(r"(?<=\d) +(?=[A-WYZa-wyz])", "", normalise(text))
+    joined = " ".join(join_spaced_shapes(with_units.split()))
+    return re.split(r"[ ;]+" if _GROUPED.fullmatch(joined) else r"[ ,;]+", joined)
+
+
+def read_counts(text: str, key: str) -> list[int]:
+    """Like 1,8,64 or 1..256. The caller sets their limits."""
+    counts = []
+    for word in _words(text):
+        try:
+            counts += doubling(word) if ".." in word else [parse_count(word, "", MAX_ELEMENTS, 0)]
+        except InputError as error:
+            raise error.at(key) from None
+    return distinct(counts)
+
+
+def read_sizes(texts: Sequence[str], op: str, dtype: object) -> list[Size]:
+    """A kernel's shapes, where one number stands for all its sides. For several chips, bytes."""
+    problem, element = operation(op).problem, parse_dtype(dtype or "fp32")
+    sizes: list[Size] = []
+    for word in (word for text in texts for word in _words(text)):
+        if not issubclass(problem, KernelProblem):
+            sizes += [(n,) for n in doubling(word)]
+            continue
+        sides, shapes = len(problem.SIZES), [word]
+        if sides == 1 or not re.search("[xX×*]", word.replace("**", "^")):
+            shapes = ["x".join([str(n)] * sides) for n in doubling(word, DTYPE_BYTES[element])]
+        sizes += [tuple(map(int, problem.read_sizes(op, shape, element))) for shape in shapes]
+    return distinct(sizes)

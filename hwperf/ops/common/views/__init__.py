@@ -1,0 +1,1 @@
+"""The views that several operations share."""

@@ -1,0 +1,115 @@
+"""Recordings: rows timed on one device, with what is needed to trust them."""
+
+import json
+from contextlib import suppress
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, PlainValidator
+
+from hwperf.basics.errors import InputError, quoted, unknown
+from hwperf.basics.files import (
+    PathLike,
+    check_writable,
+    is_file,
+    read_text,
+    shipped_folder,
+    write_atomically,
+)
+from hwperf.basics.limits import MAX_DATA_BYTES, MAX_ROWS
+from hwperf.basics.messages import N_, _
+from hwperf.basics.schema import SCHEMA_VERSION, Count, Schema, Text, validate_file
+from hwperf.calibration.files import read_calibration
+from hwperf.ops.common.measurement import Measurement, from_row
+
+
+class Recording(Schema):
+    """`device` is the name that the driver gave, and `hardware` the spec that it was matched to."""
+
+    schema_version: Count = SCHEMA_VERSION
+    device: Text | None = None
+    hardware: Text | None = None
+    date: Text | None = None
+    timer: Text | None = None
+    versions: dict[Text, Text] = Field(default_factory=dict)
+    notes: tuple[Text, ...] = ()
+    excerpt: tuple[Text, ...] = ()  # the problems that a lecture shows, like matmul:16x4096x4096
+    rows: tuple[Annotated[Measurement, PlainValidator(from_row)], ...]
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        keys = [pair[0] for pair in pairs]
+        twice = next(key for key in keys if keys.count(key) > 1)
+        raise ValueError(_("duplicate key {key}; keep one of the two", key=quoted(twice)))
+    return found
+
+
+def parse_json(text: str, source: object) -> Any:
+    try:
+        # Numbers stay text for the schema to read, so that each gets its limits and its message.
+        return json.loads(text, object_pairs_hook=_unique_keys, parse_int=str, parse_float=str)
+    except RecursionError:
+        raise InputError(_("nested too deeply")).at(source) from None
+    except ValueError as error:
+        raise InputError(_("not valid JSON ({reason})", reason=error)).at(source) from None
+
+
+def parse_recording(text: str, source: object) -> Recording:
+    return validate_file(Recording, parse_json(text, source), source)
+
+
+def _short(value: object) -> object:
+    """Seven figures are more than any timer resolves."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value
+
+
+def save_recording(recording: Recording, path: PathLike) -> None:
+    """JSON with one row a line, which keeps large files readable and their diffs small."""
+    head = [
+        f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)},"
+        for key, value in recording
+        if key != "rows" and value
+    ]
+    rows = ",\n".join(
+        "  " + json.dumps({k: _short(v) for k, v in row.as_row().items()}, ensure_ascii=False)
+        for row in recording.rows
+    )
+    write_atomically(path, "\n".join(["{", *head, ' "rows": [', rows, " ]", "}", ""]))
+
+
+def shipped_recordings() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((shipped_folder() / "recordings").glob("*.json"))}
+
+
+def locate_recording(name: PathLike) -> Path:
+    """A file, or the name of a shipped recording."""
+    shipped = shipped_recordings()
+    if is_file(name):
+        return Path(name)
+    if str(name).lower() in shipped:
+        return shipped[str(name).lower()]
+    if Path(name).suffix or Path(name).name != str(name):
+        raise InputError(_("Cannot read {path}: no such file", path=name))
+    raise unknown("recording", name, shipped)
+
+
+class Stored(Enum):
+    """Each kind of file, with its refusal."""
+
+    CALIBRATION = N_("{path} is not a calibration, so it was left alone. Save under another name.")
+    RECORDING = N_("{path} is not a recording, so it was left alone. Save under another name.")
+
+
+def check_replaceable(path: PathLike, kind: Stored) -> None:
+    check_writable(path)
+    if not Path(path).is_file() or Path(path).stat().st_size == 0:
+        return
+    with suppress(InputError):
+        if kind is Stored.CALIBRATION:
+            read_calibration(path)
+        else:
+            parse_recording(read_text(path, MAX_DATA_BYTES, MAX_ROWS), path)
+        return
+    raise InputError(_(kind.value, path=path))

@@ -1,0 +1,219 @@
+"""The tables that Triton's `perf_report` prints and saves: sizes, then a rate for each provider."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from hwperf.basics.csvfile import read_table
+from hwperf.basics.dtypes import DTYPE_BYTES
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.files import too_many_rows
+from hwperf.basics.input_table import InputRow, InputTable, column_name
+from hwperf.basics.limits import MAX_ELEMENTS, MAX_PASTED_ROWS
+from hwperf.basics.messages import _, one_of, paragraph
+from hwperf.basics.notes import add_note
+from hwperf.basics.numbers import normalise
+from hwperf.basics.schema import validate
+from hwperf.calibration.borrowing import lookup_for
+from hwperf.measure.sample import Sample
+from hwperf.ops.common.cases import LIBRARIES, CaseDefaults
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.operation import Tutorial
+from hwperf.ops.common.problem import TORCH, TRITON, Problem, Rate
+from hwperf.ops.registry import FOLDERS, operation
+from hwperf.recordings.tables import TIME_COLUMNS, known_columns, note_ignored
+
+_SECONDS = {column.removeprefix("time_"): seconds for column, seconds in TIME_COLUMNS.items()}
+_RATES = {
+    Rate.FLOPS: {"": 1e12, "tflops": 1e12, "tflop_s": 1e12, "gflops": 1e9, "gflop_s": 1e9},
+    Rate.BYTES: {"": 1e9, "gb_s": 1e9, "gbps": 1e9, "tb_s": 1e12},
+}
+_PROVIDER = re.compile("|".join((TRITON, *LIBRARIES)), re.IGNORECASE)
+_STARTS_WITH_NUMBER = re.compile(r"[\s|,;\"]*\d")
+_HOLDS_NUMBER = re.compile(r"[,;|][\s\"]*\d")  # in a later cell of a saved row
+_NOTHING = re.compile(r"0*[.,]?0*|inf")  # what a benchmark gives for a size that failed
+
+
+@dataclass
+class _Block:
+    """A header and its rows, each with its line in the file."""
+
+    title: str
+    header: str
+    rows: list[tuple[int, str]]
+
+    @property
+    def is_printed(self) -> bool:
+        return not re.search("[,;|]", self.header)
+
+    @property
+    def headings(self) -> list[str]:
+        if not self.is_printed:
+            return re.split("[,;|]", self.header)
+        spaced = re.split(r"\t|\s{2,}", self.header)
+        # Where pasting has squeezed the spaces, a unit in brackets still belongs to its heading.
+        return spaced if len(spaced) > 1 else re.findall(r"\S+(?: [(\[]\S+)*", self.header)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in map(column_name, self.headings) if name]
+
+    def has_row(self, line: str) -> bool:
+        """A saved row counts even where its first cell is spoilt, so that it gets an error."""
+        if _STARTS_WITH_NUMBER.match(line):
+            return True
+        return not self.is_printed and bool(_HOLDS_NUMBER.search(line))
+
+
+def _is_header(line: str) -> bool:
+    """It names a provider, but holds no number, and none of the columns of an ordinary table."""
+    if len(line) > 1000 or _HOLDS_NUMBER.search(line) or not _PROVIDER.search(line):
+        return False
+    names = _Block("", line, []).names
+    sizes = {column for tutorial in _tutorials().values() for column in tutorial.columns}
+    ordinary = known_columns().keys() - sizes - {TRITON}
+    return len(names) > 1 and not any(name in ordinary or name[0].isdigit() for name in names)
+
+
+def _tutorials() -> dict[str, Tutorial]:
+    """By the operation's name. A folder with several has its tutorial for the first."""
+    first_names = {folder: op for op, folder in reversed(FOLDERS.items())}.values()
+    return {op: found for op in first_names if (found := operation(op).tutorial)}
+
+
+def _blocks(lines: Sequence[str], source: str) -> list[_Block]:
+    filled = [(number, line) for number, line in enumerate(map(normalise, lines), 1) if line]
+    blocks, title = [], Path(source).stem
+    current: _Block | None = None
+    for (number, line), (_next, after) in pairwise([*filled, (0, "")]):
+        if line.endswith(":"):
+            title, current = line[:-1], None
+        elif current and current.has_row(line):
+            current.rows.append((number, line))
+        elif _is_header(line) and (block := _Block(title, line, [])).has_row(after):
+            blocks.append(current := block)
+    return blocks
+
+
+def _table(block: _Block, source: str) -> InputTable:
+    """Printed rows begin with an index, which has no heading."""
+    header, rows = block.header, dict(block.rows)
+    if block.is_printed:
+        header, width = "\t".join(block.headings), len(block.rows[0][1].split())
+        for number, line in block.rows:
+            cells = line.split()
+            if len(cells) != width or width - len(block.headings) not in (0, 1):
+                message = _("the numbers do not line up with the headings")
+                raise InputError(message).on_line(number).at(source)
+            rows[number] = "\t".join(cells[-len(block.headings) :])
+    lines = [header, *(rows.get(number, "") for number in range(2, max(rows) + 1))]
+    return read_table(lines, source, {name: name for name in block.names}, [()], block.names[-1:])
+
+
+def _op_of(block: _Block, given: str | None) -> str | None:
+    sizes_first = [name for name in block.names if not _PROVIDER.match(name)]
+    for op, tutorial in _tutorials().items():
+        if set(sizes_first[: len(tutorial.columns)]) != set(tutorial.columns):
+            continue
+        if given and operation(given) is operation(op):
+            return given
+        if not given and tutorial.title_word in block.title.lower():
+            return op
+    return None
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One table, and what it is taken to be."""
+
+    table: InputTable
+    title: str
+    op: str
+    tutorial: Tutorial
+
+    def problem(
+        self, row: InputRow, dtype: object, defaults: CaseDefaults, layout: str | None
+    ) -> Problem:
+        kind = operation(self.op).problem
+        sizes = {to: row.count(name, MAX_ELEMENTS) for name, to in self.tutorial.columns.items()}
+        sizes |= self.tutorial.fixed_sizes
+        element = kind.dtype_on(defaults.hardware, dtype)
+        return kind.of(
+            self.op, [sizes[name] for name in kind.SIZES], element, **kind.own_layout(layout)
+        )
+
+    def _row(self, row: InputRow, dtype: str, defaults: CaseDefaults) -> Iterator[Measurement]:
+        hw, timer = defaults.hardware, defaults.timer
+        problem = self.problem(
+            row, dtype, defaults, self.tutorial.layouts.get(dtype, defaults.layout)
+        )
+        rates = _RATES[problem.RATE]
+        for column, cell in row.cells.items():
+            provider, _underscore, unit = column.partition("_")
+            is_ours = provider in (TRITON, *LIBRARIES) and (unit in rates or unit in _SECONDS)
+            if not is_ours or _NOTHING.fullmatch(cell):
+                continue
+            if unit in rates:
+                time_s = problem.RATE.work(problem.cost()) / (row.positive(column) * rates[unit])
+            else:
+                time_s = row.positive(column) * _SECONDS[unit]
+            kernel = operation(self.op).implementation(provider=TORCH)
+            if provider == TRITON:
+                kernel = self.tutorial.kernel(hw, problem, timer, lookup_for(hw))
+            yield Measurement(problem, kernel, validate(Sample, {"timer": timer, "time_s": time_s}))
+
+    def measurements(self, defaults: CaseDefaults) -> list[Measurement]:
+        titled = (word for word in column_name(self.title).split("_") if word in DTYPE_BYTES)
+        dtype = next(titled, None) or str(defaults.dtype or self.tutorial.dtype)
+        advice = _("--dtype gives another, where the title has none.")
+        add_note(paragraph(_(self.tutorial.reading, dtype=dtype), advice))
+        by_row, ignored = self.table.convert(lambda row: list(self._row(row, dtype, defaults)))
+        note_ignored(self.table.source, ignored)
+        return [row for rows in by_row for row in rows]
+
+
+def _readings(lines: Sequence[str], source: str, op: str | None) -> list[_Reading]:
+    if not (blocks := _blocks(lines, source)):
+        return []
+    if sum(len(block.rows) for block in blocks) > MAX_PASTED_ROWS:
+        raise too_many_rows(source, MAX_PASTED_ROWS)
+    readings = []
+    for block in blocks:
+        if (found := _op_of(block, op)) and (tutorial := operation(found).tutorial):
+            readings.append(_Reading(_table(block, source), block.title, found, tutorial))
+        else:
+            add_note(_("Left out the table {title}.", title=quoted(block.title)))
+    if not readings:
+        message = _(
+            "the table {title} is not known to be from Triton's tutorial on {ops}; if it is, say "
+            "which with --op",
+            title=quoted(blocks[0].title),
+            ops=one_of([op] if op else _tutorials()),
+        )
+        raise InputError(message).at(source)
+    return readings
+
+
+def read_measurements(
+    lines: Sequence[str], source: str, defaults: CaseDefaults
+) -> list[Measurement]:
+    """A row for each size and provider. Empty for any other kind of file."""
+    readings = _readings(lines, source, defaults.op)
+    rows = [row for reading in readings for row in reading.measurements(defaults)]
+    if readings and not rows:
+        providers = one_of((TRITON, *LIBRARIES))
+        raise InputError(_("no column holds the rates of {names}", names=providers)).at(source)
+    return rows
+
+
+def read_problems(lines: Sequence[str], source: str, defaults: CaseDefaults) -> list[Problem]:
+    """The sizes alone."""
+
+    def problems(reading: _Reading) -> list[Problem]:
+        return reading.table.convert(
+            lambda row: reading.problem(row, defaults.dtype, defaults, defaults.layout)
+        )[0]
+
+    return [p for reading in _readings(lines, source, defaults.op) for p in problems(reading)]

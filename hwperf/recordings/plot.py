@@ -1,0 +1,142 @@
+"""Plots of measurements beside the model."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hwperf.basics.groups import grouped, map_by_group
+from hwperf.basics.messages import N_, _
+from hwperf.calibration.scoring import Comparison
+from hwperf.calibration.view import provider_of
+from hwperf.ops.common.problem import Rate
+from hwperf.ops.common.views.panels import Panel
+from hwperf.ops.registry import operation
+from hwperf.report import formatting as fmt
+from hwperf.report.plot import canvas
+from hwperf.views import panels_for
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+SCALES = {Rate.FLOPS: 1e12, Rate.BYTES: 1e9, Rate.BUS_BYTES: 1e9}
+_RATE_LABELS = {Rate.FLOPS: N_("TFLOP/s"), Rate.BYTES: N_("GB/s"), Rate.BUS_BYTES: N_("Bus GB/s")}
+_MOST_SERIES = 12
+Point = tuple[Comparison, Panel]
+
+
+def energy_unit(rate: Rate) -> str:
+    return "pJ/FLOP" if rate is Rate.FLOPS else "pJ/B"
+
+
+def _series(points: Sequence[Point]) -> dict[str, list[Point]]:
+    """Rows by provider, and by whatever else differs among them."""
+
+    def traits(point: Point) -> tuple[object, ...]:
+        c, panel = point
+        return c.problem.op, c.problem.dtype, c.sample.timer, panel.series
+
+    varies = [len(set(values)) > 1 for values in zip(*map(traits, points), strict=True)]
+
+    def name(point: Point) -> str:
+        own = (str(t) for t, shown in zip(traits(point), varies, strict=True) if shown and t)
+        return " ".join((provider_of(point[0].row), *own))
+
+    return dict(islice(grouped(points, name).items(), _MOST_SERIES))
+
+
+def _rates_of(c: Comparison) -> list[float]:
+    """The model's rate, and the measured median, high and low. NaN where there is none."""
+    s = c.sample
+    return [c.rate(t) or np.nan for t in (c.predicted_time_s, s.time_s, s.time_p20_s, s.time_p80_s)]
+
+
+def _draw_rates(axes: "Axes", points: Sequence[Point], names: list[str]) -> None:
+    """`names` gathers the series of all panels, so that each keeps one colour throughout."""
+    first, panel = points[0]
+    rate = first.problem.RATE
+    for name, members in _series(points).items():
+        if name not in names:
+            names.append(name)
+        members.sort(key=lambda point: point[1].x)
+        x, index = [point[1].x for point in members], names.index(name)
+        model, middle, high, low = np.array([_rates_of(p[0]) for p in members]).T / SCALES[rate]
+        axes.plot(
+            x, model, "-" if panel.is_curve else "_", color=canvas.colour(index), lw=1.3, ms=12
+        )
+        spread = np.clip(np.nan_to_num([middle - low, high - middle]), 0, None)
+        axes.errorbar(
+            x, middle, spread, fmt=canvas.marker(index), color=canvas.colour(index), ms=5, lw=1
+        )
+    peak = max(point[0].peak_rate for point in points)
+    axes.axhline(peak / SCALES[rate], ls="--", lw=1.3, color="0.4")
+    if panel.log_base:
+        canvas.log_x(axes, panel.tick, panel.log_base)
+    axes.set(xlabel=panel.x_label, ylabel=_(_RATE_LABELS[rate]), ylim=(0, None))
+
+
+def _draw_energies(axes: "Axes", rows: Sequence[Comparison]) -> None:
+    places = np.arange(len(rows))
+    measured = [(c.per_work(c.measured) or np.nan) * 1e12 for c in rows]
+    predicted = [(c.per_work(c.predicted) or np.nan) * 1e12 for c in rows]
+    axes.barh(places, measured, 0.6, color=canvas.colour(5))
+    axes.plot(predicted, places, "k|", ms=16, mew=2)
+    kernels = (c.row.implementation.configuration or provider_of(c.row) for c in rows)
+    names = [
+        f"{c.problem.shown_size} {c.problem.dtype} {k}" for c, k in zip(rows, kernels, strict=True)
+    ]
+    axes.set_yticks(places, list(map(canvas.name, names)), fontsize=9)
+    axes.set(xlabel=energy_unit(rows[0].problem.RATE), ylim=(len(rows) - 0.4, -0.6))
+
+
+def _panel_title(point: Point) -> str:
+    c, panel = point
+    return _("Energy of {op}", op=c.problem.op) if c.sample.watts else fmt.capital(panel.title)
+
+
+def _keys(names: Sequence[str], timed: bool, energies: bool) -> list[Any]:
+    """A series has two entries, each drawn as it is in the plot."""
+    keys = []
+    for index, name in enumerate(names):
+        shade, mark = canvas.colour(index), canvas.marker(index)
+        if timed:
+            label = _("{kernel}, measured", kernel=name)
+            keys.append(canvas.line_key(label, color=shade, marker=mark, ls=""))
+        keys.append(canvas.line_key(_("{kernel}, model", kernel=name), color=shade, lw=1.3))
+    if names:
+        keys.append(canvas.line_key(_("datasheet peak"), color="0.4", lw=1.3, ls="--"))
+    if energies:
+        keys.append(canvas.patch_key(_("measured energy"), color=canvas.colour(5)))
+        keys.append(canvas.line_key(_("the model's"), color="k", marker="|", ms=12, mew=2, ls=""))
+    return keys
+
+
+def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
+    """Markers with their 20-80% spread are measured; lines are the model."""
+    places = map_by_group(
+        [c.row for c in rows],
+        lambda row: operation(row.problem.op),
+        lambda op, own: panels_for(op.problem)(own),
+    )
+    panels = grouped(zip(rows, places, strict=True), _panel_title)
+    names: list[str] = []
+    canvas.resize(figure, 2.2 + 3.2 * max(1, len(panels)))
+    for index, (title, points) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(len(panels), 1, index)
+        axes.set_title(canvas.name(title), loc="left")
+        if points[0][0].sample.watts:
+            _draw_energies(axes, [point[0] for point in points])
+        else:
+            _draw_rates(axes, points, names)
+    timed = any(c.sample.time_s or c.sample.watts for c in rows)
+    keys = _keys(names, timed, any(c.sample.watts for c in rows))
+    figure.legend(handles=keys, loc="outside lower center", ncols=min(4, len(names) + 1))
+    heading = (
+        N_("{recording}: measured and predicted")
+        if timed
+        else N_("{recording}: predicted, not timed")
+    )
+    canvas.title(figure, _(heading, recording=label))

@@ -1,0 +1,182 @@
+"""Reading any file of measurements or of shapes: ours, a CSV, or what a benchmark printed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from hwperf.basics.csvfile import read_table
+from hwperf.basics.errors import InputError
+from hwperf.basics.files import PathLike, read_text
+from hwperf.basics.groups import distinct
+from hwperf.basics.input_table import InputTable, table_of
+from hwperf.basics.limits import MAX_DATA_BYTES, MAX_ROWS
+from hwperf.basics.messages import _, all_of
+from hwperf.basics.notes import add_note
+from hwperf.basics.schema import validate, validate_file
+from hwperf.hardware.catalogue import load
+from hwperf.hardware.spec import Hardware
+from hwperf.ops.common.cases import CaseDefaults
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.operation import Log
+from hwperf.ops.common.problem import TRITON, Case
+from hwperf.ops.registry import is_variant, operation, operations
+from hwperf.recordings import perf_report, tables
+from hwperf.recordings.files import Recording, locate_recording, parse_json
+from hwperf.recordings.tables import TIME_COLUMNS, known_columns, size_columns
+
+_KEPT_FROM_ANSWERS = ("device", "date", "versions")
+
+
+def _is_json(text: str) -> bool:
+    return text[:1000].lstrip().startswith("{")
+
+
+def _answer_table(data: Mapping[str, Any], source: str) -> InputTable | None:
+    """The rows of a command's JSON. Each names its chip, which a recording's rows do not."""
+    rows = data.get("rows")
+    if not (isinstance(rows, list) and rows):
+        return None
+    if not all(isinstance(row, dict) and "hardware" in row for row in rows):
+        return None
+    return table_of(rows, known_columns(), source)
+
+
+def _log(lines: Sequence[str], source: str, op: str | None) -> Log | None:
+    logs = (each.read_log(lines, source, op) for each in operations() if each.read_log)
+    return next(filter(None, logs), None)
+
+
+def names_chip(name: str, hw: Hardware) -> bool:
+    with suppress(InputError):
+        return name == hw.name or load(name).name == hw.name
+    return False
+
+
+def _several_chips(source: str, names: Sequence[str]) -> InputError:
+    message = _(
+        "{file} has rows of {chips}; choose one with --hw", file=source, chips=all_of(names[:10])
+    )
+    return InputError(message)
+
+
+def _of_one_chip(table: InputTable, defaults: CaseDefaults) -> InputTable:
+    """Where the rows are of several chips, those of the one asked for."""
+    names = table.values("hardware")
+    if len(names) < 2:
+        return table
+    wanted = [name for name in names[:100] if names_chip(name, defaults.hardware)]
+    if not (wanted and defaults.chip_given):
+        raise _several_chips(table.source, names)
+    note = _("Took the rows of {chip} alone from {file}.", chip=wanted[0], file=table.source)
+    add_note(note)
+    return replace(table, rows=[row for row in table.rows if row[1].get("hardware") in wanted])
+
+
+def _refuse_other_answers(table: InputTable) -> None:
+    """The answers of `overlap` have a matmul's sizes and a time, which is not the matmul's."""
+    if {"hardware", "serial_time_s"} <= set(table.names):
+        raise InputError(_("its rows are not the times of single operations")).at(table.source)
+
+
+def _recording_of(table: InputTable, defaults: CaseDefaults) -> Recording:
+    _refuse_other_answers(table)
+    table = _of_one_chip(table, defaults)
+    chip = next(iter(table.values("hardware")), None)
+    if chip and not defaults.chip_given:
+        with suppress(InputError):  # the caller says what to do about an unknown one
+            defaults = replace(defaults, hardware=load(chip))
+    if "time_low_s" in table.names and not table.values("time_us") + table.values("time_ms"):
+        add_note(_("The times in {file} are estimates, not measurements.", file=table.source))
+    tritons = table.values(TRITON) if tables.is_ours(table) else []
+    versions = {TRITON: tritons[0]} if tritons else {}
+    rows = tuple(tables.measurements_in(table, defaults))
+    return Recording.model_construct(hardware=chip, versions=versions, rows=rows)
+
+
+def _from_json(text: str, source: str, defaults: CaseDefaults) -> Recording:
+    data = parse_json(text, source)
+    if (table := _answer_table(data, source)) is None:
+        return validate_file(Recording, data, source)
+    head = {key: data[key] for key in _KEPT_FROM_ANSWERS if data.get(key)}
+    checked = validate_file(Recording, head | {"rows": []}, source)
+    return _recording_of(table, defaults).model_copy(update={k: getattr(checked, k) for k in head})
+
+
+def _from_lines(lines: Sequence[str], source: str, defaults: CaseDefaults) -> Recording:
+    if log := _log(lines, source, defaults.op):
+        if len(log.devices) > 1 and not defaults.chip_given:
+            raise _several_chips(source, log.devices)
+        device = next(iter(log.devices), None)
+        return Recording.model_construct(device=device, hardware=device, rows=tuple(log.rows))
+    if rows := perf_report.read_measurements(lines, source, defaults):
+        return Recording(rows=tuple(rows))
+    table = read_table(lines, source, known_columns(), size_columns(None), TIME_COLUMNS)
+    return _recording_of(table, defaults)
+
+
+def _with_link(row: Measurement, link: str) -> Measurement:
+    fields = row.problem.as_dict()
+    if fields.get("link", "") is not None:  # it has no link, or gives its own
+        return row
+    return replace(row, problem=validate(type(row.problem), fields | {"link": link}))
+
+
+def read_measurements(name: PathLike, defaults: CaseDefaults) -> Recording:
+    """A file, or a shipped recording by its name."""
+    path = locate_recording(name)
+    text = read_text(path, MAX_DATA_BYTES, MAX_ROWS)
+    if _is_json(text):
+        found = _from_json(text, str(path), defaults)
+    else:
+        found = _from_lines(text.split("\n"), str(path), defaults)
+    if defaults.link is None:
+        return found
+    return found.model_copy(
+        update={"rows": tuple(_with_link(r, defaults.link) for r in found.rows)}
+    )
+
+
+def _cases_in(table: InputTable, defaults: CaseDefaults) -> list[Case[Any, Any]]:
+    hw, names = defaults.hardware, table.values("hardware")[:100]
+    if any(names_chip(name, hw) for name in names):
+        table = _of_one_chip(table, replace(defaults, chip_given=True))
+    elif names:
+        note = _(
+            "The shapes name {chips}, but these estimates are for {chip}: --hw chooses.",
+            chips=all_of(names[:10]),
+            chip=hw.name,
+        )
+        add_note(note)
+    return tables.cases_in(table, defaults)
+
+
+def _cases_of(rows: Iterable[Measurement], source: str, op: str | None) -> list[Case[Any, Any]]:
+    cases = [row.case for row in rows]
+    if op and not all(is_variant(case.problem.op, op) for case in cases):
+        raise tables.another_operation().at(source)
+    return cases
+
+
+def read_cases(path: PathLike, defaults: CaseDefaults) -> list[Case[Any, Any]]:
+    """What a file's rows compute, in order: all the operation in `defaults`, or each its own."""
+    text, source = read_text(path, MAX_DATA_BYTES, MAX_ROWS), str(path)
+    if _is_json(text):
+        data = parse_json(text, source)
+        if table := _answer_table(data, source):
+            return _cases_in(table, defaults)
+        return _cases_of(validate_file(Recording, data, source).rows, source, defaults.op)
+    lines = text.split("\n")
+    if log := _log(lines, source, None):
+        return _cases_of(log.rows, source, defaults.op)
+    if problems := distinct(perf_report.read_problems(lines, source, defaults)):
+        return [Case(p, operation(p.op).implementation(), defaults.timer) for p in problems]
+    return _cases_in(
+        read_table(lines, source, known_columns(), size_columns(defaults.op)), defaults
+    )
+
+
+def cases_from(
+    records: Iterable[Mapping[Any, object]], defaults: CaseDefaults
+) -> list[Case[Any, Any]]:
+    return _cases_in(table_of(records, known_columns()), defaults)

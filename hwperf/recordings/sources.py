@@ -1,0 +1,128 @@
+"""Finding measurements, and the chip that they belong to."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.files import is_file
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import _
+from hwperf.basics.notes import add_note
+from hwperf.hardware.catalogue import is_shipped, load
+from hwperf.hardware.spec import Hardware
+from hwperf.ops.common.cases import CaseDefaults
+from hwperf.ops.common.measurement import Measurement
+from hwperf.ops.common.problem import TRITON
+from hwperf.recordings.files import Recording, shipped_recordings
+from hwperf.recordings.readers import names_chip, read_measurements
+
+_SUFFIXES = (".csv", ".json", ".txt", ".log", ".xlsx")
+
+
+class Measurements(NamedTuple):
+    """Recordings of one chip."""
+
+    hardware: Hardware
+    recordings: Sequence[Recording]
+
+    @property
+    def rows(self) -> list[Measurement]:
+        return [row for recording in self.recordings for row in recording.rows]
+
+
+def is_measurement(name: str) -> bool:
+    """Whether a word names measurements rather than a chip."""
+    suffix = Path(name).suffix.lower()
+    known = is_file(name) or name.lower() in shipped_recordings() or suffix in _SUFFIXES
+    return known and suffix not in (".yaml", ".yml")
+
+
+def _recorded_chip(name: str, spec: str, fallback: Hardware | None) -> Hardware:
+    try:
+        return load(spec)
+    except InputError:
+        if fallback:
+            return fallback
+        message = _(
+            "{file} is from {spec}, which is no shipped chip; give --hw a name or a spec file",
+            file=name,
+            spec=quoted(spec),
+        )
+        raise InputError(message) from None
+
+
+def _chip(named: dict[str, str], defaults: CaseDefaults, fallback: Hardware | None) -> Hardware:
+    """The one given, else the one that the files name, else the default."""
+    hw = defaults.hardware
+    if defaults.chip_given:
+        for file, chip in named.items():
+            if not names_chip(chip, hw):
+                note = _(
+                    "{file} is from {recorded}, but is set beside {chip} as --hw asks.",
+                    file=file,
+                    recorded=quoted(chip),
+                    chip=hw.name,
+                )
+                add_note(note)
+        return hw
+    if not named:
+        add_note(_("The rows name no chip, so {chip} is assumed: --hw chooses.", chip=hw.name))
+        return hw
+    first, *others = distinct(_recorded_chip(file, chip, fallback) for file, chip in named.items())
+    if others:
+        message = _(
+            "The files are from {first} and {second}; take one at a time",
+            first=first.name,
+            second=others[0].name,
+        )
+        raise InputError(message)
+    return first
+
+
+def open_measurements(
+    names: Sequence[str], defaults: CaseDefaults, fallback: Hardware | None = None
+) -> Measurements:
+    """The files' rows and their chip. `fallback` stands in for a chip that has no spec."""
+    recordings = [read_measurements(name, defaults) for name in names]
+    named = {name: r.hardware for name, r in zip(names, recordings, strict=True) if r.hardware}
+    hw = _chip(named, defaults, fallback)
+    tritons = distinct(r.versions[TRITON] for r in recordings if TRITON in r.versions)
+    if len({hw.under_triton(version).triton_uses_matrix_unit for version in tritons}) > 1:
+        message = _(
+            "The files are from Tritons that treat {chip} differently; take one at a time",
+            chip=hw.name,
+        )
+        raise InputError(message)
+    return Measurements(hw.under_triton(tritons[0]) if tritons else hw, recordings)
+
+
+@cache
+def _shipped(name: str) -> Recording:
+    return read_measurements(shipped_recordings()[name], CaseDefaults(load()))
+
+
+def shipped_by_name() -> dict[str, Recording]:
+    return {name: _shipped(name) for name in shipped_recordings()}
+
+
+def recordings_of(hw: Hardware) -> dict[str, Recording]:
+    return {name: r for name, r in shipped_by_name().items() if r.hardware == hw.name}
+
+
+def excerpt(hw: Hardware) -> tuple[Hardware, Recording]:
+    """The rows marked for a lecture: from this chip's recording, or else from one of its kind."""
+    marked = (
+        name for name, path in shipped_recordings().items() if b'"excerpt"' in path.read_bytes()
+    )
+    chips = {load(str(r.hardware)): r for r in map(_shipped, marked)}
+    chip = hw if hw in chips and is_shipped(hw) else next(c for c in chips if c.kind is hw.kind)
+    whole = chips[chip]
+    rows = [
+        row
+        for label in whole.excerpt
+        for row in whole.rows
+        if row.problem.label == label and row.implementation.provider != TRITON
+    ]
+    return chip, whole.model_copy(update={"rows": tuple(rows), "versions": {}})

@@ -1,0 +1,204 @@
+"""The reports of `measure` and `replay`: a recording beside the model."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hwperf.basics.groups import grouped
+from hwperf.basics.messages import N_, _, phrase, series
+from hwperf.calibration import plausibility
+from hwperf.calibration.scoring import Comparison
+from hwperf.calibration.view import provider_of
+from hwperf.hardware.spec import Hardware
+from hwperf.measure.sample import Sample
+from hwperf.ops.common.problem import TRITON, TUNED_TRITON, Rate
+from hwperf.recordings import plot, verdict
+from hwperf.recordings.files import Recording
+from hwperf.recordings.readers import names_chip
+from hwperf.recordings.verdict import speeds_over
+from hwperf.report import formatting as fmt
+from hwperf.report import provenance
+from hwperf.report.document import Left, Page, Report, Row, Table
+from hwperf.views import chosen_table_for
+
+_ALWAYS = ("kernel", "provider", "correct", "time_s", "time_p20_s", "time_p80_s")
+_RATE_HEADERS = {Rate.FLOPS: N_("TFLOP/s"), Rate.BYTES: N_("GB/s"), Rate.BUS_BYTES: N_("Bus\nGB/s")}
+
+
+def label(recording: Recording, hw: Hardware) -> str:
+    """Where and when the rows were taken."""
+    return series(filter(None, (recording.device or hw.name, recording.date)))
+
+
+def _row(c: Comparison, hw: Hardware) -> Row:
+    sample = c.sample
+    row = {"hardware": hw.name, **dict.fromkeys(_ALWAYS), **c.row.as_row()}
+    row |= {"predicted_time_s": c.predicted_time_s, "bound_time_s": c.bound_time_s}
+    row |= {"error": c.error, c.problem.RATE: c.rate(sample.time_s)}
+    row["peak_fraction"] = c.peak_fraction
+    if hw.triton:
+        row[TRITON] = hw.triton
+    if sample.joules:
+        key = "j_per_flop" if c.problem.RATE is Rate.FLOPS else "j_per_byte"
+        row |= {"joules": sample.joules, "predicted_joules": c.predicted_joules}
+        row |= {key: c.per_work(sample.joules), f"{key}_above_idle": c.per_work(sample.net_joules)}
+    return row
+
+
+def _spread(s: Sample) -> str:
+    if not (s.time_s and s.time_p20_s and s.time_p80_s):
+        return fmt.BLANK
+    return f"-{100 * (1 - s.time_p20_s / s.time_s):.0f}/+{s.time_p80_s / s.time_s - 1:.0%}"
+
+
+def _caption(c: Comparison) -> str:
+    """Rows with the same caption share a table. An energy table has a column for the dtype."""
+    kind = " ".join((c.problem.op, *(() if c.sample.watts else c.problem.variant)))
+    return fmt.capital(_("{kind}, {timer} timer", kind=kind, timer=c.sample.timer))
+
+
+def _starts(rows: Sequence[Comparison]) -> list[list[str]]:
+    """Each row's size, left out where it repeats, and its provider."""
+    sizes = [c.problem.shown_size for c in rows]
+    return [
+        ["" if size == before else size, provider_of(c.row)]
+        for c, size, before in zip(rows, sizes, ["", *sizes], strict=False)
+    ]
+
+
+def _times(rows: Sequence[Comparison], caption: str) -> Table:
+    rate = rows[0].problem.RATE
+    headers = (
+        Left(_("Size")),
+        Left(_("Kernel")),
+        _("Median\nµs"),
+        "20-80%",
+        _(_RATE_HEADERS[rate]),
+        _("Of\npeak"),
+        _("Model\nµs"),
+        _("Error"),
+        _("Bound\nµs"),
+    )
+    cells = [
+        [
+            *start,
+            fmt.number(c.sample.time_s, 1e-6),
+            _spread(c.sample),
+            fmt.number(c.rate(c.sample.time_s), plot.SCALES[rate]),
+            fmt.share(c.peak_fraction),
+            fmt.number(c.predicted_time_s, 1e-6),
+            fmt.signed_percent(c.error),
+            fmt.number(c.bound_time_s, 1e-6),
+        ]
+        for start, c in zip(_starts(rows), rows, strict=True)
+    ]
+    return Table(headers, cells, caption)
+
+
+def _untimed(rows: Sequence[Comparison], caption: str) -> Table:
+    headers = (Left(_("Size")), Left(_("Kernel")), _("Correct"), _("Predicted"), _("Bound"))
+    cells = [
+        [
+            *start,
+            fmt.passed(c.sample.correct),
+            fmt.seconds(c.predicted_time_s),
+            fmt.seconds(c.bound_time_s),
+        ]
+        for start, c in zip(_starts(rows), rows, strict=True)
+    ]
+    return Table(headers, cells, caption)
+
+
+def _energy_cells(c: Comparison) -> list[str]:
+    s, kernel = c.sample, (provider_of(c.row), c.row.implementation.short_configuration)
+    costs = (c.per_work(joules) for joules in (s.joules, s.net_joules, c.predicted_joules))
+    return [
+        c.problem.shown_size,
+        " ".join(filter(None, kernel)),
+        str(c.problem.dtype),
+        fmt.number(s.watts),
+        fmt.number(s.clock_hz, 1e9),
+        *(fmt.number(cost, 1e-12) for cost in costs),
+        fmt.signed_percent(c.error),
+    ]
+
+
+def _energies(rows: Sequence[Comparison], caption: str) -> Table:
+    unit = plot.energy_unit(rows[0].problem.RATE)
+    headers = (
+        Left(_("Size")),
+        Left(_("Kernel")),
+        Left(_("dtype")),
+        _("Watts"),
+        "GHz",
+        unit,
+        _("Above\nidle"),
+        _("Model"),
+        _("Error"),
+    )
+    return Table(headers, [_energy_cells(c) for c in rows], caption)
+
+
+def _tables(rows: Sequence[Comparison], caption: str) -> list[Table]:
+    first = rows[0]
+    if first.sample.watts:
+        return [_energies(rows, caption)]
+    if not any(c.sample.time_s for c in rows):
+        return [_untimed(rows, caption)]
+    speeds = speeds_over(rows, TUNED_TRITON) or speeds_over(rows, TRITON)
+    chosen = [
+        (row, speed)
+        for row, speed in speeds
+        if row.sample.tried and row.implementation.configuration
+    ]
+    chosen_table = chosen_table_for(type(first.problem))
+    if chosen and chosen_table:
+        return [_times(rows, caption), chosen_table(chosen)]
+    return [_times(rows, caption)]
+
+
+def _notes(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
+    idle = {fmt.number(c.sample.idle_watts) for c in rows if c.sample.idle_watts}
+    notes = [
+        *map(phrase, recording.notes),
+        *(_("Idle power: {watts} W.", watts=each) for each in sorted(idle)),
+    ]
+    notes += plausibility.notes(rows)
+    if recording.versions:
+        versions = series(f"{name} {version}" for name, version in recording.versions.items())
+        notes.append(_("Run with {versions}.", versions=versions))
+    notes += provenance.notes(hw, ((c.constants, c.sample.timer) for c in rows))
+    return notes + provenance.unconfirmed(hw, "dram.bandwidth", "cores", "clock")
+
+
+def report(recording: Recording, hw: Hardware, rows: Sequence[Comparison]) -> Report:
+    groups, name = grouped(rows, _caption), label(recording, hw)
+    page = Page(
+        title=_("{recording}, beside the model of {chip}", recording=name, chip=hw.name),
+        blocks=[table for caption, own in groups.items() for table in _tables(own, caption)],
+        verdict=verdict.verdict(list(groups.values())) if rows else [_("No size was run.")],
+        notes=_notes(recording, hw, rows),
+    )
+    details = {"device": recording.device, "date": recording.date, "versions": recording.versions}
+    own_chip = names_chip(recording.hardware or hw.name, hw)
+    draw = partial(plot.over_size, name if own_chip else page.title, rows)
+    return Report([_row(c, hw) for c in rows], [page], draw, details)
+
+
+def catalogue_report(recordings: dict[str, Recording]) -> Report:
+    rows = [
+        {
+            "recording": name,
+            "hardware": r.hardware,
+            "device": r.device,
+            "date": r.date,
+            "rows": len(r.rows),
+        }
+        for name, r in recordings.items()
+    ]
+    cells = [
+        [name, r.device or "", r.date or fmt.BLANK, f"{len(r.rows):,}"]
+        for name, r in recordings.items()
+    ]
+    table = Table((Left(_("Name")), Left(_("Device")), Left(_("Date")), _("Rows")), cells)
+    note = _("`hwperf replay NAME` shows one.")
+    return Report(rows, [Page(title=_("Shipped recordings"), blocks=[table], notes=[note])])

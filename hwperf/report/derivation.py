@@ -1,0 +1,106 @@
+"""The steps behind `--explain`: a formula, the numbers put in, and the result.
+
+A step's result is always read from the model's result, never computed here. Formulas are Python
+expressions over the named terms, so the tests evaluate each one and compare.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hwperf.basics.messages import _, term_name
+from hwperf.basics.units import format_quantity, significant
+
+Term = float | tuple[float, str]  # with its unit
+_NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\()")
+_PREFIXED = ("B", "B/s", "Hz", "FLOP", "FLOP/s", "s", "J", "W")
+
+
+def shown(value: float, unit: str) -> str:
+    if unit == "B" and (value < 1 << 20 and value % 1024):
+        return f"{shown(value, '')} B"
+    if unit in _PREFIXED:
+        return format_quantity(value, unit, 4)
+    if unit == "%":
+        return f"{significant(100 * value)}%"
+    text = f"{value:.0f}" if value == int(value) and abs(value) < 1e12 else significant(value, 4)
+    text = text.rstrip("0") if "." in text and "e" not in text else text
+    text = text.rstrip(".").replace(",", "")
+    return _("{count} cycles", count=text) if unit == "cycles" else f"{text} {unit}".strip()
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    formula: str
+    terms: dict[str, tuple[float, str]]
+    value: float
+    unit: str
+
+    @property
+    def shown_name(self) -> str:
+        return term_name(self.name)
+
+    @property
+    def lines(self) -> tuple[str, str, str]:
+        """The formula, the same with its numbers, and the result."""
+
+        def number(name: re.Match[str]) -> str:
+            text = shown(*self.terms[name[0]])
+            raised = " " in text and self.formula.startswith(" **", name.end())
+            return f"({text})" if "/" in text or raised else text
+
+        pair = (
+            _NAME.sub(lambda name: term_name(name[0]), self.formula),
+            _NAME.sub(number, self.formula),
+        )
+        formula, numbers = (text.replace(" * ", " × ").replace(" ** ", "^") for text in pair)
+        return formula, numbers, shown(self.value, self.unit)
+
+
+class Derivation:
+    """One calculation. Each step's result becomes a term that later steps can use."""
+
+    def __init__(self, title: str, **terms: Term) -> None:
+        self.title, self.steps = title, list[Step]()
+        self._soft_is_known = False
+        self._terms: dict[str, tuple[float, str]] = {}
+        self.given(**terms)
+
+    def given(self, **terms: Term) -> None:
+        for name, term in terms.items():
+            self._terms[name] = term if isinstance(term, tuple) else (term, "")
+
+    def continued(self, title: str) -> "Derivation":
+        """A further part of the calculation, which knows the terms so far."""
+        further = Derivation(title, **self._terms)
+        further._soft_is_known = self._soft_is_known or bool(self.legend)
+        return further
+
+    def with_steps(self, steps: Sequence[Step]) -> "Derivation":
+        """Some of the calculation, under the same title."""
+        part = Derivation(self.title)
+        part.steps = list(steps)
+        return part
+
+    def step(self, name: str, formula: str, value: float, unit: str = "") -> None:
+        used = {term: self._terms[term] for term in _NAME.findall(formula)}
+        value = value if isinstance(value, int) else float(value)  # and no type of numpy's
+        self.steps.append(Step(name, formula, used, value, unit))
+        self._terms[name] = (value, unit)
+
+    @property
+    def text(self) -> list[str]:
+        """A line for each step."""
+        return [" = ".join((step.shown_name, *step.lines)) for step in self.steps] + self.legend
+
+    @property
+    def legend(self) -> list[str]:
+        if self._soft_is_known or not any("soft(" in step.formula for step in self.steps):
+            return []
+        return [
+            _(
+                "soft(p, a, b, ...) is (a^p + b^p + ...)^(1/p): a sum at p = 1, the maximum as p "
+                "grows."
+            )
+        ]

@@ -1,0 +1,24 @@
+"""A report in a notebook's cell: its tables, its plot, and its working behind a click."""
+
+from contextlib import suppress
+
+from hwperf.basics.errors import InputError
+from hwperf.basics.messages import _
+from hwperf.report.document import Report, derivations_of
+from hwperf.report.html import pages as html_pages
+from hwperf.report.plot import figures
+
+_MOST_WORKED_ROWS = 20
+
+
+def to_cell(report: Report) -> str:
+    parts = [html_pages.to_html(report.pages)]
+    if report.draw:
+        with suppress(InputError):  # there is nothing to draw, as where nothing fits
+            png = figures.contents(figures.figure_of(report.draw), "png")
+            parts.append(html_pages.image_of(png, "png", report.pages[0].title))
+    if len(report.rows) <= _MOST_WORKED_ROWS:
+        derivations = [html_pages.derivation_of(each) for each in derivations_of(report.pages)]
+        summary = html_pages.tag("summary", _("Working"))
+        parts += [f"<details>{summary}{''.join(derivations)}</details>"] if derivations else []
+    return "\n".join(parts)

@@ -1,0 +1,1 @@
+"""Output as LaTeX: fragments and Beamer decks."""

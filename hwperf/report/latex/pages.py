@@ -1,0 +1,86 @@
+"""Pages as a LaTeX fragment."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from hwperf.basics.messages import _, paragraph
+from hwperf.report.derivation import Derivation
+from hwperf.report.document import Listing, Page, Table, printable
+
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
+    "*": "{*}", "`": r"\textasciigrave{}", "µ": r"$\mu$", "×": r"$\times$", "†": r"\dag{}",
+    "•": r"\textbullet{}",
+}  # fmt: skip
+_LATEX_PAGE_ROWS = 40
+_LATEX_TABLE_STYLE = r"\footnotesize\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.15}"
+
+
+def escaped(text: str) -> str:
+    plain = "".join(_LATEX.get(character, character) for character in printable(text))
+    return re.sub("-(?=-)", "-{}", plain)
+
+
+def has_non_latin(text: str) -> bool:
+    return any(ord(character) > 0x2FF for character in text)
+
+
+def tabular(table: Table, rows: Sequence[Sequence[str]], cell: Callable[[str], str]) -> str:
+    """Some of the table's rows, with each cell as `cell` writes it."""
+    widths = [max(map(len, column)) for column in zip(table.headers, *table.cells, strict=True)]
+    sides = "".join(
+        r"p{0.6\linewidth}" if left and width > 50 else "l" if left else "r"
+        for left, width in zip(table.left, widths, strict=True)
+    )
+    stacks = (
+        rf"\shortstack[{'l' if left else 'r'}]{{\strut "
+        + r"\\".join(map(escaped, name.split("\n")))
+        + "}"
+        for name, left in zip(table.headers, table.left, strict=True)
+    )
+    head = [" & ".join(stacks) + r" \\", r"\hline"] if any(table.headers) else []
+    body = [" & ".join(map(cell, row)) + r" \\" for row in rows]
+    opening = rf"\begin{{tabular}}{{{sides}}}"
+    return "\n".join([opening, r"\hline", *head, *body, r"\hline", r"\end{tabular}"])
+
+
+def _tabulars(table: Table) -> Iterator[str]:
+    """A tabular cannot break across pages, so a long one is cut into several."""
+    for start in range(0, len(table.cells), _LATEX_PAGE_ROWS):
+        rows = table.cells[start : start + _LATEX_PAGE_ROWS]
+        yield rf"\noindent{{{_LATEX_TABLE_STYLE}{tabular(table, rows, escaped)}}}\medskip"
+
+
+def _latex_list(kind: str, items: Sequence[str]) -> str:
+    body = "".join(f"\\item {escaped(item)}\n" for item in items)
+    return f"\\begin{{{kind}}}\n{body}\\end{{{kind}}}" if items else ""
+
+
+def _parts(page: Page) -> Iterator[str]:
+    yield rf"\par\medskip\noindent\textbf{{{escaped(page.title)}}}\medskip"
+    for block in page.text_blocks:
+        if isinstance(block, Table):
+            yield block.caption and rf"\noindent\emph{{{escaped(block.caption)}}}"
+            yield from _tabulars(block)
+        elif isinstance(block, Listing):
+            boxes = (r"\mbox{" + escaped(line).replace(" ", "~") + "}" for line in block.lines)
+            lines = "\\\\\n".join(boxes)
+            yield lines and rf"\noindent{{\scriptsize\ttfamily {lines}}}\medskip"
+        elif isinstance(block, Derivation):
+            yield rf"\noindent\emph{{{escaped(block.title)}}}"
+            yield _latex_list("enumerate", block.text)
+        else:
+            yield rf"\noindent {escaped(block.text)}\medskip"
+    yield rf"\noindent {escaped(paragraph(*page.verdict))}" if page.verdict else ""
+    yield _latex_list("itemize", page.notes)
+
+
+def to_latex(pages: Sequence[Page]) -> str:
+    """A fragment for `\\input`, which needs no package."""
+    text = "\n\n".join(part for page in pages for part in _parts(page) if part) + "\n"
+    if has_non_latin(text):
+        advice = _("Holds non-Latin text: use XeLaTeX or LuaLaTeX with a font for it.")
+        return f"% {advice}\n{text}"
+    return text

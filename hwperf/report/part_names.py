@@ -1,0 +1,56 @@
+"""A chip's parts and figures in the chip's own words."""
+
+from hwperf.basics.messages import N_, _, ngettext, phrase
+from hwperf.hardware.spec import Hardware
+from hwperf.model.limiter import Limiter
+from hwperf.report.formatting import Coloured, Tone
+
+_CORES = {
+    "SM": N_("SMs"),
+    "CU": N_("CUs"),
+    "core": N_("cores"),
+    "cube core": N_("cube cores"),
+    "vector core": N_("vector cores"),
+}
+_LIMITERS = {
+    Limiter.L2: N_("L2"),
+    Limiter.LATENCY: N_("latency"),
+    Limiter.POWER: N_("power cap"),
+    Limiter.EPILOGUE: N_("epilogue"),
+    Limiter.LAUNCH: N_("launch"),
+    Limiter.ALIGNMENT: N_("alignment"),
+    Limiter.SPLIT_K: N_("split-K"),
+    Limiter.EXPONENTIALS: N_("exponentials"),
+    Limiter.TRANSPOSES: N_("transposes"),
+    Limiter.DISPATCH: N_("dispatch"),
+    Limiter.CORES: N_("cores"),
+    Limiter.LINK: N_("link"),
+    Limiter.DOES_NOT_FIT: N_("does not fit"),
+}
+_TONES = {
+    **dict.fromkeys((Limiter.MATRIX, Limiter.CORES, Limiter.EXPONENTIALS), Tone.COMPUTE),
+    **dict.fromkeys((Limiter.DRAM, Limiter.L2, Limiter.SHARED, Limiter.LINK), Tone.MEMORY),
+    Limiter.DOES_NOT_FIT: Tone.BAD,
+}
+
+
+def limiter(hw: Hardware, which: Limiter, dtype: str = "") -> str:
+    unit = hw.vector if dtype and dtype not in hw.matrix.fma_per_clock else hw.matrix
+    parts = {
+        Limiter.MATRIX: unit.label,
+        Limiter.SHARED: hw.shared.label,
+        Limiter.DRAM: hw.dram.name,
+    }
+    return Coloured(parts.get(which) or _(_LIMITERS[which]), _TONES.get(which, Tone.OVERHEAD))
+
+
+def cores_name(name: str) -> str:
+    """The plural of what a spec calls a core. A name of the user's own is left as it is."""
+    return _(_CORES[name]) if name in _CORES else name
+
+
+def cores(count: int, name: str) -> str:
+    """Some cores, under the name that the spec gives them."""
+    return ngettext(
+        "{count:,} {core}", "{count:,} {cores}", count, core=phrase(name), cores=cores_name(name)
+    )

@@ -1,0 +1,172 @@
+"""What every plot shares: colours, axes with plain numbers, and labels that keep apart.
+
+matplotlib takes long to import, so it is imported only by the functions that need it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rich.cells import cell_len
+
+from hwperf.basics.messages import _
+from hwperf.report.document import printable
+from hwperf.report.wrapping import filled
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette for colour-blind readers. Markers differ too, so colour is never alone.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "os^DvPX*<>hp"
+_DASHES = ("-", "--", "-.", ":", (0, (8, 2, 1, 2, 1, 2)), (0, (1, 4)), (0, (10, 4)))
+MOST_LABELS = 24
+_MOST_MARKS = 2000
+CURVE_POINTS = 400
+FIXED_SIZE = "fixed-size"  # the id of a figure that must keep its size
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def marker(index: int) -> str:
+    return _MARKERS[index % len(_MARKERS)]
+
+
+def dashes(index: int) -> Any:
+    return _DASHES[index % len(_DASHES)]
+
+
+def name(text: str) -> str:
+    """A legend entry. matplotlib would drop one that starts with an underscore."""
+    return printable(f" {text}" if text.startswith("_") else text)
+
+
+def title(figure: Figure, text: str) -> None:
+    figure.suptitle(filled(printable(text), 72), fontsize=14, fontweight="bold")
+
+
+def resize(figure: Figure, height: float, width: float | None = None) -> None:
+    """In inches. A plot that shares its figure with others keeps the room that it was given."""
+    if figure.figure is figure and figure.get_gid() != FIXED_SIZE:
+        figure.set_size_inches(width or figure.get_figwidth(), height)
+
+
+def legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
+    """Under the axes, where it can cover nothing."""
+    handles, labels = axes.get_legend_handles_labels()
+    columns = max(1, min(columns, 100 // (8 + max(map(cell_len, labels), default=0))))
+    if handles:
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def line_key(label: str, **style: Any) -> Any:
+    """A legend's entry for lines or markers that were drawn without a label."""
+    from matplotlib.lines import Line2D
+
+    return Line2D([], [], label=name(label), **style)
+
+
+def patch_key(label: str, **style: Any) -> Any:
+    from matplotlib.patches import Patch
+
+    return Patch(label=name(label), **style)
+
+
+def mark_asked(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
+    """The cases that the user asked about, on a curve through their neighbours."""
+    if points:
+        x, y = zip(*points[:_MOST_MARKS], strict=True)
+        axes.plot(x, y, "D", color=colour(1), ms=8, label=_("as asked"), clip_on=False)
+
+
+def named_points(axes: Axes, points: Mapping[str, Sequence[tuple[float, float]]]) -> list[Label]:
+    """Each name gets a marker of its own, and a label for `label_points` if there is room."""
+    if len(points) > MOST_LABELS:
+        every = [point for own in points.values() for point in own]
+        axes.plot(*zip(*every, strict=True), "o", ms=4, color=colour(0))
+        return []
+    labels = []
+    for index, (text, own) in enumerate(points.items()):
+        fill = "black" if index < len(_MARKERS) else "white"  # colours are for chips
+        axes.plot(*zip(*own, strict=True), marker(index), color="black", mfc=fill, ms=8)
+        labels.append(Label(*max(own, key=lambda point: point[1]), text, "black"))
+    return labels
+
+
+def shade_from(axes: Axes, x: float, reason: str) -> None:
+    """Grey out what lies to the right of `x`, and say why."""
+    axes.axvspan(x, axes.get_xlim()[1], color="0.92", zorder=0)
+    text = filled(reason, 30)
+    patch = {"fc": "white", "ec": "0.6"}
+    axes.text(0.985, 0.05, text, transform=axes.transAxes, ha="right", fontsize=10, bbox=patch)
+
+
+def plain_number(value: float) -> str:
+    return f"{value:,.0f}" if 1 <= value < 1e7 else f"{value:g}"
+
+
+def power_of_two(value: float) -> str:
+    return f"2^{math.log2(value):.0f}"
+
+
+def _plain_ticks(axis: Axis, show: Callable[[float], str], base: int) -> None:
+    from matplotlib import ticker
+
+    low, high = axis.get_view_interval()
+    if base == 10 and high < 50 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, position: show(value)))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def log_x(axes: Axes, show: Callable[[float], str] = plain_number, base: int = 10) -> None:
+    axes.set_xscale("log", base=base)
+    _plain_ticks(axes.xaxis, show, base)
+
+
+def log_y(axes: Axes) -> None:
+    axes.set_yscale("log")
+    _plain_ticks(axes.yaxis, plain_number, 10)
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str
+
+
+def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
+    """Put each label at the nearest free spot, with a line back to its point.
+
+    Call it last: the spots depend on the finished layout.
+    """
+    from hwperf.report.plot.label_placement import placed
+
+    figure.figure.draw_without_rendering()
+    labels, centred = labels[:: 1 + len(labels) // (2 * MOST_LABELS)], []  # of many, only some
+    for label in labels:
+        trial = axes.text(*label[:2], printable(label.text), fontsize=10, ha="center", va="center")
+        centred.append(trial.get_window_extent().padded(2))
+        trial.remove()
+    for (x, y, text, shade), start, end in zip(labels, centred, placed(axes, centred), strict=True):
+        dx, dy = end.x0 - start.x0, end.y0 - start.y0
+        axes.annotate(
+            printable(text),
+            (x, y),
+            (72 * dx / figure.dpi, 72 * dy / figure.dpi),
+            textcoords="offset points",
+            color=shade,
+            ha="center",
+            va="center",
+            fontsize=10,
+            in_layout=False,
+            bbox={"fc": "none", "ec": "none", "pad": 1},
+            arrowprops={"arrowstyle": "-", "color": shade, "lw": 0.7, "shrinkA": 0, "shrinkB": 3},
+        )

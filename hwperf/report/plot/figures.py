@@ -1,0 +1,74 @@
+"""Saving a plot, in the project's style and with fonts for its text."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from hwperf.basics.files import write_atomically
+from hwperf.report.document import Draw
+from hwperf.report.plot import canvas, fonts
+
+_STYLE: Any = {
+    "font.size": 12,
+    "axes.titlesize": 13,
+    "legend.fontsize": 10,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "0.9",
+    "axes.axisbelow": True,
+    "lines.linewidth": 2,
+    "svg.hashsalt": "hwperf",
+    "legend.handlelength": 3,
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+}
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with mpl.rc_context(_STYLE | {"font.family": fonts.installed()}), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # missing glyphs, which a note reports
+        yield
+
+
+class _ShownFigure(Figure):
+    """A notebook shows it, although pyplot does not know it."""
+
+    def _repr_png_(self) -> bytes:
+        return contents(self, "png")
+
+
+def figure_of(draw: Draw, size: tuple[float, float] | None = None) -> Figure:
+    """A `size` in inches is kept, whatever the drawing asks for."""
+    with _styled():
+        figure = _ShownFigure(figsize=size or (9, 5.4), layout="constrained")
+        FigureCanvasAgg(figure)
+        figure.set_gid(canvas.FIXED_SIZE if size else None)
+        draw(figure)
+    return figure
+
+
+def contents(figure: Figure, form: str) -> bytes:
+    """Those of its file, in a form like png."""
+    file, metadata = io.BytesIO(), {"Date": None} if form == "svg" else None
+    with _styled():
+        figure.savefig(file, format=form, dpi=130, metadata=metadata)
+    fonts.check("".join(text.get_text() for text in figure.findobj(Text)))
+    return file.getvalue()
+
+
+def save(draw: Draw, path: str, title: str | None = None) -> None:
+    figure = figure_of(draw)
+    if title is not None:
+        with _styled():
+            canvas.title(figure, title)
+    write_atomically(path, contents(figure, Path(path).suffix.lower()[1:]))

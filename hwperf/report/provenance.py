@@ -1,0 +1,128 @@
+"""Where an estimate's constants come from, and how they did on rows that they had not seen."""
+
+from collections.abc import Iterable
+
+from hwperf.basics.groups import distinct
+from hwperf.basics.messages import N_, _, all_of, in_english, ngettext, one_of, paragraph, phrase
+from hwperf.hardware.spec import Hardware
+from hwperf.model.constants import Basis, Constants, Origin
+from hwperf.report.document import Row
+
+_BASES = {
+    Basis.FILE: N_("the calibration file, fitted on {chips}"),
+    Basis.OWN: N_("fitted on {chips}"),
+    Basis.BORROWED: N_("borrowed from {chips}"),
+    Basis.GENERIC: N_("generic, from {chips}"),
+    Basis.UNCALIBRATED: N_("uncalibrated starting values"),
+}
+
+
+def origin_words(origin: Origin) -> str:
+    basis = _(_BASES[origin.basis], chips=all_of(origin.chips) if origin.chips else "")
+    if origin.priors and origin.basis is Basis.OWN:
+        basis = _("given for {chips}, and not fitted", chips=all_of(origin.chips))
+    if origin.stand_in:
+        return _("{origin} for {family} kernels", origin=basis, family=_(origin.stand_in.title))
+    return basis
+
+
+def _record(hw: Hardware, constants: Constants, timer: str) -> str:
+    band = constants.band(timer)
+    if constants.untested_dtype:
+        return _(
+            "They have never been validated in {dtype}; the range is another dtype's.",
+            dtype=constants.untested_dtype,
+        )
+    if constants.untested_features:
+        return _(
+            "No measurement backs {features}: the estimate follows from the mechanism, and its "
+            "range from other cases.",
+            features=one_of(map(_, constants.untested_features)),
+        )
+    if constants.untested_across_nodes:
+        return _("Times across nodes have never been validated; the range is from one node.")
+    if band and timer in constants.validated:
+        if constants.origin.published:
+            return ngettext(
+                "Mean error {error:.1%} on {count:,} held-out row of published figures.",
+                "Mean error {error:.1%} on {count:,} held-out rows of published figures.",
+                band.rows,
+                error=band.mean_abs_error,
+            )
+        return ngettext(
+            "Mean error {error:.1%} on {count:,} held-out row.",
+            "Mean error {error:.1%} on {count:,} held-out rows.",
+            band.rows,
+            error=band.mean_abs_error,
+        )
+    if constants.validated:
+        return _(
+            "Not validated under the {timer} timer; the range is another timer's.", timer=timer
+        )
+    if band and constants.borrowed_bands:
+        return _(
+            "They have never been validated on {chip}. The range is what borrowing has been worth "
+            "on other chips, where the mean error was {error:.0%}.",
+            chip=hw.name,
+            error=band.mean_abs_error,
+        )
+    if band:
+        return _(
+            "They have never been validated on {chip}; the range is from other rows and may be "
+            "too narrow.",
+            chip=hw.name,
+        )
+    return _("They have never been validated on {chip}.", chip=hw.name)
+
+
+def _source(constants: Constants) -> str:
+    family = _(constants.family.title)
+    if not constants.family.constants:
+        return _("The time of {family} is the sum of its kernels'.", family=family)
+    origin = origin_words(constants.origin)
+    return _("Constants for {family} kernels: {origin}.", family=family, origin=origin)
+
+
+def sources(used: Iterable[Constants]) -> list[str]:
+    lines = distinct(map(_source, distinct(used)))
+    return [paragraph(*lines)] if lines else []
+
+
+def note(hw: Hardware, constants: Constants, timer: str) -> str:
+    return paragraph(_source(constants), _record(hw, constants, timer))
+
+
+def notes(hw: Hardware, uses: Iterable[tuple[Constants, str]]) -> list[str]:
+    """One note for each set of constants and timer, among those of many rows."""
+    return [note(hw, constants, timer) for constants, timer in distinct(uses)]
+
+
+@in_english
+def keys(constants: Constants, timer: str) -> Row:
+    return {
+        "calibration": origin_words(constants.origin),
+        "validated": timer in constants.validated,
+    }
+
+
+def _figure(hw: Hardware, path: str) -> str:
+    """`shared.capacity` as "L1 capacity"."""
+    section, *fields = path.split(".")
+    if not fields:
+        return phrase(path)
+    part = getattr(getattr(hw, section), "name", "L2" if section == "l2" else section)
+    field = " ".join(phrase(name.replace("_", " ")) for name in fields)
+    return _("{part} {field}", part=phrase(part.replace("_", " ")), field=field)
+
+
+def unconfirmed(hw: Hardware, *fields: str) -> list[str]:
+    """A note for each unconfirmed figure among `fields`, their parts and their parents."""
+    return [
+        _(
+            "Unconfirmed for {chip}: {figure} ({reason}).",
+            chip=hw.name,
+            figure=_figure(hw, path),
+            reason=phrase(hw.unconfirmed[path]),
+        )
+        for path in hw.unconfirmed_among(*fields)
+    ]

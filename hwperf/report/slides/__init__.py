@@ -1,0 +1,1 @@
+"""What the slide decks of all formats share."""

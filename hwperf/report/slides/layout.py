@@ -1,0 +1,61 @@
+"""What the 16:9 decks share: how much goes on a frame, and the size of its picture.
+
+Heights are in lines of text. They are estimates, so a deck also shrinks a frame that overflows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil
+
+from rich.cells import cell_len
+
+from hwperf.basics.errors import InputError
+from hwperf.report.derivation import Derivation, Step
+from hwperf.report.document import Block, Listing, Page, Paragraph, Picture, Table
+from hwperf.report.plot import figures
+from hwperf.report.slides.pagination import paginated
+
+_LINES, _COLUMNS = 17, 100
+_GAP = 0.4
+_LEAST_PICTURE_LINES = 11.5
+_PICTURE_INCHES, _INCHES_A_LINE = 9.6, 0.275
+
+
+def on_one_line(step: Step) -> bool:
+    return cell_len(step.shown_name + "".join(step.lines)) < 0.85 * _COLUMNS
+
+
+def _step_height(step: Step) -> float:
+    return (1.9 if "/" in step.formula else 1.2) * (1 if on_one_line(step) else 2)
+
+
+def _height(block: Block) -> float:
+    if isinstance(block, Paragraph):
+        return _GAP + ceil(cell_len(block.text) / _COLUMNS)
+    if isinstance(block, Table):
+        header = max(len(name.splitlines()) for name in block.headers)
+        return _GAP + bool(block.caption) + header + len(block.cells)
+    if isinstance(block, Derivation):
+        return _GAP + 1 + sum(map(_step_height, block.steps))
+    return _GAP + 0.8 * len(block.lines) if isinstance(block, Listing) else _LEAST_PICTURE_LINES
+
+
+def _drawable(block: Block) -> Sequence[Block]:
+    if isinstance(block, Picture):
+        try:
+            figures.figure_of(block.draw)
+        except InputError:  # there is nothing to draw, as where nothing fits
+            return block.instead
+    return [block]
+
+
+def frames_of(slides: Sequence[Page]) -> list[Page]:
+    usable = [replace(s, blocks=[b for each in s.blocks for b in _drawable(each)]) for s in slides]
+    return paginated(usable, _height, _LINES)
+
+
+def picture_file(picture: Picture, frame: Page, form: str) -> bytes:
+    """It takes the room that the frame's other blocks leave."""
+    others = sum(_height(block) for block in frame.blocks if block is not picture)
+    size = _PICTURE_INCHES, _INCHES_A_LINE * (_LINES - others)
+    return figures.contents(figures.figure_of(picture.draw, size), form)

@@ -1,0 +1,1 @@
+"""Output for a terminal: pages, tables, slides, and images of them."""

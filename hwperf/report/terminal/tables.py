@@ -1,0 +1,168 @@
+"""A table in the room that a terminal has.
+
+With room to spare, shares get bars and headers a single line. With too little, text wraps, and at
+last the columns go into several panels. Two spaces always part them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import JustifyMethod, RenderableType
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from hwperf.basics.messages import series
+from hwperf.report.document import Left, Table, printable
+from hwperf.report.formatting import COLOURS, Coloured, ShareCell, Tone, tone_of
+from hwperf.report.wrapping import wrapped
+
+EIGHTHS = " ▏▎▍▌▋▊▉█"
+_LEAST_GAP, _USUAL_GAP = 2, 3
+_BAR_WIDTHS = (10, 5)
+_LONG_CELL = 22  # longer text wraps within its column rather than push other columns out
+_MANY_ROWS = 300  # above this, rich's layout takes seconds, and rows are padded directly
+
+
+def text_of(content: str, width: int, style: str = "") -> Text:
+    """Every string goes in as Text, so that none is read as markup."""
+    tone = tone_of(content)
+    return Text(
+        wrapped(printable(content), width), COLOURS[tone] if tone else style, overflow="fold"
+    )
+
+
+def _widths(table: Table) -> list[int]:
+    headers = [max(map(cell_len, name.split("\n"))) for name in table.headers]
+    return [
+        max(header, max((cell_len(row[column]) for row in table.cells), default=0))
+        for column, header in enumerate(headers)
+    ]
+
+
+def _needed(widths: Sequence[int], gap: int = _LEAST_GAP) -> int:
+    return sum(widths) + gap * (len(widths) - 1)
+
+
+def _bar(cell: str, width: int) -> str:
+    whole, part = (
+        divmod(round(8 * width * cell.fraction), 8) if isinstance(cell, ShareCell) else (0, 0)
+    )
+    return Coloured(EIGHTHS[8] * whole + EIGHTHS[part].strip(), Tone.BAR)
+
+
+def _with_bars(table: Table, width: int) -> Table:
+    """A column of bars follows each column of shares."""
+    shares = {c for row in table.cells for c, cell in enumerate(row) if isinstance(cell, ShareCell)}
+    headers, rows = list(table.headers), [list(row) for row in table.cells]
+    for column in sorted(shares, reverse=True):
+        headers.insert(column + 1, Left())
+        for row in rows:
+            row.insert(column + 1, _bar(row[column], width))
+    return replace(table, headers=headers, cells=rows)
+
+
+def _richest(table: Table, room: int) -> Table:
+    """The fullest form of the table that fits."""
+    if len(table.cells) > _MANY_ROWS:
+        return table
+    barred = (_with_bars(table, width) for width in _BAR_WIDTHS)
+    table = next((each for each in barred if _needed(_widths(each)) <= room), table)
+    flat = replace(table, headers=[type(h)(h.replace("\n", " ")) for h in table.headers])
+    return flat if _needed(_widths(flat), _USUAL_GAP) <= room else table
+
+
+def _longest_word(table: Table, column: int) -> int:
+    words = (word for row in table.cells for word in row[column].split() if word.isascii())
+    return max(map(len, words), default=0)
+
+
+def _shrunk(table: Table, widths: list[int], room: int) -> list[int]:
+    """Take what is missing from the long columns of text, which can wrap."""
+    widths = list(widths)
+    for column in sorted(range(len(widths)), key=lambda column: -widths[column]):
+        over = _needed(widths) - room
+        if over > 0 and table.left[column] and widths[column] > _LONG_CELL:
+            least = min(max(_LONG_CELL, _longest_word(table, column)), room // 2)
+            widths[column] = max(least, widths[column] - over)
+    return widths
+
+
+def _panels(widths: Sequence[int], room: int) -> list[list[int]]:
+    """Columns in groups that fit. Each group repeats the first column, so nothing is cut off."""
+    panels = [[0]]
+    for column in range(1, len(widths)):
+        if _needed([widths[c] for c in (*panels[-1], column)]) > room and len(panels[-1]) > 1:
+            panels.append([0])
+        panels[-1].append(column)
+    return panels
+
+
+def _padded(table: Table, widths: Sequence[int], columns: list[int], gap: int) -> Iterator[Text]:
+    """A few hundred rows at a time, so that a long table is never laid out whole in memory."""
+    left = table.left
+
+    def pad(cell: str, column: int) -> str:
+        fill = " " * (widths[column] - cell_len(cell))
+        return cell + fill if left[column] else fill + cell
+
+    for first in range(0, len(table.cells), _MANY_ROWS):
+        rows = table.cells[first : first + _MANY_ROWS]
+        lines = ((" " * gap).join(pad(row[c], c) for c in columns).rstrip() for row in rows)
+        yield Text("\n".join(map(printable, lines)), overflow="fold")
+
+
+def _panel(
+    table: Table, widths: Sequence[int], columns: list[int], room: int
+) -> Iterator[RenderableType]:
+    gap = _USUAL_GAP if _needed([widths[c] for c in columns], _USUAL_GAP) <= room else _LEAST_GAP
+    drawn = RichTable(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, gap - 1, 0, 0),
+        show_header=any(table.headers),
+    )
+    for c in columns:
+        header = Text("\n".join(map(printable, table.headers[c].split("\n"))))
+        side: JustifyMethod = "left" if table.left[c] else "right"
+        drawn.add_column(header, justify=side, width=max(1, widths[c]), overflow="fold")
+    for row in table.cells if len(table.cells) <= _MANY_ROWS else ():
+        drawn.add_row(*(text_of(row[c], widths[c]) for c in columns))
+    yield drawn
+    if len(table.cells) > _MANY_ROWS:
+        yield from _padded(table, widths, columns, gap)
+
+
+def _by_group(table: Table) -> list[Table]:
+    """A table for each run of rows that share their first cell, which becomes its caption."""
+    groups: list[tuple[str, list[Sequence[str]]]] = []
+    for first, *others in table.cells:
+        if first or not groups:
+            groups.append((series(filter(None, (table.caption, first))), []))
+        groups[-1][1].append(others)
+    return [Table(table.headers[1:], rows, caption) for caption, rows in groups]
+
+
+def _fits(table: Table, room: int) -> bool:
+    return _needed(_shrunk(table, _widths(table), room)) <= room
+
+
+def renderables(table: Table, room: int) -> Iterator[RenderableType]:
+    if table.grouped and not _fits(table, room):
+        for group in _by_group(table):
+            yield from renderables(group, room)
+        return
+    table = _richest(table, room)
+    widths = _shrunk(table, _widths(table), room)
+    for index, columns in enumerate(_panels(widths, room)):
+        yield Text()
+        if table.caption and index == 0:
+            yield text_of(table.caption, room, "bold")
+        yield from _panel(table, widths, columns, room)
+
+
+def width_of(table: Table) -> int:
+    """What it needs to stay in one panel, with its long text wrapped."""
+    return _needed(_shrunk(table, _widths(table), 80))

@@ -1,0 +1,64 @@
+"""The user's tensors are never touched: each has a stand-in on the meta device.
+
+Gradients and updates go to the stand-in. The swap happens above autograd, in a function mode.
+"""
+
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import _disable_current_modes
+from torch.utils._pytree import tree_map
+
+from hwperf.workloads.pytorch.cuda_dispatch import cast_for
+from hwperf.workloads.pytorch.memory import Memory
+from hwperf.workloads.pytorch.small_values import SmallValues
+
+_META = torch.device("meta")
+_FROM_PYTHON = ("tensor", "as_tensor", "asarray", "new_tensor")
+
+
+class MetaTensors(TorchFunctionMode):  # type: ignore[misc]
+    def __init__(self, values: SmallValues, memory: Memory) -> None:
+        super().__init__()
+        self._values, self._memory = values, memory
+        self._pairs: dict[int, tuple[torch.Tensor, torch.Tensor]] = {}  # by the original's id
+
+    def of(self, t: Any) -> Any:
+        """Anything but a tensor of the user's is returned as it is."""
+        if not isinstance(t, torch.Tensor):
+            return t
+        with torch._C.DisableTorchFunction():
+            if self._memory.holds(t):
+                return t
+            if id(t) not in self._pairs:
+                self._pairs[id(t)] = t, self._make(t)
+            return self._pairs[id(t)][1]
+
+    def _make(self, t: torch.Tensor) -> torch.Tensor:
+        with _disable_current_modes(), torch.inference_mode(False):
+            stand_in = torch.empty_strided(t.shape, t.stride(), dtype=t.dtype, device=_META)
+            self._values.adopt(stand_in, t)
+            self._memory.add(stand_in, resident=True)
+            if isinstance(t, torch.nn.Parameter):
+                return torch.nn.Parameter(stand_in, t.requires_grad)
+            return stand_in.requires_grad_(t.requires_grad)
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        args, kwargs = tree_map(self.of, (args, kwargs or {}))
+        name = getattr(func, "__name__", "")
+        if name in ("cuda", "cpu", "pin_memory"):
+            return args[0]
+        if name in ("tolist", "numpy"):
+            with _disable_current_modes():
+                return self._values.read(func, args, kwargs)
+        if name in _FROM_PYTHON and not isinstance(args[-1] if args else None, torch.Tensor):
+            make = torch.tensor if name == "new_tensor" else func
+            usual = {"dtype": args[0].dtype} if name == "new_tensor" else {}
+            return make(*args[name == "new_tensor" :], **usual | kwargs | {"device": "cpu"})
+        if name == "to":
+            args = [_META if isinstance(arg, str | torch.device) else arg for arg in args]
+        if kwargs.get("device") is not None:
+            kwargs["device"] = _META
+        args, kwargs = cast_for(name, (args, kwargs))
+        return func(*args, **kwargs)

@@ -1,0 +1,77 @@
+"""Kernels that run one after another for seconds on end, and so share one power cap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hwperf.hardware.spec import Hardware
+from hwperf.model.arrays import each_case, stacked, vector
+from hwperf.model.constants import Lookup
+from hwperf.model.power import Activity, Power, settled_joules, throttle
+from hwperf.ops.common.estimate import CaseEstimate, Term, Total, time_of
+from hwperf.ops.common.predictor import estimate_cases
+from hwperf.ops.common.problem import Case
+from hwperf.ops.matmul.families import LIBRARY
+
+_SUMMED = ("matrix_flops", "vector_flops", "shared_bytes", "l2_bytes", "dram_bytes", "clocked_s")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SustainedTotal(Total):
+    """A total whose kernels share one power cap, and may have to wait for the host."""
+
+    joules: float  # the energy that one chip uses
+    waiting_s: float = 0  # the time for which the chip waits for the host
+
+    @cached_property
+    def time_s(self) -> float:
+        return time_of(self.terms) + self.waiting_s
+
+    @property
+    def capped_s(self) -> float:
+        return sum(term.capped_s for term in self.terms)
+
+    @property
+    def band_s(self) -> tuple[float, float]:
+        low, high = (end + self.waiting_s if end else self.time_s for end in super().band_s)
+        return low, high
+
+
+def _powers(e: CaseEstimate[Any, Any]) -> list[Power[float]]:
+    return [kernel.power for kernel in (e.kernels or [e]) if kernel.power]
+
+
+def estimate_sustained(
+    hw: Hardware,
+    cases: Sequence[Case[Any, Any]],
+    lookup: Lookup,
+    wall_s: float = 0,
+    waiting_s: float = 0,
+) -> SustainedTotal:
+    """The cap reacts slowly, so it sees the mean power of all the kernels.
+
+    The chip idles for `waiting_s`, or for what they leave of `wall_s`. What the cap adds is shared
+    out by the energy that each spends on the chip.
+    """
+    estimates = estimate_cases(hw, cases, lookup)
+    powers = [(e.case.count, power) for e in estimates for power in _powers(e)]
+    apart_s = sum(e.case.count * e.time_s for e in estimates)
+    idle_s = max(waiting_s, wall_s - apart_s)
+    done = {
+        name: sum(count * getattr(power.activity, name) for count, power in powers)
+        for name in _SUMMED
+    }
+    done["clocked_s"] += idle_s
+    uncapped_s = apart_s + idle_s - sum(count * power.lost_s for count, power in powers)
+    together = stacked([Activity(**done, uncapped_s=uncapped_s, sustained=1)])
+    (whole,) = each_case(throttle(hw, lookup(LIBRARY).values, together), 1)
+    energies = vector(e.case.count * sum(power.chip_j for power in _powers(e)) for e in estimates)
+    added_s = (
+        max(0, whole.settled_s - idle_s - apart_s) * energies / np.maximum(energies.sum(), 1e-30)
+    )
+    terms = tuple(map(Term, estimates, (e.case.count for e in estimates), added_s.tolist()))
+    joules = float(settled_joules(hw, whole))
+    return SustainedTotal(hardware=hw, summed=terms, joules=joules, waiting_s=waiting_s)
