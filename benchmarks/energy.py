@@ -13,7 +13,7 @@ from hwperf.model.timer import Timer
 from hwperf.ops.add.problem import AddKernel, VectorAdd
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 from hwperf.ops.registry import operation, operations
-from hwperf.ops.softmax_norm.problem import RowKernel
+from hwperf.ops.softmax_norm.problem import RowKernel, Rowwise
 from hwperf.recordings.files import save_recording
 from hwperf.recordings.runner import MeasuringRun, benches
 
@@ -31,8 +31,8 @@ WORKLOADS = [
     stream("add", 1 << 26, "fp16"),
     stream("add", 1 << 28, "fp32", block=1024),
     stream("gate", 1 << 26, "fp32", block=1024),
-    (Softmax.of("softmax", (16384, 8192), "fp16"), RowKernel(provider="triton", block=8192)),
-    (Softmax.of("softmax", (32768, 2048), "fp32"), RowKernel()),
+    (Rowwise.of("softmax", (16384, 8192), "fp16"), RowKernel(provider="triton", block=8192)),
+    (Rowwise.of("softmax", (32768, 2048), "fp32"), RowKernel()),
     matmul(4096, 4096, 4096),
     matmul(2048, 2048, 2048),
     matmul(4096, 28672, 4096),
