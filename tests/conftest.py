@@ -18,6 +18,7 @@ importlib.import_module("hwperf.cli.commands")  # its help is in the language th
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 CASES = DATA / "cases"
+CLOCK_HZ, BANDWIDTH = 1.98e9, 3.35e12  # These are an H100's top clock and DRAM bandwidth.
 
 settings.register_profile(
     "seeded",
@@ -105,6 +106,34 @@ def written(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def constants(tmp_path):
+    """Writes a calibration file that changes some constants of one family, and any prices."""
+
+    def write(family, held_out=(), prices=None, **values):
+        head = {
+            "schema_version": 2,
+            "hardware": "H100 SXM5",
+            "architecture": "Hopper",
+            "kind": "gpu",
+        }
+        families = {family: {"constants": values, "held_out": list(held_out)}}
+        families |= {"energy": {"constants": prices}} if prices else {}
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.yaml"
+        path.write_text(json.dumps(head | {"families": families}))
+        return path
+
+    return write
+
+
+def working(cli, command, *extra):
+    """Gives the result of each step of --explain, and each term that a step uses, by name."""
+    values = {}
+    for step in cli(command, *extra, "--explain", "--format", "json").json["steps"]:
+        values |= step["terms"] | {step["name"]: step["value"]}
+    return values
 
 
 def python(*arguments, env=None, cwd=ROOT):

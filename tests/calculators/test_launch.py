@@ -1,0 +1,53 @@
+"""`launch` is checked against hand arithmetic and CUDA's occupancy calculator."""
+
+import csv
+import json
+
+import pytest
+
+import hwperf
+from tests.conftest import DATA
+
+
+def test_a_small_grid_leaves_the_chip_empty(cli):
+    assert "131 of its 132 SMs have nothing to run" in cli("launch --block 3 --grid 1").text
+    assert "empty" not in cli("launch --block 3 --grid 1e6").text
+
+
+def test_launch_explains_what_applies(cli):
+    assert "each of its 40 vector cores" in cli("launch --block 1024 --hw 910B3").text
+
+
+def table(name):
+    with (DATA / name).open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_occupancy_is_cudas():
+    for row in table("occupancy.csv"):
+        settings = {"hw": row["hardware"], "regs": row["regs"], "shared": row["shared_bytes"]}
+        assert hwperf.launch(row["threads"], **settings).blocks_per_sm == int(row["blocks_per_sm"])
+
+
+def test_a_launch_by_hand(rows):
+    (row,) = rows("launch --block 5,4,2 --grid 3,2,2 --block-index 1,1,1 --thread-index 2,3,1")
+    assert (row["threads"], row["warps_per_block"], row["idle_lanes"]) == (480, 2, 24)
+    assert row["linear_index"] == (6 + 3 + 1) * 40 + (20 + 15 + 2)
+    (row,) = rows("launch --block 256 --elements 1e6 --regs 64")
+    assert (row["blocks"], row["blocks_per_sm"], row["waves"]) == (3907, 4, 8)
+    assert (row["occupancy"], row["limiter"]) == (0.5, "registers")
+
+
+def test_each_remedy_raises_occupancy_as_promised():
+    launch = hwperf.launch(256, regs=70)
+    assert [(r.setting, r.value) for r in launch.remedies] == [("registers", 64), ("threads", 224)]
+    assert hwperf.launch(256, regs=64).occupancy == launch.remedies[0].occupancy == 0.5
+
+
+@pytest.mark.parametrize(
+    ("options", "legal"),
+    [("1024 --regs 128", True), ("2048", False), ("1,1,128", False), ("32 --grid 1,70000", False)],
+)
+def test_launches_that_cannot_run_answer_zero(cli, options, legal):
+    (row,) = json.loads(cli(f"launch --format json --block {options}").out)["rows"]
+    assert (row["blocks_per_sm"], row["legal"]) == (0, legal)
