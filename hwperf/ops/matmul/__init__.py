@@ -1,4 +1,4 @@
-"""Matrix products: the vendor library's, and our Triton kernels'."""
+"""The matmul, as the vendor library or our Triton kernels run it. Start reading at model.py."""
 
 from hwperf.basics.messages import N_
 from hwperf.hardware.spec import Hardware
@@ -12,6 +12,7 @@ from hwperf.ops.matmul.tune import plain_space, rank_or_refuse
 
 
 def _autotuned(hw: Hardware, problem: Matmul, timer: Timer, lookup: Lookup) -> MatmulKernel:
+    """Returns the tile that the model ranks first, as a guess at the autotuner's choice."""
     space = plain_space(hw, problem.dtype, problem.layout)
     return rank_or_refuse(hw, problem, space, timer, lookup)[0].case.implementation
 

@@ -1,4 +1,4 @@
-"""Running matmuls: torch's, our plain kernel, and on Hopper the tuned ones."""
+"""Runs matmuls on a device: torch's, our plain kernel, and on Hopper our tuned kernels."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -23,15 +23,16 @@ from hwperf.ops.common.sizes import Size
 from hwperf.ops.matmul import launchers, tune
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
 
-_LLAMA_PROJECTIONS = ((6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336))  # N x K, of 8B
+# These are the (N, K) of the linear layers of Llama 8B.
+_LLAMA_PROJECTIONS = ((6144, 4096), (4096, 4096), (28672, 4096), (4096, 14336))
 _SQUARES = [(side, side, side) for side in range(1024, 8193, 512)]
 _LAYERS = [(m, n, k) for m in (16, 256, 4096) for n, k in _LLAMA_PROJECTIONS]
 SUITE: list[Size] = distinct([*_SQUARES, *_LAYERS])
 _CHECKED_SIDE = 512
 _LONGEST_DEFAULT_S = 0.03  # a slow card leaves out the suite's largest sizes
 _LONGEST_SWEPT_S = 1.5e-3
-_SWEPT_PLAIN_TILES = 14  # in all: each costs a compilation
-_SWEPT_TUNED_TILES = 6  # for each shape
+_SWEPT_PLAIN_TILES = 14  # the plain tiles in a whole sweep; each one costs a compilation
+_SWEPT_TUNED_TILES = 6  # the tuned tiles for each shape
 
 
 class MatmulBench(KernelBench[Matmul, MatmulKernel]):
@@ -57,7 +58,7 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
         return [partial(idle_matrix_unit, self.hw), *super().jobs(request)]
 
     def extra_rows(self, problem: Matmul, timer: Timer) -> list[Measurement]:
-        """An energy run shows what the same product takes without the matrix units."""
+        """Adds an fp32 run to an energy measurement, to show the cost without the matrix units."""
         if timer is Timer.SUSTAINED and problem.dtype != "fp32":
             return self.run(problem.model_copy(update={"dtype": "fp32"}), [MatmulKernel()], timer)
         return []
@@ -83,13 +84,13 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
         tile = kernel.tile
         assert tile is not None
         sizes = {"m": 2 * tile.bm + 3, "n": tile.bn + 5, "k": 2 * tile.bk + 7}
-        if tile.tuned:  # a full wave and one more tile, with rows that a descriptor can address
+        if tile.tuned:  # a full wave and one more tile, with rows aligned for the TMA
             rows = self.device.cores() + 1 if tile.persistent or tile.tail_cut > 1 else 3
             sizes = {"m": rows * tile.bm - 3, "n": tile.bn - 8, "k": 9 * tile.bk + 8}
         return problem.model_copy(update=sizes)
 
     def operands(self, p: Matmul) -> Operands:
-        """A bias, or the row at which each group ends, is a third input."""
+        """Makes A, B and C. A third input holds the bias, or the row at which each group ends."""
 
         def matrices(count: int | None, rows: int, cols: int, transposed: bool) -> torch.Tensor:
             shape = (cols, rows) if transposed else (rows, cols)
@@ -124,7 +125,7 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
         return exact(x.out[rows][:, columns]), exact(a[rows]) @ exact(b[:, columns])
 
     def random_problem(self, draw: Random, dtype: str, timer: Timer, multiple: int = 16) -> Matmul:
-        """Like a linear layer under `graph`. Otherwise of any shape, and at times a skinny one."""
+        """Draws a linear layer under the graph timer, and otherwise any shape, at times skinny."""
         layout = Layout.NT if timer is Timer.GRAPH else Layout.NN
         while True:
             m, n, k = (random_size(draw, 128, 12288, multiple) for _side in range(3))
@@ -145,8 +146,8 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
         )
 
     def _random_variant(self, draw: Random) -> Matmul:
-        """A batch, groups, a bias, or a transposed A."""
-        # Elsewhere, torch runs groups one at a time.
+        """Draws a matmul with a batch, groups, a bias or a transposed A."""
+        # Only on Hopper does torch run all the groups in one launch.
         in_one_launch = self.hw.pipeline is Pipeline.WARPGROUP and hasattr(torch, "_grouped_mm")
         kind = draw.choice(("batch", "bias", "layout", "groups" if in_one_launch else "batch"))
         while True:
@@ -172,16 +173,16 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
         return self.sweep_job(problem, kernels, Timer.COLD)
 
     def sweep(self, draw: Random) -> Iterator[list[Job]]:
-        usual = self.hw.matmul_dtype()
+        default_dtype = self.hw.matmul_dtype()
         wide = [dtype for dtype in ("tf32", "fp32") if dtype in self.hw.dtypes]
-        space = tune.plain_space(self.hw, usual, Layout.NN)
+        space = tune.plain_space(self.hw, default_dtype, Layout.NN)
         plain = draw.sample(space, min(len(space), _SWEPT_PLAIN_TILES))
-        for turn in count():
+        for round_index in count():
             yield [
-                # Tiles join a few at a time, so that a short survey is not spent on compiling.
-                self._tiles_job(draw, plain[: 4 + 2 * turn]),
-                *(self._library_job(draw, usual, timer) for timer in SHORT_TIMERS * 5),
-                self._library_job(draw, usual, Timer.COLD, multiple=1),
+                # Tiles are added a few at a time, so that a short sweep is not spent compiling.
+                self._tiles_job(draw, plain[: 4 + 2 * round_index]),
+                *(self._library_job(draw, default_dtype, timer) for timer in SHORT_TIMERS * 5),
+                self._library_job(draw, default_dtype, Timer.COLD, multiple=1),
                 *(self._library_job(draw, dtype, Timer.COLD) for dtype in wide),
                 *(self.variant_job(draw) for _job in range(3)),
             ]

@@ -1,4 +1,7 @@
-"""The working of a matmul estimate, for the wave that takes most of its time."""
+"""The derivation that `hwperf matmul --explain` prints, for the wave that takes the most time.
+
+Each function adds steps to a `Derivation`, `w`. The results come from the model's estimate, `e`.
+"""
 
 from hwperf.basics.messages import _
 from hwperf.calculators.energy.explain import add_power_cap
@@ -18,15 +21,15 @@ from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.traffic import Reuse, reuse
 from hwperf.report.derivation import Derivation
 
-_NEGLIGIBLE = 1e-12  # of the bytes read: such a term is left out
+_NEGLIGIBLE = 1e-12  # a re-read that is a smaller share of the bytes than this is left out
 
 
 def _missed(working_set: str, steepness: int = 4) -> str:
     return f"1 / (1 + (kept / ({working_set})) ** {steepness})"
 
 
-def _reads_again(w: Derivation, e: MatmulEstimate, r: Reuse[float]) -> list[str]:
-    """Adds a step for each kind of re-read that misses L2, and returns their terms."""
+def _rereads(w: Derivation, e: MatmulEstimate, r: Reuse[float]) -> list[str]:
+    """Adds a step for each kind of re-read that misses L2, and returns their terms of `read`."""
     w.step("rows", "min(tiles_m, max(group, running / split / tiles_n))", r.rows)
     w.step("columns", "min(tiles_n, max(1, running / split / rows))", r.columns)
     w.step("panel_a", "A * rows / tiles_m", r.panel_a, "B")
@@ -51,7 +54,7 @@ def _reads_again(w: Derivation, e: MatmulEstimate, r: Reuse[float]) -> list[str]
 
 
 def _traffic(w: Derivation, e: MatmulEstimate) -> None:
-    """Up to `read` and `written`, the bytes that cross DRAM."""
+    """Adds the steps that lead to `read` and `written`, the bytes that cross DRAM."""
     hw, c, t, traffic = e.hardware, e.constants.values, e.tiling, e.timing.traffic
     r: Reuse[float] = reuse(hw, c, t, e.grid)
     p = e.problem
@@ -60,12 +63,12 @@ def _traffic(w: Derivation, e: MatmulEstimate) -> None:
         out_width=(p.out_element_bytes, "B"), repeats=p.rows * p.k * p.a_element_bytes / t.a_bytes
     )
     w.given(l2_size=(hw.l2.capacity, "B"), l2_usable_share=c["l2_usable_share"], group=t.group_m)
-    is_gathered = t.a_bytes != p.rows * p.k * p.a_element_bytes  # as a convolution's patches are
+    is_gathered = t.a_bytes != p.rows * p.k * p.a_element_bytes  # true of a convolution
     w.step("A", "M * K * a_width" + " / repeats" * is_gathered, t.a_bytes, "B")
     w.step("B", "K * N * b_width" + " + N * out_width" * bool(p.bias), t.b_bytes, "B")
     w.step("C", "M * N * out_width", t.c_bytes, "B")
     w.step("kept", "l2_usable_share * l2_size", hw.l2.capacity * c["l2_usable_share"], "B")
-    again, batch = _reads_again(w, e, r), "batch * " if t.batch > 1 else ""
+    again, batch = _rereads(w, e, r), "batch * " if t.batch > 1 else ""
     if e.grid.back_to_back:
         inputs = f"{ROTATED_COPIES} * (A + B) + C"
         w.step("cold", _missed(f"{batch}({inputs})" if batch else inputs, 8), r.cold_inputs, "%")
@@ -93,44 +96,46 @@ def _schedule(w: Derivation, e: MatmulEstimate) -> None:
     w.step("running", "min(tiles, cores * resident)", min(e.blocks, e.slots))
 
 
-def _multiplying(w: Derivation, e: MatmulEstimate, x: Grid[float], wave: Wave[float]) -> None:
+def _multiplying(w: Derivation, e: MatmulEstimate, grid: Grid[float], wave: Wave[float]) -> None:
     hw, c = e.hardware, e.constants.values
-    efficiency = c["warp_mma_efficiency" if x.warp_mma else "matrix_efficiency"]
-    w.given(per_core=wave.per_core, rate=x.flops_per_cycle, efficiency=efficiency)
-    flops = "2 * BM * BN * BK / pieces" if x.step_flops < e.grid.step_flops else "2 * BM * BN * BK"
+    efficiency = c["warp_mma_efficiency" if grid.warp_mma else "matrix_efficiency"]
+    w.given(per_core=wave.per_core, rate=grid.flops_per_cycle, efficiency=efficiency)
+    is_cut = grid.step_flops < e.grid.step_flops
+    flops = "2 * BM * BN * BK / pieces" if is_cut else "2 * BM * BN * BK"
     w.step("matrix", f"per_core * {flops} / (rate * efficiency)", wave.matrix, "cycles")
-    w.given(operands=(x.shared_bytes, "B"), shared_rate=hw.shared.bytes_per_clock)
+    w.given(operands=(grid.shared_bytes, "B"), shared_rate=hw.shared.bytes_per_clock)
     w.given(shared_efficiency=c["shared_efficiency"], step_cycles=c["step_cycles"])
     reading = "per_core * operands / (shared_rate * shared_efficiency)"
     w.step("shared", reading, wave.shared - wave.issue, "cycles")
     w.step("alone", "max(matrix, shared) / per_core + step_cycles", wave.one_block, "cycles")
     if wave.issue:
-        w.given(spills=x.spills, spill_cycles=c["spill_cycles"])
-        w.given(narrow_loads=x.narrow_loads, narrow_load_cycles=c["narrow_load_cycles"])
+        w.given(spills=grid.spills, spill_cycles=c["spill_cycles"])
+        w.given(narrow_loads=grid.narrow_loads, narrow_load_cycles=c["narrow_load_cycles"])
         issued = "spills * spill_cycles + narrow_loads * narrow_load_cycles"
-        w.given(converting=(x.converting, "cycles"))
-        issued += " + converting" if x.converting else ""
+        w.given(converting=(grid.converting, "cycles"))
+        issued += " + converting" if grid.converting else ""
         w.step("issue", f"per_core * ({issued})", wave.issue, "cycles")
     busy = "max(matrix, shared) + issue" if wave.issue else "max(matrix, shared)"
     w.step("working", busy, wave.busy, "cycles")
 
 
-def _loading(w: Derivation, e: MatmulEstimate, x: Grid[float], wave: Wave[float]) -> None:
+def _loading(w: Derivation, e: MatmulEstimate, grid: Grid[float], wave: Wave[float]) -> None:
     hw, c = e.hardware, e.constants.values
-    w.given(loaded=(x.load_bytes, "B"), straddled=(x.straddled_bytes, "B"))
+    w.given(loaded=(grid.load_bytes, "B"), straddled=(grid.straddled_bytes, "B"))
     w.given(straddle_cost=c["straddle_cost"], multicast_share=c["multicast_share"])
-    w.given(common=x.common_share, l2_rate=hw.l2.bytes_per_clock, l2_efficiency=c["l2_efficiency"])
-    wanted = "(loaded + straddle_cost * straddled)" if x.straddled_bytes else "loaded"
-    w.step("fetched", f"{wanted} * (1 - multicast_share * common)", fetched_bytes(c, x), "B")
-    blocks = "running * pieces" if x.step_flops < e.grid.step_flops else "running"
+    w.given(common=grid.common_share)
+    w.given(l2_rate=hw.l2.bytes_per_clock, l2_efficiency=c["l2_efficiency"])
+    wanted = "(loaded + straddle_cost * straddled)" if grid.straddled_bytes else "loaded"
+    w.step("fetched", f"{wanted} * (1 - multicast_share * common)", fetched_bytes(c, grid), "B")
+    blocks = "running * pieces" if grid.step_flops < e.grid.step_flops else "running"
     w.step("l2", f"{blocks} * fetched / (l2_rate * l2_efficiency)", wave.l2, "cycles")
 
     w.given(bandwidth=(hw.dram.bandwidth, "B/s"), dram_efficiency=c["dram_efficiency"])
     share = "running * read / (tiles * steps)"
     w.step("dram", f"{share} * clock / (bandwidth * dram_efficiency)", wave.dram, "cycles")
 
-    w.given(load_latency_cycles=c["load_latency_cycles"], stages=x.stages)
-    waiting = " + max(matrix, shared) / per_core" if x.serial else ""
+    w.given(load_latency_cycles=c["load_latency_cycles"], stages=grid.stages)
+    waiting = " + max(matrix, shared) / per_core" if grid.serial else ""
     w.step("latency", f"load_latency_cycles / max(1, stages - 1){waiting}", wave.latency, "cycles")
     memory = f"soft({MEMORY_OVERLAP:g}, dram, l2)"
     w.step("loading", f"soft({LATENCY_OVERLAP:g}, {memory}, latency)", wave.loading, "cycles")
@@ -138,16 +143,17 @@ def _loading(w: Derivation, e: MatmulEstimate, x: Grid[float], wave: Wave[float]
     w.step("step", "soft(p, loading, max(working, alone))", wave.step, "cycles")
 
 
-def _epilogue(w: Derivation, e: MatmulEstimate, x: Grid[float], wave: Wave[float]) -> None:
+def _epilogue(w: Derivation, e: MatmulEstimate, grid: Grid[float], wave: Wave[float]) -> None:
     hw, c = e.hardware, e.constants.values
-    w.given(stored=(x.store_bytes, "B"), store_bytes_per_clock=c["store_bytes_per_clock"])
+    w.given(stored=(grid.store_bytes, "B"), store_bytes_per_clock=c["store_bytes_per_clock"])
     w.step("storing", "per_core * stored / store_bytes_per_clock", wave.storing, "cycles")
     w.given(held=(held_bytes(hw, c), "B"), whole=(e.grid.store_bytes, "B"))
-    overflow = f"max(0, running - held / {'whole' if x is not e.grid else 'stored'})"
+    overflow = f"max(0, running - held / {'whole' if grid is not e.grid else 'stored'})"
     each = "written / tiles * clock / (bandwidth * dram_efficiency)"
     w.step("writing", f"{overflow} * {each}", wave.writing, "cycles")
-    w.given(fill_cost=c["fill_cost"], prologue=(x.fill_bytes, "B"), block_cycles=c["block_cycles"])
-    filling = " + per_core * fill_cost * prologue / shared_rate" if x.fill_bytes else ""
+    w.given(fill_cost=c["fill_cost"], prologue=(grid.fill_bytes, "B"))
+    w.given(block_cycles=c["block_cycles"])
+    filling = " + per_core * fill_cost * prologue / shared_rate" if grid.fill_bytes else ""
     leaving = f"soft({MEMORY_OVERLAP:g}, storing, writing)"
     w.step("epilogue", f"{leaving}{filling} + block_cycles", wave.epilogue, "cycles")
 

@@ -1,4 +1,4 @@
-"""The families of matmul kernels, and the constants that each fits."""
+"""The families of matmul kernels. Each family fits its own values for some of the constants."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from hwperf.model.l2_cache import VECTOR_BYTES
 from hwperf.model.waves import WAVE_CONSTANTS
 from hwperf.ops.matmul.problem import Matmul, MatmulCase
 
-_EVERY_KERNEL = (
+_FITTED_BY_ALL = (
     *MEMORY_CONSTANTS,
     "straddle_cost",
     "matrix_efficiency",
@@ -22,13 +22,13 @@ _EVERY_KERNEL = (
     "multicast_share",
 )
 _LIBRARY = (
-    *_EVERY_KERNEL,
+    *_FITTED_BY_ALL,
     "first_miss_cycles",
     "step_cycles",
     "store_bytes_per_clock",
     "split_cycles",
 )
-# What differs between the library's main kernels and its others.
+# These constants differ between the library's main kernels and its variants.
 _VARIANT = (
     "launch_cold_s",
     "matrix_efficiency",
@@ -42,7 +42,7 @@ _VARIANT = (
     "energy_scale",
     "burst_s",
 )
-_OUR_KERNELS = (*_EVERY_KERNEL, "warp_mma_efficiency", "shared_efficiency")
+_OUR_KERNELS = (*_FITTED_BY_ALL, "warp_mma_efficiency", "shared_efficiency")
 _PLAIN = (
     *_OUR_KERNELS,
     "fill_cost",
@@ -98,29 +98,31 @@ FAMILIES = (
 )
 
 
-def has_aligned_rows(p: Matmul) -> bool:
-    """Whether every row starts where a thread's widest load can."""
-    return all(side * p.element_bytes % VECTOR_BYTES == 0 for side in p.contiguous_sides.values())
+def has_aligned_rows(problem: Matmul) -> bool:
+    """Tells whether every row starts at a multiple of 16 bytes, as a thread's widest load needs."""
+    sides = problem.contiguous_sides.values()
+    return all(side * problem.element_bytes % VECTOR_BYTES == 0 for side in sides)
 
 
-def loads_narrowly(hw: Hardware, p: Matmul) -> bool:
-    """Whether the library falls back on its kernels for unaligned rows."""
-    has_such = p.element_bytes <= 2 and p.dtype in hw.matrix.fma_per_clock
-    return has_such and not hw.has_copy_engine and not has_aligned_rows(p)
+def loads_narrowly(hw: Hardware, problem: Matmul) -> bool:
+    """Tells whether the library falls back on its slower kernels for unaligned rows."""
+    has_fallback = problem.element_bytes <= 2 and problem.dtype in hw.matrix.fma_per_clock
+    return has_fallback and not hw.has_copy_engine and not has_aligned_rows(problem)
 
 
 def family_of(hw: Hardware, case: MatmulCase) -> Family:
-    p, tile = case.problem, case.implementation.tile
+    """Picks the family of kernels that runs this case, and so the constants that estimate it."""
+    problem, tile = case.problem, case.implementation.tile
     if tile:
         return TUNED if tile.tuned else PLAIN
     if hw.has_copy_engine:  # one kernel serves every dtype and alignment
         return LIBRARY
-    if p.dtype not in hw.matrix.fma_per_clock:
+    if problem.dtype not in hw.matrix.fma_per_clock:
         return LIBRARY_FP32
-    if p.element_bytes > 2:
+    if problem.element_bytes > 2:
         return LIBRARY_TF32
-    if loads_narrowly(hw, p):
+    if loads_narrowly(hw, problem):
         return LIBRARY_UNALIGNED
-    if p.element_bytes < 2:
+    if problem.element_bytes < 2:
         return LIBRARY_FP8
-    return LIBRARY_GROUPED if (p.groups or 1) > 1 else LIBRARY
+    return LIBRARY_GROUPED if (problem.groups or 1) > 1 else LIBRARY

@@ -1,4 +1,4 @@
-"""The tuned matmul for Hopper. Tensor descriptors hand the loads, and their edges, to the TMA."""
+"""The tuned matmuls for Hopper. The TMA, its copy engine, does the loads and clips the edges."""
 
 import triton
 import triton.language as tl
@@ -19,7 +19,7 @@ def product(
     BK: tl.constexpr,
     NT: tl.constexpr,
 ) -> tl.tensor:
-    """One tile's sum over `steps` k steps, from step `first` on."""
+    """Accumulates one tile over `steps` k steps, starting at step `first`."""
     total = tl.zeros((BM, BN), tl.float32)
     for step in range(steps):
         depth = (first + step) * BK
@@ -50,7 +50,7 @@ def one_piece(
     PN: tl.constexpr,
     PK: tl.constexpr,
 ) -> None:
-    """Compute and store piece `index` of the tiles from `first_tile` on, each cut into PM x PN."""
+    """Computes and stores piece `index`. The tiles from `first_tile` on are cut into PM x PN."""
     CUT: tl.constexpr = (BM // PM) * (BN // PN)
     tile = first_tile + index // CUT
     tile_m, tile_n = tile_position(tile, tl.cdiv(M, BM), tl.cdiv(N, BN), GROUP_M)
@@ -80,10 +80,10 @@ def persistent_kernel(
     PN: tl.constexpr,
     PK: tl.constexpr,
 ) -> None:
-    """One program an SM, which loads its next tile while it stores the last.
+    """Runs one program on each SM, which loads its next tile while it stores the previous one.
 
-    A partial last wave would leave most SMs idle, so its tiles are cut into PM x PN pieces, one a
-    program. The caller makes sure that there are enough programs for that.
+    A partial last wave would leave most SMs idle, so its tiles are cut into PM x PN pieces, one for
+    each program. The caller makes sure that there are enough programs for that.
     """
     me, programs = tl.program_id(0), tl.num_programs(0)
     tiles_m, tiles_n = tl.cdiv(M, BM), tl.cdiv(N, BN)
@@ -128,7 +128,7 @@ def side_by_side_kernel(
     PN: tl.constexpr,
     PK: tl.constexpr,
 ) -> None:
-    """For a few more tiles than SMs: `whole` programs take a tile each, and the rest a piece.
+    """Handles a few more tiles than SMs: `whole` programs take a tile each, and the rest a piece.
 
     Two programs fit on an SM, so the pieces run beside the tiles instead of after them.
     """
@@ -162,10 +162,10 @@ def split_kernel(
     NT: tl.constexpr,
     SPLIT: tl.constexpr,
 ) -> None:
-    """SPLIT programs a tile, each with a share of k.
+    """Computes each tile with SPLIT programs, each of which takes a part of k (split-K).
 
-    The last to arrive adds the partial sums in a fixed order, so the result does not vary, and
-    resets the tile's counter for the next launch.
+    The last program to finish adds the partial sums in a fixed order, so that the result does not
+    vary. It also resets the tile's counter for the next launch.
     """
     index, share = tl.program_id(0), tl.program_id(1)
     tile_m, tile_n = tile_position(index, tl.cdiv(M, BM), tl.cdiv(N, BN), GROUP_M)

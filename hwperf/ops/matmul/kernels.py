@@ -1,4 +1,4 @@
-"""The readable matmul: one program an output tile, in grouped order, with an fp32 accumulator."""
+"""The plain Triton matmul: each program computes one tile of C, with an fp32 accumulator."""
 
 import triton
 import triton.language as tl
@@ -8,7 +8,7 @@ import triton.language as tl
 def tile_position(
     index: tl.tensor, tiles_m: tl.tensor, tiles_n: tl.tensor, GROUP_M: tl.constexpr
 ) -> tl.tensor:
-    """Walk down GROUP_M tile rows before moving right, so that neighbours share operands in L2."""
+    """Maps an index to a tile. It goes down GROUP_M rows first, so neighbours share data in L2."""
     group_tiles = GROUP_M * tiles_n
     top = index // group_tiles * GROUP_M
     height = tl.minimum(tiles_m - top, GROUP_M)
@@ -35,7 +35,7 @@ def matmul_kernel(
     WIDE: tl.constexpr,
     LOOP: tl.constexpr,
 ) -> None:
-    """C = A @ B. With LOOP a few programs share the tiles (Ascend); WIDE is for 64-bit offsets."""
+    """Computes C = A @ B. LOOP gives a program many tiles (Ascend); WIDE makes offsets 64-bit."""
     tiles_m, tiles_n = tl.cdiv(M, BM), tl.cdiv(N, BN)
     if WIDE:
         b_k_stride = tl.cast(b_k_stride, tl.int64)
@@ -76,7 +76,7 @@ def matmul_kernel(
 
 @triton.jit
 def span(tile: tl.tensor, SIDE: tl.constexpr, WIDE: tl.constexpr) -> tl.tensor:
-    """The rows, or the columns, of one tile."""
+    """Returns the indices of the rows, or of the columns, of one tile."""
     if WIDE:
         tile = tl.cast(tile, tl.int64)
     return tile * SIDE + tl.arange(0, SIDE)
@@ -94,7 +94,7 @@ def product(
     PRECISION: tl.constexpr,
     IN_FP32: tl.constexpr,
 ) -> tl.tensor:
-    """Walk along k, from pointers to where A's rows and B's columns start."""
+    """Accumulates one tile along k, given pointers to the starts of A's rows and B's columns."""
     depth = tl.arange(0, BK)
     a_tile, b_tile = a_rows + depth[None, :], b_columns + depth[:, None] * b_k_stride
     total = tl.zeros((a_rows.shape[0], b_columns.shape[1]), tl.float32)
@@ -105,7 +105,7 @@ def product(
             a_inside, b_inside = a_inside & rows_inside, b_inside & columns_inside
         left = tl.load(a_tile, mask=a_inside, other=0.0)
         right = tl.load(b_tile, mask=b_inside, other=0.0)
-        if IN_FP32:  # without a matrix unit; Triton 3.3 fails where it must widen them itself
+        if IN_FP32:  # for a chip without a matrix unit, where Triton 3.3 fails to widen them
             left, right = left.to(tl.float32), right.to(tl.float32)
         total = tl.dot(left, right, total, input_precision=PRECISION)
         a_tile += BK

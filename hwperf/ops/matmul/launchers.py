@@ -1,4 +1,4 @@
-"""From a tile and its operands to a launch of one of our Triton kernels."""
+"""Builds the launch of one of our Triton matmul kernels from a tile and its operands."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def _tiles(p: Matmul, tile: TileConfig) -> int:
 
 
 def _settings(device: Device, p: Matmul, tile: TileConfig) -> dict[str, Any]:
-    """The arguments that all the kernels take."""
+    """Returns the arguments that all the kernels take."""
     sizes = {"M": p.m, "N": p.n, "K": p.k, "BM": tile.bm, "BN": tile.bn, "BK": tile.bk}
     return sizes | {"GROUP_M": tile.group_m} | device.launch_options(tile.warps, tile.stages)
 
@@ -46,7 +46,7 @@ def _plain(device: Device, p: Matmul, tile: TileConfig, x: Operands, in_fp32: bo
 
 
 def _descriptors(p: Matmul, x: Operands, sides: tuple[int, ...], stored_columns: int) -> list[Any]:
-    """For A, B and C, each with the block that one load or store moves."""
+    """Makes the tensor descriptors of A, B and C, each with the block that one access moves."""
     from triton.tools.tensor_descriptor import TensorDescriptor
 
     (a, b), (bm, bn, bk) = x.inputs, sides
@@ -72,9 +72,9 @@ def _split(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
 
 
 def _with_pieces(device: Device, p: Matmul, tile: TileConfig, x: Operands) -> Run:
-    """The kernels that cut up the tiles which are left over once each SM has its share."""
+    """Launches a kernel that cuts up the tiles which are left once every SM has an equal share."""
     tiles, sides, (pm, pn) = _tiles(p, tile), (tile.bm, tile.bn, tile.bk), tile.piece
-    # Smaller pieces take deeper steps, in the same shared memory.
+    # A smaller piece takes deeper k steps, which fit in the same shared memory.
     pk = 2 * tile.bk if 2 * (pm + pn) <= tile.bm + tile.bn else tile.bk
     pieces = _descriptors(p, x, (pm, pn, pk), pn)
     settings = _settings(device, p, tile) | {
@@ -111,7 +111,7 @@ _TRITON_TYPES = {"tf32": "fp32", "fp8": "fp8e4nv"}
 
 
 def compiled_shared_bytes(capability: int, tile: TileConfig, dtype: str, layout: str = "nn") -> int:
-    """Shared memory of the plain kernel on sm_<capability>, for sizes that 16 divides."""
+    """Compiles the plain kernel for sizes that 16 divides, and returns its shared memory."""
     pointer = "*" + _TRITON_TYPES.get(dtype, dtype)
     constants = {
         "b_k_stride" if layout == "nt" else "b_n_stride": 1,

@@ -1,4 +1,10 @@
-"""The calibrated estimate of a matmul's time."""
+"""The estimate of a matmul's time. `time_matmuls` states the model; read the rest in this order.
+
+problem.py      what is multiplied, and its FLOPs and bytes
+tiling.py       the kernels that might run it: their tiles, blocks and k steps
+traffic.py      the bytes that each of those kernels moves to and from DRAM
+model/waves.py  the time of those blocks, wave by wave
+"""
 
 from collections.abc import Sequence
 from copy import copy
@@ -19,28 +25,37 @@ from hwperf.ops.common.estimate import CaseEstimate
 from hwperf.ops.common.predictor import Predictor
 from hwperf.ops.matmul.families import family_of
 from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
-from hwperf.ops.matmul.tiling import (
-    TRITON_MULTIPLE,
-    Candidates,
-    given_kernels,
-    library_kernels,
-    library_tiles,
-    rate_of,
-)
-from hwperf.ops.matmul.traffic import Tiling, dram_traffic
+from hwperf.ops.matmul.tiling import TRITON_MULTIPLE, Candidates, Tiling, candidates_for, peak_for
+from hwperf.ops.matmul.traffic import dram_traffic
 
-# What element-by-element loads show up as.
-_SLOWED = (Limiter.SHARED, Limiter.LATENCY, Limiter.L2, Limiter.MATRIX)
+# A kernel that loads element by element appears to be limited by one of these resources.
+_SLOWED_BY_NARROW_LOADS = (Limiter.SHARED, Limiter.LATENCY, Limiter.L2, Limiter.MATRIX)
 
 
 def time_matmuls(hw: Hardware, values: Values, candidates: Candidates) -> WaveTiming[Array]:
+    """Returns the time of every candidate kernel. The library's estimate is its fastest one.
+
+        blocks = products * ceil(M / BM) * ceil(N / BN) * parts of split-K
+        waves  = ceil(blocks / (cores * blocks that one core holds at once))
+        step   = soft(loading BK columns of A and BK rows of B, multiplying them)
+        wave   = soft(k steps * step, storing the tiles)
+        time   = launch + first bytes + full waves + last wave + split-K sum + power cap
+
+    Each block computes one BM x BN tile of C. Work that overlaps is combined by `soft`, a soft
+    maximum that lies between the larger term and the sum. The waves also last until every byte has
+    crossed DRAM's bus.
+
+    The model is this project's own, and its constants (`values`) are fitted to measurements. It is
+    50 to 80% off where the library picks a poor kernel, mostly for skinny or tiny shapes and in
+    tf32 (docs/accuracy.md).
+    """
     tiling, grid = candidates
     return time_waves(hw, values, grid, dram_traffic(hw, values, tiling, grid))
 
 
 @dataclass(frozen=True, kw_only=True)
 class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
-    """The tiling is the one given, or the one that the library is taken to use."""
+    """The estimate of one matmul, with the user's tile or the one guessed for the library."""
 
     tiling: Tiling[float] = field(repr=False)
     grid: Grid[float] = field(repr=False)
@@ -52,7 +67,7 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
 
     @cached_property
     def resources(self) -> Resources | None:
-        """What the given tile occupies."""
+        """The shared memory and registers that the user's tile needs; None for the library."""
         p = self.problem
         return resources(self.hardware, self.tile, p.dtype, p.layout) if self.tile else None
 
@@ -69,7 +84,7 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
         if not self.fits:
             return Limiter.DOES_NOT_FIT
         found = wave_limiter(self.grid, self.timing)
-        if not self.grid.narrow_loads or found not in _SLOWED:
+        if not self.grid.narrow_loads or found not in _SLOWED_BY_NARROW_LOADS:
             return found
         is_aligned = all(
             size % TRITON_MULTIPLE == 0 for size in self.problem.contiguous_sides.values()
@@ -78,10 +93,10 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
 
     @property
     def working_dtype(self) -> str:
-        return rate_of(self.hardware, self.case).dtype
+        return peak_for(self.hardware, self.case).dtype
 
     def padded(self, multiple: int) -> "MatmulEstimate":
-        """The estimate with its rows' lengths rounded up."""
+        """Estimates the same matmul with its contiguous sides rounded up to `multiple`."""
         hw, p, lookup = self.hardware, self.problem, self.constants.others
         sizes = {name: round_up(size, multiple) for name, size in p.contiguous_sides.items()}
         case = replace(self.case, problem=p.model_copy(update=sizes))
@@ -92,15 +107,15 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
     def parts_s(self) -> dict[str, float]:
         if not self.fits:
             return {}
-        t = self.timing
-        stretch = 1 + t.drain_s / (t.waves_s + t.tail_s)  # every wave waits for DRAM
+        timing = self.timing
+        stretch = 1 + timing.drain_s / (timing.waves_s + timing.tail_s)  # all waves wait for DRAM
         return {
-            "launch": t.launch_s,
-            "start": t.start_s,
-            "waves": t.waves_s * stretch,
-            "tail": t.tail_s * stretch,
-            "split": t.split_s,
-            "power": t.power_s,
+            "launch": timing.launch_s,
+            "start": timing.start_s,
+            "waves": timing.waves_s * stretch,
+            "tail": timing.tail_s * stretch,
+            "split": timing.split_s,
+            "power": timing.power_s,
         }
 
     @property
@@ -109,7 +124,7 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
 
     @property
     def slots(self) -> int:
-        """Blocks that run at once."""
+        """The number of blocks that the whole chip runs at once, which make one wave."""
         return int(self.grid.resident) * self.hardware.cores
 
     @property
@@ -130,9 +145,11 @@ class MatmulEstimate(CaseEstimate[Matmul, MatmulKernel]):
         return self.timing.power if self.fits else None
 
 
-def _unmeasured(hw: Hardware, p: Matmul) -> tuple[str, ...]:
-    turns = p.element_bytes < 2 and p.layout is not Layout.NT and not hw.transposes_narrow_operands
-    return (*p.unmeasured, *([N_("the transposing load of narrow operands")] if turns else ()))
+def _unmeasured(hw: Hardware, problem: Matmul) -> tuple[str, ...]:
+    is_narrow = problem.element_bytes < 2
+    if is_narrow and problem.layout is not Layout.NT and not hw.transposes_narrow_operands:
+        return (*problem.unmeasured, N_("the transposing load of narrow operands"))
+    return problem.unmeasured
 
 
 class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
@@ -143,26 +160,17 @@ class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
     def __init__(
         self, hw: Hardware, cases: Sequence[MatmulCase], candidates: Candidates | None = None
     ) -> None:
-        """An operation that is a matmul in disguise gives its own `candidates`."""
+        """Lists the candidate kernels. A convolution runs as a matmul, and passes its own."""
         super().__init__(hw, cases)
-        if candidates:
-            self._candidates = candidates
-        elif cases[0].implementation.tile:
-            self._candidates = given_kernels(hw, cases)
-        else:
-            self._candidates = library_kernels(
-                hw, cases, library_tiles(hw, family_of(hw, cases[0]))
-            )
+        self._candidates = candidates or candidates_for(hw, cases)
 
     def with_best_kernels(self, values: Values) -> "MatmulPredictor":
-        """With each case's fastest candidate alone."""
+        """Returns a predictor that keeps only the fastest candidate of each case."""
         tiling, grid = self._candidates
         if tiling.bm.shape[1] == 1:
             return self
-        fastest, chosen = (
-            time_matmuls(self.hw, values, self._candidates).time_s.argmin(axis=1),
-            copy(self),
-        )
+        fastest = time_matmuls(self.hw, values, self._candidates).time_s.argmin(axis=1)
+        chosen = copy(self)
         chosen._candidates = Candidates(take(tiling, fastest), take(grid, fastest))
         return chosen
 
@@ -171,9 +179,9 @@ class MatmulPredictor(Predictor[Matmul, MatmulKernel]):
         return times
 
     def estimates(self, constants: Constants) -> list[MatmulEstimate]:
-        best = self.with_best_kernels(constants.values)
-        terms = (*best._candidates, time_matmuls(self.hw, constants.values, best._candidates))
-        tilings, grids, timings = (each_case(each, len(self.cases)) for each in terms)
+        best = self.with_best_kernels(constants.values)._candidates
+        arrays = (best.tiling, best.grid, time_matmuls(self.hw, constants.values, best))
+        tilings, grids, timings = (each_case(each, len(self.cases)) for each in arrays)
         return [
             MatmulEstimate(
                 hardware=self.hw,

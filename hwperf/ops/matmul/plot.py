@@ -1,4 +1,4 @@
-"""Matmuls in plots: estimates around the ones asked for, and measurements."""
+"""Plots of matmuls: the estimates around a given shape, and the panels for measurements."""
 
 import math
 from collections.abc import Sequence
@@ -21,12 +21,12 @@ def _tflops(estimates: Sequence[MatmulEstimate]) -> list[float]:
 
 
 def sawtooth(e: MatmulEstimate, figure: "Figure") -> None:
-    """TFLOP/s against M. Each drop is a new wave with few tiles in it."""
+    """Plots TFLOP/s against M. The rate drops wherever a new wave starts with few tiles in it."""
     hw, p, axes = e.hardware, e.problem, figure.subplots()
     end = max(2 * p.m, 4096)
     step = round_up(end // canvas.CURVE_POINTS, 16)
     sizes = sorted({*range(step, end + 1, step), p.m})
-    # M has no part in choosing a family, so one set of constants serves the whole sweep.
+    # M seldom decides the family, so one set of constants serves the whole sweep.
     cases = [replace(e.case, problem=p.model_copy(update={"m": m})) for m in sizes]
     sweep = MatmulPredictor(hw, cases).estimates(e.constants)
     label = _("estimate, tile {tile}", tile=e.tile) if e.tile else _("estimate, library")
@@ -70,7 +70,7 @@ def rates_over_work(estimates: Sequence[MatmulEstimate], figure: "Figure") -> No
 
 
 def panels(rows: Sequence[Measurement]) -> list[Panel]:
-    """Squares get a panel of their own, where there are enough of them for a curve."""
+    """Assigns the measurements to panels. Square matmuls get their own if they make a curve."""
     squares = {row.problem.sizes for row in rows if len(set(row.problem.sizes)) == 1}
     if len(squares) <= 2:
         squares = set()

@@ -1,4 +1,4 @@
-"""C[m,n] = A[m,k] @ B[k,n], perhaps for a batch of matrices, and the kernel that computes it."""
+"""The matmul C[m,n] = A[m,k] @ B[k,n], and the settings of the kernel that computes it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +28,10 @@ from hwperf.ops.common.problem import (
 
 
 class Matmul(KernelProblem):
-    """`dtype` is what it multiplies in. A, B and the result may each be stored in another.
+    """A matmul, or a batch of them. It multiplies in `dtype`; A, B and C may be stored in others.
 
-    With `groups` there are so many Bs, and each gets an even share of A's rows, as experts do.
+    With `groups`, there is one B for each group, and the groups share A's rows evenly, as the
+    experts of a mixture-of-experts layer do.
     """
 
     SIZES: ClassVar[dict[str, str]] = {"m": "M", "n": "N", "k": "K"}
@@ -61,8 +62,8 @@ class Matmul(KernelProblem):
 
     @model_validator(mode="before")
     @classmethod
-    def _usual_layout(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Libraries multiply operands of under 16 bits only where both lie along k."""
+    def _default_layout(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Defaults to nt under 16 bits, where libraries need both operands contiguous along k."""
         is_narrow = DTYPE_BYTES.get(str(given.get("dtype")), 2) < 2
         return {"layout": Layout.NT} | given if is_narrow else given
 
@@ -72,11 +73,12 @@ class Matmul(KernelProblem):
 
     @property
     def products(self) -> int:
+        """The number of separate matrix products, over the batch and the groups that get rows."""
         return (self.batch or 1) * self.busy_groups
 
     @property
     def rows(self) -> float:
-        """Of one product, on average."""
+        """The mean number of A's rows in one product."""
         return self.m / self.busy_groups
 
     @property
@@ -97,26 +99,34 @@ class Matmul(KernelProblem):
 
     @property
     def b_bytes(self) -> float:
-        """Of one product's B, with its bias."""
+        """The bytes of one product's B, including its bias."""
         return self.n * (self.k * self.b_element_bytes + bool(self.bias) * self.out_element_bytes)
 
     @property
     def contiguous_sides(self) -> dict[str, int]:
-        """The sizes along which A, B or C lie contiguous in memory."""
+        """The sizes along which A, B or C is contiguous in memory. They decide the alignment."""
         sides = {"m": self.m} if self.layout.transposes_a else {}
         return sides | {"n": self.n} | ({} if self.layout is Layout.TN else {"k": self.k})
 
     def _formulas(self) -> Formulas:
         terms = self.terms | {"a": self.a_element_bytes, "b": self.b_element_bytes}
         terms |= {"out": self.out_element_bytes, "B": self.batch or 1, "G": self.groups or 1}
-        of_b = "(K * N * b + N * out)" if self.bias else "K * N * b"
-        of_b = f"min(G, M) * {of_b}" if self.groups else of_b
-        flops, moved = "2 * M * N * K", f"M * K * a + {of_b} + M * N * out"
+        b_bytes = "(K * N * b + N * out)" if self.bias else "K * N * b"
+        b_bytes = f"min(G, M) * {b_bytes}" if self.groups else b_bytes
+        flops, moved = "2 * M * N * K", f"M * K * a + {b_bytes} + M * N * out"
         if terms["B"] > 1:
             flops, moved = f"B * {flops}", f"B * ({moved})"
         return Formulas(flops, moved, terms)
 
     def cost(self) -> Cost:
+        """Counts the FLOPs, and the bytes if every operand crosses DRAM exactly once.
+
+            FLOPs = batch * 2 * M * N * K
+            bytes = batch * (M * K * a + groups * K * N * b + M * N * out)
+
+        Here a, b and out are the bytes of one element. A bias adds N * out to each B, and groups
+        without rows do not count. A real kernel moves more bytes: see traffic.py.
+        """
         row_bytes = self.k * self.a_element_bytes + self.n * self.out_element_bytes
         moved = (self.batch or 1) * self.m * row_bytes + self.products * self.b_bytes
         return Cost(self.flops, moved, self._formulas())
@@ -140,7 +150,7 @@ class Matmul(KernelProblem):
 
 
 class MatmulKernel(TiledImplementation):
-    """The last three are the tuned kernels'."""
+    """A Triton kernel's settings. Only tuned kernels use `split_k`, `persistent` and `tail_cut`."""
 
     OTHER_NAMES: ClassVar[dict[str, str]] = TiledImplementation.OTHER_NAMES | {
         "block_k": "bk",
@@ -158,7 +168,7 @@ class MatmulKernel(TiledImplementation):
 
     @cached_property
     def tile(self) -> TileConfig | None:
-        """The configuration, with the defaults filled in."""
+        """The tile with its defaults filled in; None for the library."""
         if self.bm is None or self.bn is None:
             return None
         tile = tile_config(
@@ -181,7 +191,7 @@ class MatmulKernel(TiledImplementation):
 
 @lru_cache(maxsize=4096)
 def kernel_with(tile: TileConfig | None) -> MatmulKernel:
-    """Our own kernel with that tile, or without one the vendor library."""
+    """Returns our Triton kernel with this tile, or the vendor library if the tile is None."""
     if tile is None:
         return MatmulKernel()
     plain = MatmulKernel(

@@ -1,9 +1,13 @@
-"""The kernels that might run a matmul: the vendor library's family of tiles, or a given tile."""
+"""The kernels that might run a matmul: the vendor library's tiles, or a given Triton tile.
+
+Each kernel becomes a `Grid`, which says how many blocks it has and what one k step of a block does.
+"""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 import numpy as np
 
@@ -12,8 +16,7 @@ from hwperf.calculators.tile.config import DotInstruction, TileConfig
 from hwperf.calculators.tile.resources import ACCUMULATOR_BYTES, Resources, resources
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.spec import Hardware
-from hwperf.model.arrays import Array, column
-from hwperf.model.constants import Family
+from hwperf.model.arrays import Array, N, column
 from hwperf.model.l2_cache import LINE_BYTES
 from hwperf.model.power import flop_weight
 from hwperf.model.timer import Timer
@@ -23,36 +26,87 @@ from hwperf.ops.matmul.families import (
     LIBRARY_GROUPED,
     LIBRARY_TF32,
     LIBRARY_UNALIGNED,
+    family_of,
     loads_narrowly,
 )
 from hwperf.ops.matmul.problem import MatmulCase
-from hwperf.ops.matmul.traffic import Tiling
+
+TRITON_MULTIPLE = 16  # Triton uses vector loads only along a size that is a multiple of this
+_LIBRARY_MAX_STAGES = 8
+_LIBRARY_MAX_SPLIT = 64
+# Outside its main path, the library falls back on kernels of an older design, with fewer tiles.
+_OLD_TILES = ((128, 256), (128, 128), (64, 128), (64, 64))
+_FALLBACK_TILES = {
+    LIBRARY_TF32: _OLD_TILES,
+    LIBRARY_GROUPED: ((128, 256), (64, 128), (16, 128)),
+    LIBRARY_FP32: (*_OLD_TILES, (32, 64), (32, 32)),
+    LIBRARY_UNALIGNED: (*_OLD_TILES, (32, 64), (32, 32)),
+}
+Tiles = tuple[tuple[int, ...], ...]
+_ZERO, _ONE = np.zeros((1, 1)), np.ones((1, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Tiling(Generic[N]):
+    """How tiles of BM x BN cover C. A block computes one tile, in steps of BK along k."""
+
+    bm: N
+    bn: N
+    bk: N
+    split: N  # the blocks that share one tile, each with a part of k (split-K)
+    group_m: N  # the rows of tiles that are launched together, so that they share B in L2
+    batch: N  # the number of products; the fields below describe one product
+    tiles_m: N
+    tiles_n: N
+    a_bytes: N
+    b_bytes: N
+    c_bytes: N
+
+
+class Candidates(NamedTuple):
+    """The kernels that might run some cases, with a row for each case and a column per kernel."""
+
+    tiling: Tiling[Array]
+    grid: Grid[Array]
+
+
+def candidates_for(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
+    """Lists the kernels for cases of one family: each case's own tile, or all the library's."""
+    if cases[0].implementation.tile:
+        return given_kernels(hw, cases)
+    tiles = _FALLBACK_TILES.get(family_of(hw, cases[0]), hw.library_tiles)
+    return library_kernels(hw, cases, tiles)
+
+
+def peak_for(hw: Hardware, case: MatmulCase) -> Peak:
+    """Returns the peak of the unit that multiplies in this case."""
+    return (triton_peak if case.implementation.tile else matrix_peak)(hw, case.problem.dtype)
 
 
 class MatmulArrays:
-    """Each attribute has one row a case. `rates` are those of the units that multiply them."""
+    """The sizes of many matmuls, as arrays with one row for each case."""
 
-    def __init__(self, cases: Sequence[MatmulCase], rates: Sequence[Peak]) -> None:
-        problems = [case.problem for case in cases]
+    def __init__(self, hw: Hardware, cases: Sequence[MatmulCase]) -> None:
+        problems, peaks = [case.problem for case in cases], [peak_for(hw, case) for case in cases]
         self.batch = column(p.products for p in problems)
         self.m = column(p.rows for p in problems)
         self.n = column(p.n for p in problems)
         self.k = column(p.k for p in problems)
-        self.in_bytes = column(p.element_bytes for p in problems)
-        self.a_width = column(p.a_element_bytes for p in problems)
+        self.in_bytes = column(p.element_bytes for p in problems)  # one element, as multiplied
+        self.a_width = column(p.a_element_bytes for p in problems)  # one element, as stored
         self.b_width = column(p.b_element_bytes for p in problems)
         self.out_bytes = column(p.out_element_bytes for p in problems)
         self.b_bytes = column(p.b_bytes for p in problems)
         self.a_transposed = column(p.layout.transposes_a for p in problems)
         self.b_transposed = column(p.layout.transposes_b for p in problems)
-        # The sizes along which each operand lies in memory.
+        # These are the sizes along which A and B are contiguous in memory.
         self.along_a = np.where(self.a_transposed, np.ceil(self.m), self.k)
         self.along_b = np.where(self.b_transposed, self.k, self.n)
         self.back_to_back = column(case.timer.back_to_back for case in cases)
         self.sustained = column(case.timer is Timer.SUSTAINED for case in cases)
-        self.flops_per_cycle = column(rate.flops_per_top_cycle for rate in rates)
-        self.flop_weight = column(flop_weight(rate.unit, rate.dtype) for rate in rates)
-        self.on_matrix_unit = column(rate.unit is UnitKind.MATRIX for rate in rates)
+        self.flops_per_cycle = column(peak.flops_per_top_cycle for peak in peaks)
+        self.flop_weight = column(flop_weight(peak.unit, peak.dtype) for peak in peaks)
+        self.on_matrix_unit = column(peak.unit is UnitKind.MATRIX for peak in peaks)
 
     def tiling(
         self, bm: Array, bn: Array, bk: Array, *, split: Array, group_m: Array
@@ -71,30 +125,30 @@ class MatmulArrays:
             c_bytes=self.m * self.n * self.out_bytes,
         )
 
-    def grid_terms(self, t: Tiling[Array]) -> dict[str, Array]:
-        """The fields of a Grid that follow from the tiling alone, whatever kernel runs it."""
-        partial_sums = t.split * self.batch * self.m * self.n * ACCUMULATOR_BYTES
+    def grid_terms(self, tiling: Tiling[Array]) -> dict[str, Array]:
+        """Returns the fields of a `Grid` that the tiling alone decides, whatever the kernel."""
+        partial_sums = tiling.split * self.batch * self.m * self.n * ACCUMULATOR_BYTES
         weighted_flops = 2 * self.batch * self.m * self.n * self.k * self.flop_weight
-        # A's rows are wanted by every tile beside this one, and B's columns by every one below.
-        rows_a, rows_b = self.m / t.tiles_m, self.n / t.tiles_n
-        common_rows = rows_a * (t.tiles_n > 1) + rows_b * (t.tiles_m > 1)
+        # Tiles side by side need the same rows of A, and tiles below one another the same B.
+        rows_a, rows_b = self.m / tiling.tiles_m, self.n / tiling.tiles_n
+        common_rows = rows_a * (tiling.tiles_n > 1) + rows_b * (tiling.tiles_m > 1)
         return {
-            "blocks": self.batch * t.tiles_m * t.tiles_n * t.split,
+            "blocks": self.batch * tiling.tiles_m * tiling.tiles_n * tiling.split,
             "back_to_back": self.back_to_back,
             "flops_per_cycle": self.flops_per_cycle,
             "sustained": self.sustained,
             "matrix_flops": weighted_flops * self.on_matrix_unit,
             "vector_flops": weighted_flops * (1 - self.on_matrix_unit),
             "common_share": common_rows / (rows_a + rows_b),
-            "partial_sum_bytes": np.where(t.split > 1, partial_sums, 0),
-            "step_flops": 2 * t.bm * t.bn * t.bk,
+            "partial_sum_bytes": np.where(tiling.split > 1, partial_sums, 0),
+            "step_flops": 2 * tiling.bm * tiling.bn * tiling.bk,
         }
 
-    def stored_element_bytes(self, t: Tiling[Array]) -> Array:
-        return np.where(t.split > 1, ACCUMULATOR_BYTES, self.out_bytes)
+    def stored_element_bytes(self, tiling: Tiling[Array]) -> Array:
+        return np.where(tiling.split > 1, ACCUMULATOR_BYTES, self.out_bytes)
 
     def alignment(self, side: Array) -> Array:
-        """The bytes, up to a cache line, that every row of this length starts at a multiple of."""
+        """Returns the alignment of rows of this length in bytes, up to one cache line."""
         aligned: Array = np.gcd(np.ceil(side * self.in_bytes).astype(np.int64), LINE_BYTES)
         return aligned
 
@@ -103,9 +157,10 @@ class MatmulArrays:
         return loaded
 
     def straddled_bytes(self, rows_a: Array, rows_b: Array, runs: Array | None = None) -> Array:
-        """Bytes of the cache lines that a step touches but does not use.
+        """Returns the bytes of the cache lines that one step touches but does not use.
 
-        An operand that does not lie along k comes in `runs` pieces, or else in boxes a line wide.
+        Each unaligned run of contiguous bytes wastes part of a line. An operand that is not
+        contiguous along k comes in `runs` runs or, without `runs`, in boxes one line wide.
         """
         runs_a = rows_a if runs is None else np.where(self.a_transposed, runs, rows_a)
         runs_b = rows_b if runs is None else np.where(self.b_transposed, rows_b, runs)
@@ -113,91 +168,77 @@ class MatmulArrays:
         straddled: Array = runs_a * waste_a + runs_b * waste_b
         return straddled
 
-    def rows_to_turn(self, hw: Hardware, t: Tiling[Array]) -> Array:
-        """Of a step's operands, where the matrix unit takes narrow ones only along k."""
-        must_turn = (self.in_bytes < 2) * self.on_matrix_unit * (not hw.transposes_narrow_operands)
-        rows: Array = must_turn * (t.bm * self.a_transposed + t.bn * (1 - self.b_transposed))
-        return rows
+    def rows_to_transpose(self, hw: Hardware, tiling: Tiling[Array]) -> Array:
+        """Counts a step's rows to transpose, for a unit that reads narrow dtypes only along k."""
+        needs_k = (self.in_bytes < 2) * self.on_matrix_unit * (not hw.transposes_narrow_operands)
+        across_k = tiling.bm * self.a_transposed + tiling.bn * (1 - self.b_transposed)
+        return np.asarray(needs_k * across_k)
 
-    def converting_cycles(self, hw: Hardware, t: Tiling[Array]) -> Array:
-        """A lane converts an element a clock. To turn, one leaves shared memory and returns."""
-        converted = t.bm * (self.a_width != self.in_bytes) + t.bn * (self.b_width != self.in_bytes)
-        turning = 2 * self.rows_to_turn(hw, t) * self.in_bytes / hw.shared.bytes_per_clock
-        cycles: Array = (converted / hw.lanes + turning) * t.bk
+    def converting_cycles(self, hw: Hardware, tiling: Tiling[Array]) -> Array:
+        """Returns the cycles that a step spends on converting and transposing its operands.
+
+        A lane converts one element a clock. A transposed element leaves shared memory and returns.
+        """
+        width = self.in_bytes
+        converted = tiling.bm * (self.a_width != width) + tiling.bn * (self.b_width != width)
+        transposing = 2 * self.rows_to_transpose(hw, tiling) * width / hw.shared.bytes_per_clock
+        cycles: Array = (converted / hw.lanes + transposing) * tiling.bk
         return cycles
 
 
-TRITON_MULTIPLE = 16  # Triton loads vectors only along a size that this divides
-_LIBRARY_MAX_STAGES = 8
-_LIBRARY_MAX_SPLIT = 64
-# Off its main path the library falls back on kernels of an older design, with fewer tiles.
-_OLD_TILES = ((128, 256), (128, 128), (64, 128), (64, 64))
-_FALLBACK_TILES = {
-    LIBRARY_TF32: _OLD_TILES,
-    LIBRARY_GROUPED: ((128, 256), (64, 128), (16, 128)),
-    LIBRARY_FP32: (*_OLD_TILES, (32, 64), (32, 32)),
-    LIBRARY_UNALIGNED: (*_OLD_TILES, (32, 64), (32, 32)),
-}
-Tiles = tuple[tuple[int, ...], ...]
-_ZERO, _ONE = np.zeros((1, 1)), np.ones((1, 1))
-
-
-class Candidates(NamedTuple):
-    """One row a case, and one column a kernel."""
-
-    tiling: Tiling[Array]
-    grid: Grid[Array]
-
-
-def rate_of(hw: Hardware, case: MatmulCase) -> Peak:
-    """The unit that multiplies."""
-    return (triton_peak if case.implementation.tile else matrix_peak)(hw, case.problem.dtype)
-
-
-def library_tiles(hw: Hardware, family: Family) -> Tiles:
-    return _FALLBACK_TILES.get(family, hw.library_tiles)
-
-
 @cache
-def _both_ways(tiles: Tiles) -> Array:
+def _both_orientations(tiles: Tiles) -> Array:
     return np.array(sorted({side for a, b in tiles for side in ((a, b), (b, a))}), float).T
 
 
-def _library_tilings(hw: Hardware, p: MatmulArrays, sides: Tiles) -> Tiling[Array]:
-    """Every tile: whole, with k in thirds, and split to fill the chip."""
-    bm, bn = _both_ways(sides)[:, None, :]
-    tiles = p.batch * np.ceil(p.m / bm) * np.ceil(p.n / bn)
+def _library_tilings(hw: Hardware, matmuls: MatmulArrays, sides: Tiles) -> Tiling[Array]:
+    """Lists every tile three times: with k whole, split in three, and split to fill the chip."""
+    bm, bn = _both_orientations(sides)[:, None, :]
+    tiles = matmuls.batch * np.ceil(matmuls.m / bm) * np.ceil(matmuls.n / bn)
     filling = np.clip(np.floor(hw.cores / tiles), 2, _LIBRARY_MAX_SPLIT)
     split = np.hstack([np.ones_like(filling), np.full_like(filling, 3), filling])
     bm, bn, tiles = (np.tile(each, 3) for each in (bm, bn, tiles))
+    # A wave reads the fewest bytes if its tiles cover a square patch of C.
     square_waves = np.sqrt(np.minimum(tiles * split, hw.cores) * bn / bm)
     group_m = square_waves if hw.library_group is None else _ONE * hw.library_group
-    return p.tiling(bm, bn, LINE_BYTES / p.in_bytes, split=split, group_m=group_m)
+    return matmuls.tiling(bm, bn, LINE_BYTES / matmuls.in_bytes, split=split, group_m=group_m)
 
 
 def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], tiles: Tiles) -> Candidates:
-    p = MatmulArrays(cases, [rate_of(hw, case) for case in cases])
-    t = _library_tilings(hw, p, tiles)
-    # Loads stop at the matrix's edge, so the mean block loads less than a whole tile.
-    rows_a, rows_b = p.m / t.tiles_m, p.n / t.tiles_n
-    stage_bytes, narrow_loads = (t.bm + t.bn) * LINE_BYTES, _ZERO
+    """Lists the kernels that the vendor library is assumed to choose from.
+
+        candidates = tiles * 2 orientations * 3 splits of k
+        BK         = 128 bytes / element bytes
+        k steps    = K / (BK * split), rounded up to a half step
+        stages     = shared memory / ((BM + BN) * 128 bytes), between 2 and 8
+
+    Each kernel is persistent, with one block on a core. This is the project's own guess at a
+    plausible kernel, not the library's heuristic, so the real choice may be another and slower.
+    """
+    matmuls = MatmulArrays(hw, cases)
+    tiling = _library_tilings(hw, matmuls, tiles)
+    # Loads stop at the matrix's edge, so the average block loads less than a whole tile.
+    rows_a, rows_b = matmuls.m / tiling.tiles_m, matmuls.n / tiling.tiles_n
+    stage_bytes, narrow_loads = (tiling.bm + tiling.bn) * LINE_BYTES, _ZERO
     if (unaligned := column(loads_narrowly(hw, case.problem) for case in cases)).any():
-        widest = np.minimum(p.alignment(p.n), np.minimum(*map(p.alignment, (p.along_a, p.along_b))))
+        widest = np.minimum(matmuls.alignment(matmuls.along_a), matmuls.alignment(matmuls.along_b))
+        widest = np.minimum(matmuls.alignment(matmuls.n), widest)
         narrow_loads = unaligned * stage_bytes / widest / 32
     grid = Grid(
-        **p.grid_terms(t),
+        **matmuls.grid_terms(tiling),
         resident=_ONE,
-        steps=np.ceil(np.ceil(2 * p.k / t.bk) / t.split) / 2,  # k is padded to half steps
+        steps=np.ceil(np.ceil(2 * matmuls.k / tiling.bk) / tiling.split) / 2,
         stages=np.clip(hw.shared.per_block // stage_bytes, 2, _LIBRARY_MAX_STAGES),
-        store_bytes=rows_a * rows_b * p.stored_element_bytes(t),
+        store_bytes=rows_a * rows_b * matmuls.stored_element_bytes(tiling),
         fill_bytes=_ZERO,
         persistent=_ONE,
-        load_bytes=p.load_bytes(rows_a, rows_b, t.bk),
-        straddled_bytes=p.straddled_bytes(rows_a, rows_b),
-        converting=p.converting_cycles(hw, t),
+        load_bytes=matmuls.load_bytes(rows_a, rows_b, tiling.bk),
+        straddled_bytes=matmuls.straddled_bytes(rows_a, rows_b),
+        converting=matmuls.converting_cycles(hw, tiling),
         narrow_loads=narrow_loads,
         shared_bytes=stage_bytes,
-        shared_traffic_bytes=stage_bytes + (t.bm + t.bm / 64 * t.bn) * LINE_BYTES,  # as wgmma reads
+        # A stage is written once, and then read as wgmma reads it: see `_shared_rows`.
+        shared_traffic_bytes=stage_bytes + (tiling.bm + tiling.bm / 64 * tiling.bn) * LINE_BYTES,
         spills=_ZERO,
         warp_mma=_ZERO,
         serial=_ZERO,
@@ -205,79 +246,92 @@ def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], tiles: Tiles) -> 
         piece_load_share=_ONE,
         pieces_beside=_ONE,
     )
-    return Candidates(t, grid)
+    return Candidates(tiling, grid)
 
 
 def _shared_rows(hw: Hardware, tile: TileConfig, used: Resources) -> float:
-    """Rows of BK elements that one step reads from shared memory."""
+    """Counts the rows of BK elements that one step reads from shared memory."""
     if used.instruction.reads_shared_memory:
-        # Each 64 rows read all of B; warpgroups side by side read A again.
+        # wgmma reads all of B for every 64 rows, and warpgroups side by side each read A.
         return tile.bm * max(1, 16 * tile.warps / tile.bm) + tile.bm / 64 * tile.bn
-    # Each warp reads the two sides of its own patch.
+    # Each warp reads the rows of A and the columns of B for its own square part of the tile.
     return 2 * math.sqrt(tile.bm * tile.bn * (tile.warps if hw.has_warps else 1))
 
 
-def _misses_fastest_instruction(hw: Hardware, used: Resources, dtype: str) -> bool:
+def _uses_slower_mma(hw: Hardware, used: Resources, dtype: str) -> bool:
+    """Tells whether the tile runs on mma.sync although the chip has a faster instruction."""
     has_faster = hw.outgrows_warp_mma and dtype != "fp64"
     return has_faster and used.instruction is DotInstruction.MMA
 
 
 def _piece_load_share(tile: TileConfig) -> float:
+    """Returns what a piece of a cut tile loads in one step, relative to a whole tile."""
     return sum(tile.piece) / (tile.bm + tile.bn) if tile.persistent else 1
 
 
 def _pieces_after(tile: TileConfig) -> float:
+    """Counts the pieces that a persistent kernel cuts each tile of its last wave into."""
     return tile.bm * tile.bn // math.prod(tile.piece) if tile.persistent else 1
 
 
 def given_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
-    """Each case's own tile, in the plain Triton kernel or a tuned one."""
+    """Describes each case's own tile, as our plain or tuned Triton kernel runs it.
+
+        k steps      = ceil(K / (BK * split))
+        bytes a step = (BM * A's element bytes + BN * B's element bytes) * BK
+
+    The tile's shared memory and registers decide how many blocks a core holds. This is the
+    project's own derivation. It was measured only in bf16 and the layout nn, under the cold timer,
+    at sizes that 16 divides (docs/accuracy.md).
+    """
     problems = [case.problem for case in cases]
     tiles = [case.implementation.tile for case in cases if case.implementation.tile]
     used = [resources(hw, tile, x.dtype, x.layout) for tile, x in zip(tiles, problems, strict=True)]
     kernels = list(zip(tiles, used, strict=True))
-    p = MatmulArrays(cases, [rate_of(hw, case) for case in cases])
-    t = p.tiling(
+    matmuls = MatmulArrays(hw, cases)
+    tiling = matmuls.tiling(
         column(tile.bm for tile in tiles),
         column(tile.bn for tile in tiles),
         column(tile.bk for tile in tiles),
         split=column(tile.split_k for tile in tiles),
         group_m=column(tile.group_m for tile in tiles),
     )
-    # A copy engine clips its loads at the edge, and needs no thread to issue them.
+    # A copy engine (such as the TMA) stops at the matrix's edge, and needs no threads to load.
     engine = column(hw.has_copy_engine or tile.tuned for tile in tiles)
-    rows_a = np.where(engine, p.m / t.tiles_m, t.bm)
-    rows_b = np.where(engine, p.n / t.tiles_n, t.bn)
-    load_bytes = p.load_bytes(rows_a, rows_b, t.bk)
-    # Triton loads element by element where rows are ragged, and to transpose. It then cannot
-    # pipeline elements of under 4 bytes.
-    scalar_a = np.where(p.along_a % TRITON_MULTIPLE, t.bm, 0)
-    scalar_b = np.where(p.along_b % TRITON_MULTIPLE, t.bn, 0)
-    scalar_rows = np.where(engine, 0, np.maximum(scalar_a + scalar_b, p.rows_to_turn(hw, t)))
-    stalls = (scalar_rows > 0) & (p.in_bytes < 4)
+    rows_a = np.where(engine, matmuls.m / tiling.tiles_m, tiling.bm)
+    rows_b = np.where(engine, matmuls.n / tiling.tiles_n, tiling.bn)
+    load_bytes = matmuls.load_bytes(rows_a, rows_b, tiling.bk)
+    # Triton loads element by element if 16 does not divide a row's length, or if it must transpose.
+    # It then cannot pipeline elements of under 4 bytes.
+    scalar_a = np.where(matmuls.along_a % TRITON_MULTIPLE, tiling.bm, 0)
+    scalar_b = np.where(matmuls.along_b % TRITON_MULTIPLE, tiling.bn, 0)
+    scalar_rows = np.maximum(scalar_a + scalar_b, matmuls.rows_to_transpose(hw, tiling))
+    scalar_rows = np.where(engine, 0, scalar_rows)
+    stalls = (scalar_rows > 0) & (matmuls.in_bytes < 4)
     stages = np.where(stalls, 1, column(hw.fixed_stages or tile.stages for tile in tiles))
-    shared_bytes = column(_shared_rows(hw, tile, u) for tile, u in kernels) * t.bk * p.in_bytes
+    shared_rows = column(_shared_rows(hw, tile, u) for tile, u in kernels)
+    shared_bytes = shared_rows * tiling.bk * matmuls.in_bytes
     grid = Grid(
-        **p.grid_terms(t),
+        **matmuls.grid_terms(tiling),
         resident=column(1 if tile.persistent else max(1, u.resident_blocks) for tile, u in kernels),
-        steps=np.ceil(np.ceil(p.k / t.bk) / t.split),
+        steps=np.ceil(np.ceil(matmuls.k / tiling.bk) / tiling.split),
         stages=stages,
-        store_bytes=t.bm * t.bn * p.stored_element_bytes(t),
+        store_bytes=tiling.bm * tiling.bn * matmuls.stored_element_bytes(tiling),
         fill_bytes=np.where(engine, 0, (stages - 1) * load_bytes),
         persistent=column(tile.persistent or hw.loops_over_blocks for tile in tiles),
         load_bytes=load_bytes,
-        straddled_bytes=p.straddled_bytes(rows_a, rows_b, t.bk),
-        converting=p.converting_cycles(hw, t),
-        narrow_loads=scalar_rows * t.bk / 32,
+        straddled_bytes=matmuls.straddled_bytes(rows_a, rows_b, tiling.bk),
+        converting=matmuls.converting_cycles(hw, tiling),
+        narrow_loads=scalar_rows * tiling.bk / 32,
         shared_bytes=shared_bytes,
         shared_traffic_bytes=shared_bytes + load_bytes,
         spills=column(u.spilled_registers * tile.warps for tile, u in kernels),
         warp_mma=column(
-            _misses_fastest_instruction(hw, u, x.dtype) for u, x in zip(used, problems, strict=True)
+            _uses_slower_mma(hw, u, x.dtype) for u, x in zip(used, problems, strict=True)
         ),
         serial=_ZERO if hw.has_copy_engine else stages <= 2,
         pieces_after=column(map(_pieces_after, tiles)),
         piece_load_share=column(map(_piece_load_share, tiles)),
         pieces_beside=column(1 if tile.persistent else tile.tail_cut for tile in tiles),
     )
-    return Candidates(t, grid)
+    return Candidates(tiling, grid)

@@ -1,4 +1,4 @@
-"""How tiles cover a product, and the DRAM traffic that follows from the order they run in."""
+"""The bytes that a tiled matmul moves to and from DRAM. `dram_traffic` holds the formula."""
 
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -11,75 +11,76 @@ from hwperf.model.constants import Values
 from hwperf.model.l2_cache import cold_share, flush_bytes, miss_share
 from hwperf.model.timer import ROTATED_COPIES
 from hwperf.model.waves import Grid, Traffic
-
-
-@dataclass(frozen=True, slots=True)
-class Tiling(Generic[N]):
-    bm: N
-    bn: N
-    bk: N
-    split: N  # blocks that share one tile, each with a part of k
-    group_m: N  # tile rows that are walked together
-    batch: N  # products, each of the sizes below
-    tiles_m: N
-    tiles_n: N
-    a_bytes: N
-    b_bytes: N
-    c_bytes: N
+from hwperf.ops.matmul.tiling import Tiling
 
 
 @dataclass(frozen=True, slots=True)
 class Reuse(Generic[N]):
-    """The blocks of a wave cover a patch of C, and share its panels of A and B."""
+    """How a kernel reuses data in L2. A wave covers a patch of C, and reads panels of A and B."""
 
-    rows: N  # of tiles in the patch
+    rows: N  # the height of the patch, in tiles
     columns: N
-    panel_a: N  # the bytes of A that it needs
+    panel_a: N  # the bytes of A that the patch needs
     panel_b: N
-    a_passes: N  # waves that need each part of A
+    a_passes: N  # the number of waves that read each part of A
     b_passes: N
-    cold_inputs: N  # the share that starts in DRAM
-    cold_output: N  # the share that must go there
-    a_missed: N  # of A's panel, which each wave of a group reads again
-    b_missed: N  # of B, which each group reads again
-    slice_missed: N  # of a slice of a panel, which one block of a wave fetches for the others
+    cold_inputs: N  # the share of A and B that starts in DRAM, and not in L2
+    cold_output: N  # the share of C that must be written to DRAM
+    a_missed: N  # the miss rate of A's panel, which each wave of a group of tile rows reads again
+    b_missed: N  # the miss rate of B, which each group of tile rows reads again
+    slice_missed: N  # the miss rate of a slice that one block fetches for the rest of its wave
 
 
-def reuse(hw: Hardware, c: Values, t: Tiling[Any], grid: Grid[Any]) -> Reuse[Any]:
-    a, b = t.a_bytes, t.b_bytes
-    at_once = np.minimum(grid.blocks, hw.cores * grid.resident) / t.split
-    rows = np.minimum(t.tiles_m, np.maximum(t.group_m, at_once / t.tiles_n))
-    columns = np.clip(at_once / rows, 1, t.tiles_n)
-    panel_a, panel_b = a * rows / t.tiles_m, b * columns / t.tiles_n
+def dram_traffic(
+    hw: Hardware, values: Values, tiling: Tiling[Array], grid: Grid[Array]
+) -> Traffic[Array]:
+    """Returns the DRAM traffic: each input is read once, and again whenever a re-read misses L2.
+
+        read = (A + B) * cold
+             + A * (a_passes - 1) * a_missed + B * (b_passes - 1) * b_missed
+             + (A * (tiles_n - a_passes) + B * (tiles_m - b_passes)) * slice_missed
+
+    Every column of tiles reads all of A, and every row of tiles all of B. The second line counts
+    the re-reads by later waves, and the third those within a wave. The cold timer adds the dirty
+    lines that its flush left. This is the project's own derivation. The miss rate is a fitted curve
+    of the working set, not a simulation of L2, so it is only a guess near L2's capacity.
+    """
+    a, b, batch = tiling.a_bytes, tiling.b_bytes, tiling.batch
+    l2 = reuse(hw, values, tiling, grid)
+    shared_in_wave = a * (tiling.tiles_n - l2.a_passes) + b * (tiling.tiles_m - l2.b_passes)
+    read = (
+        (a + b) * l2.cold_inputs
+        + a * (l2.a_passes - 1) * l2.a_missed
+        + b * (l2.b_passes - 1) * l2.b_missed
+        + shared_in_wave * l2.slice_missed
+    )
+    return Traffic(
+        read_bytes=batch * read + flush_bytes(hw, values, grid.back_to_back, batch * (a + b)),
+        write_bytes=batch * tiling.c_bytes * l2.cold_output,
+        cold_share=l2.cold_inputs,
+    )
+
+
+def reuse(hw: Hardware, values: Values, tiling: Tiling[Any], grid: Grid[Any]) -> Reuse[Any]:
+    """Works out the patch that one wave covers, and how often each kind of re-read misses L2."""
+    a, b = tiling.a_bytes, tiling.b_bytes
+    wave_tiles = np.minimum(grid.blocks, hw.cores * grid.resident) / tiling.split
+    rows = np.minimum(tiling.tiles_m, np.maximum(tiling.group_m, wave_tiles / tiling.tiles_n))
+    columns = np.clip(wave_tiles / rows, 1, tiling.tiles_n)
+    panel_a, panel_b = a * rows / tiling.tiles_m, b * columns / tiling.tiles_n
     in_flight = (panel_a + panel_b) * np.minimum(1, grid.stages / grid.steps)
-    # Launches back to back take their inputs in turn, and all write the same output.
-    inputs, output = t.batch * (a + b), t.batch * t.c_bytes
+    # Back-to-back launches rotate through copies of the inputs, but all write the same output.
+    inputs, output = tiling.batch * (a + b), tiling.batch * tiling.c_bytes
     return Reuse(
         rows=rows,
         columns=columns,
         panel_a=panel_a,
         panel_b=panel_b,
-        a_passes=t.tiles_n / columns,
-        b_passes=t.tiles_m / rows,
-        cold_inputs=cold_share(hw, c, grid.back_to_back, ROTATED_COPIES * inputs + output),
-        cold_output=cold_share(hw, c, grid.back_to_back, inputs + output),
-        a_missed=miss_share(hw, c, panel_a + panel_b),
-        b_missed=miss_share(hw, c, panel_a + b),
-        slice_missed=miss_share(hw, c, in_flight),
-    )
-
-
-def dram_traffic(hw: Hardware, c: Values, t: Tiling[Array], grid: Grid[Array]) -> Traffic[Array]:
-    """Each input once, and again wherever L2 has lost it by the time that it is wanted."""
-    a, b, r = t.a_bytes, t.b_bytes, reuse(hw, c, t, grid)
-    read = (
-        (a + b) * r.cold_inputs
-        + a * (r.a_passes - 1) * r.a_missed
-        + b * (r.b_passes - 1) * r.b_missed
-        + (a * (t.tiles_n - r.a_passes) + b * (t.tiles_m - r.b_passes)) * r.slice_missed
-    )
-    return Traffic(
-        read_bytes=t.batch * read + flush_bytes(hw, c, grid.back_to_back, t.batch * (a + b)),
-        write_bytes=t.batch * t.c_bytes * r.cold_output,
-        cold_share=r.cold_inputs,
+        a_passes=tiling.tiles_n / columns,
+        b_passes=tiling.tiles_m / rows,
+        cold_inputs=cold_share(hw, values, grid.back_to_back, ROTATED_COPIES * inputs + output),
+        cold_output=cold_share(hw, values, grid.back_to_back, inputs + output),
+        a_missed=miss_share(hw, values, panel_a + panel_b),
+        b_missed=miss_share(hw, values, panel_a + b),
+        slice_missed=miss_share(hw, values, in_flight),
     )

@@ -1,4 +1,4 @@
-"""Choosing a matmul configuration with the model."""
+"""Ranks the configurations of our Triton matmuls by their estimates, without running any."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,16 +21,27 @@ from hwperf.ops.matmul.families import has_aligned_rows
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.problem import Matmul, kernel_with
 
-# The space that the model was validated on: these tiles at these (BK, stages).
+# The model was validated on these tiles (BM, BN), each at these depths (BK, stages).
 _TILES = (
     (16, 64), (16, 128), (32, 32), (32, 64), (32, 128), (64, 32), (64, 64), (64, 128), (64, 256),
     (128, 32), (128, 64), (128, 128), (128, 256), (256, 64), (256, 128),
 )  # fmt: skip
 _DEPTHS = ((32, 4), (64, 3), (64, 4), (64, 6), (128, 3), (128, 4))
-_SHALLOW_DEPTHS = ((32, 3), (32, 2), (16, 3))  # for a tile that fits at none of the above
+_SHALLOW_DEPTHS = ((32, 3), (32, 2), (16, 3))  # used if a tile fits at none of the above
 _SHALLOWEST_BK = 16
+# These are the sizes that are tried on an Ascend's cube unit.
 _CUBE_SIDES = (16, 32, 64, 128, 256)
 _CUBE_DEPTHS = (64, 128, 256, 512)
+# The tuned kernels try these values of (BM, BN, BK, warps, stages), by the kind of launch.
+_PERSISTENT = ((128, 256, 64, 8, 4), (128, 128, 64, 4, 6), (64, 256, 64, 4, 5))
+_ONE_WAVE = (
+    (128, 256, 64, 8, 4), (128, 128, 64, 4, 7), (128, 128, 64, 4, 3), (128, 64, 64, 4, 8),
+    (64, 128, 64, 4, 8), (64, 128, 128, 4, 4), (64, 128, 64, 4, 4), (64, 64, 128, 4, 6),
+    (64, 32, 128, 4, 8),
+)  # fmt: skip
+_SKINNY = ((16, 32, 256, 4, 6), (16, 64, 256, 4, 4), (16, 64, 128, 4, 7), (16, 128, 64, 4, 4))
+_SIDE_BY_SIDE = (128, 128, 32, 4, 6)  # two of these blocks fit on one SM
+_SMALLEST_PIECE = 64 * 64
 
 
 def _fitting(
@@ -39,8 +50,8 @@ def _fitting(
     return [tile for tile in tiles if resources(hw, tile, dtype, layout).fits]
 
 
-def _widened_space(hw: Hardware, dtype: str, layout: Layout) -> list[TileConfig]:
-    """Without the matrix unit, deep or large tiles spill, and take a minute each to compile."""
+def _vector_unit_space(hw: Hardware, dtype: str, layout: Layout) -> list[TileConfig]:
+    """Lists shallow tiles for the vector unit. Larger ones spill, and take a minute to compile."""
     tiles = (
         tile_config(bm, bn, _SHALLOWEST_BK, warps=4 if bm * bn <= 64 * 64 else 8, stages=2)
         for bm, bn in _TILES
@@ -51,12 +62,12 @@ def _widened_space(hw: Hardware, dtype: str, layout: Layout) -> list[TileConfig]
 
 @cache
 def plain_space(hw: Hardware, dtype: str, layout: Layout) -> tuple[TileConfig, ...]:
-    """The configurations of the plain kernel that fit."""
+    """Lists the configurations of the plain kernel that fit this chip."""
     if not hw.has_warps:
         sides = product(_CUBE_SIDES, _CUBE_SIDES, _CUBE_DEPTHS)
         return tuple(_fitting(hw, (tile_config(*side) for side in sides), dtype, layout))
     if not hw.triton_uses_matrix_unit and DTYPE_BYTES[dtype] >= 2:
-        return tuple(_widened_space(hw, dtype, layout))
+        return tuple(_vector_unit_space(hw, dtype, layout))
     space = []
     for bm, bn in _TILES:
         warps = (4, 8) if bm * bn == 128 * 128 else (None,)
@@ -71,24 +82,12 @@ def plain_space(hw: Hardware, dtype: str, layout: Layout) -> tuple[TileConfig, .
 
 
 def has_tuned_path(hw: Hardware, problem: Matmul) -> bool:
-    """The tuned kernel needs Hopper, a 16-bit dtype, and rows of a multiple of 16 bytes."""
+    """Tells whether the tuned kernels apply: Hopper, 16 bits, aligned rows and a row-major A."""
     suits = problem.element_bytes == 2 and has_aligned_rows(problem) and max(problem.sizes) < 2**31
     return hw.pipeline is Pipeline.WARPGROUP and suits and not problem.layout.transposes_a
 
 
-# (bm, bn, bk, warps, stages), by the kind of launch.
-_PERSISTENT = ((128, 256, 64, 8, 4), (128, 128, 64, 4, 6), (64, 256, 64, 4, 5))
-_ONE_WAVE = (
-    (128, 256, 64, 8, 4), (128, 128, 64, 4, 7), (128, 128, 64, 4, 3), (128, 64, 64, 4, 8),
-    (64, 128, 64, 4, 8), (64, 128, 128, 4, 4), (64, 128, 64, 4, 4), (64, 64, 128, 4, 6),
-    (64, 32, 128, 4, 8),
-)  # fmt: skip
-_SKINNY = ((16, 32, 256, 4, 6), (16, 64, 256, 4, 4), (16, 64, 128, 4, 7), (16, 128, 64, 4, 4))
-_SIDE_BY_SIDE = (128, 128, 32, 4, 6)  # two fit on an SM
-_SMALLEST_PIECE = 64 * 64
-
-
-def _tuned_trials(hw: Hardware, problem: Matmul) -> Iterator[TileConfig]:
+def _tuned_configs(hw: Hardware, problem: Matmul) -> Iterator[TileConfig]:
     def tiles(sides: tuple[int, ...]) -> int:
         return ceil_div(problem.m, sides[0]) * ceil_div(problem.n, sides[1])
 
@@ -110,14 +109,14 @@ def _tuned_trials(hw: Hardware, problem: Matmul) -> Iterator[TileConfig]:
 
 
 def tuned_space(hw: Hardware, problem: Matmul) -> list[TileConfig]:
-    """The configurations of the tuned kernels that suit one problem, and fit."""
-    return _fitting(hw, _tuned_trials(hw, problem), problem.dtype, problem.layout)
+    """Lists the configurations of the tuned kernels that suit this problem and fit the chip."""
+    return _fitting(hw, _tuned_configs(hw, problem), problem.dtype, problem.layout)
 
 
 def rank(
     hw: Hardware, problem: Matmul, tiles: Iterable[TileConfig], timer: Timer, lookup: Lookup
 ) -> list[MatmulEstimate]:
-    """The tiles that fit, fastest first."""
+    """Estimates each tile, and returns the estimates of the tiles that fit, fastest first."""
     cases = [Case(problem, kernel_with(tile), timer) for tile in tiles]
     estimates = estimate_cases(hw, cases, lookup)
     return sorted((e for e in estimates if e.fits), key=lambda e: e.time_s or 0)

@@ -1,4 +1,4 @@
-"""The report of `tune`, and the table of configurations that `measure` chose."""
+"""The report of `hwperf tune`, and the table of configurations that `hwperf measure` chose."""
 
 import json
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def _triton_config(hw: Hardware, tile: TileConfig) -> str:
 
 
 def _columns(e: MatmulEstimate, tile: TileConfig) -> list[tuple[str, str]]:
-    """Each header with its cell."""
+    """Returns one row of the table, as pairs of a header and a cell."""
     hw = e.hardware
     columns: list[tuple[str, str]] = [(Left(_("Tile")), str(tile))]
     if hw.has_warps:
@@ -81,7 +81,7 @@ def report(estimates: Sequence[MatmulEstimate]) -> Report:
 
 
 def chosen_table(speeds: Sequence[tuple[Measurement, float]]) -> Table:
-    """The fastest configuration at each size, with its speed over torch's."""
+    """Lists the fastest configuration at each size, with its speed relative to torch's."""
     cells = []
     for row, speed in speeds:
         tile = row.case.implementation.tile

@@ -1,4 +1,4 @@
-"""The report of `matmul`."""
+"""The report of `hwperf matmul`."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -181,7 +181,7 @@ def _misalignment(e: MatmulEstimate) -> str:
     sides = all_of(
         f"{name.upper()} = {size}" for name, size in p.contiguous_sides.items() if size % multiple
     )
-    # Whole cache lines are worth the further padding only where they gain something.
+    # Padding to whole cache lines is advised only if it is clearly faster than the least padding.
     least, lines = e.padded(multiple), e.padded(int(LINE_BYTES / p.element_bytes))
     padded = lines if lines.timing.time_s < 0.97 * least.timing.time_s else least
     return _(
