@@ -1,1 +1,1 @@
-"""Operations: a folder for each, and beside the folders what they all have in common."""
+"""The operations that hwperf estimates, one to a folder. `common` holds the code they share."""

@@ -1,4 +1,4 @@
-"""Every operation's name and folder. A folder is imported only when it is needed."""
+"""The name and folder of every operation. A folder is imported only when it is needed."""
 
 from functools import cache
 from importlib import import_module
@@ -30,18 +30,18 @@ FOLDERS = {
     "broadcast": "collective",
     "p2p": "collective",
 }
-_OTHER_NAMES = {"point-to-point": "p2p", "send-recv": "p2p", "conv2d": "conv", "moe": "experts"}
+_ALIASES = {"point-to-point": "p2p", "send-recv": "p2p", "conv2d": "conv", "moe": "experts"}
 
 
 def parse_op(written: object, key: str = "operation", among: str | None = None) -> str:
-    """An operation's name, however it was spelt. `among` restricts it to one folder's."""
-    names = {name: name for name in FOLDERS} | _OTHER_NAMES
+    """Returns an operation's standard name. `among` accepts only the operations of that folder."""
+    names = {name: name for name in FOLDERS} | _ALIASES
     allowed = [name for name, op in names.items() if among in (None, FOLDERS[op])]
     return names[parse_choice(written, key, allowed)]
 
 
 def is_variant(name: str, op: str) -> bool:
-    """Whether it is that operation, or a kind of it, as `causal-attention` is of `attention`."""
+    """Tells whether `name` is `op` or a variant of it, as `causal-attention` is of `attention`."""
     return name == op or name.endswith(f"-{op}")
 
 

@@ -1,4 +1,4 @@
-"""Running the elementwise kernels."""
+"""Runs the add and the gate on a device, with torch and with our Triton kernel."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -47,7 +47,7 @@ class AddBench(KernelBench[VectorAdd, AddKernel]):
     def candidates(self, problem: VectorAdd, request: Request) -> list[list[AddKernel]]:
         block = request.block or default_block(self.hw, problem, AddKernel())
         kernel = AddKernel(provider=TRITON, block=block)
-        # The grid is no obstacle: on an NPU the kernel loops, and a GPU's limit is out of reach.
+        # The grid's size is no obstacle: an NPU's kernel loops, and a GPU's limit is never reached.
         found = obstacles(self.hw, problem, kernel)
         if Obstacle.BUFFER in found:
             raise InputError(

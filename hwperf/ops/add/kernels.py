@@ -1,4 +1,4 @@
-"""out = f(a, b), a block at a time, with the last block masked."""
+"""The Triton kernel for out = f(a, b). It works a block at a time, and masks the last block."""
 
 import triton
 import triton.language as tl
@@ -15,7 +15,7 @@ def add_kernel(
     WIDE: tl.constexpr,
     LOOP: tl.constexpr,
 ) -> None:
-    """One program a block or, with LOOP, a few programs that share the blocks (Ascend)."""
+    """Computes one block in each program or, with LOOP, many blocks in each (Ascend)."""
     if LOOP:
         for index in range(tl.program_id(0), tl.cdiv(n, BLOCK), tl.num_programs(0)):
             one_block(index, a, b, out, n, OP=OP, BLOCK=BLOCK, WIDE=WIDE)
@@ -34,7 +34,7 @@ def one_block(
     BLOCK: tl.constexpr,
     WIDE: tl.constexpr,
 ) -> None:
-    """OP is a name, because Triton 3.2 cannot take a function as an argument."""
+    """Computes one block. OP is a name, since Triton 3.2 cannot take a function as an argument."""
     if WIDE:
         index = tl.cast(index, tl.int64)
     offsets = index * BLOCK + tl.arange(0, BLOCK)

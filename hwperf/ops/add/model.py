@@ -1,4 +1,4 @@
-"""The calibrated estimate of an elementwise kernel."""
+"""The estimate of an add or a gate (see `AddPredictor`), and the limits on its block size."""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +16,12 @@ from hwperf.ops.add.problem import FUNCTIONS, TENSORS, AddCase, AddKernel, Vecto
 from hwperf.ops.common.memory_bound import MemoryBoundEstimate
 from hwperf.ops.common.predictor import Predictor
 
+ADD = Family(
+    name="elementwise",
+    title=N_("elementwise"),
+    constants=KERNEL_CONSTANTS,
+    fitted=tuple(KERNEL_CONSTANTS),
+)
 DEFAULT_BLOCK = 1024
 WARPS = 4
 _TRITON_MAX_BLOCK = 1 << 20
@@ -28,13 +34,13 @@ class Obstacle(Keyword):
 
 
 def buffer_bytes(hw: Hardware, problem: VectorAdd, kernel: AddKernel, block: int) -> int:
-    """What a block takes of a vector core's buffer."""
-    one = round_up(math.ceil(block * problem.element_bytes), hw.shared.granule)
-    return TENSORS * kernel.buffer_copies * one
+    """Returns the bytes that a block's inputs and output occupy in a vector core's buffer."""
+    one_tensor = round_up(math.ceil(block * problem.element_bytes), hw.shared.granule)
+    return TENSORS * kernel.buffer_copies * one_tensor
 
 
 def default_block(hw: Hardware, problem: VectorAdd, kernel: AddKernel) -> int:
-    """1024, or the largest power of two that fits a vector buffer and leaves no core idle."""
+    """Returns 1024 or, on an NPU, the largest power of two that fits and leaves no core idle."""
     if hw.vector_buffer is None:
         return DEFAULT_BLOCK
     # A dtype that the vector unit lacks is widened to fp32 in the buffer.
@@ -45,12 +51,12 @@ def default_block(hw: Hardware, problem: VectorAdd, kernel: AddKernel) -> int:
 
 
 def grid_limit(hw: Hardware) -> int:
-    """The most blocks in a one-dimensional grid."""
+    """Returns the most blocks that a one-dimensional grid may have."""
     return hw.max_programs or (hw.threads.max_grid[0] if hw.threads else 0)
 
 
 def obstacles(hw: Hardware, problem: VectorAdd, kernel: AddKernel) -> list[Obstacle]:
-    """What stops a given block from launching as one program a block."""
+    """Lists the reasons why the kernel cannot launch with one program for each block."""
     found, block = [], kernel.block
     if block is None:
         return []
@@ -64,20 +70,12 @@ def obstacles(hw: Hardware, problem: VectorAdd, kernel: AddKernel) -> list[Obsta
 
 
 def launch_that_fits(hw: Hardware, problem: VectorAdd, kernel: AddKernel) -> tuple[int, int]:
-    """A block that fits, and its grid. Past the grid limit, a program a core loops over blocks."""
+    """Suggests a block and a grid. Past the grid limit, one program on each core loops instead."""
     block = default_block(hw, problem, kernel)
     programs = ceil_div(problem.n, block)
     if hw.max_programs and programs > hw.max_programs:
         programs = hw.vector_units
     return block, programs
-
-
-ADD = Family(
-    name="elementwise",
-    title=N_("elementwise"),
-    constants=KERNEL_CONSTANTS,
-    fitted=tuple(KERNEL_CONSTANTS),
-)
 
 
 def _block(hw: Hardware, case: AddCase) -> int:
@@ -86,8 +84,8 @@ def _block(hw: Hardware, case: AddCase) -> int:
 
 def _moved_bytes(case: AddCase) -> float:
     kernel = case.implementation
-    usual = TENSORS if kernel.block else FUNCTIONS[case.problem.op].torch_arrays
-    return case.problem.bytes * (kernel.arrays or usual) / TENSORS
+    default_arrays = TENSORS if kernel.block else FUNCTIONS[case.problem.op].torch_arrays
+    return case.problem.bytes * (kernel.arrays or default_arrays) / TENSORS
 
 
 def _launches(case: AddCase) -> int:
@@ -107,7 +105,7 @@ class ElementwiseEstimate(MemoryBoundEstimate[VectorAdd, AddKernel]):
 
     @property
     def launched_time_s(self) -> float:
-        """A kernel that loops over its blocks gets past the grid's limit."""
+        """The time despite any obstacle, since a kernel that loops gets past the grid limit."""
         return self.timing.time_s
 
     @property
@@ -124,13 +122,18 @@ class ElementwiseEstimate(MemoryBoundEstimate[VectorAdd, AddKernel]):
 
     @property
     def buffer_bytes(self) -> int | None:
-        """What a block takes of a vector core's buffer, on a chip that has one."""
+        """The bytes that a block occupies in a vector core's buffer; None if the chip has none."""
         if self.hardware.vector_buffer is None:
             return None
         return buffer_bytes(self.hardware, self.problem, self.case.implementation, self.block)
 
 
 class AddPredictor(Predictor[VectorAdd, AddKernel]):
+    """Estimates an add as a plain stream, with the formula of model/streaming.py.
+
+    time = launch + soft(DRAM, L2, starting the blocks, the cores) + power cap
+    """
+
     @classmethod
     def family_of(cls, hw: Hardware, case: AddCase) -> Family:
         return ADD
@@ -157,9 +160,8 @@ class AddPredictor(Predictor[VectorAdd, AddKernel]):
 
     def estimates(self, constants: Constants) -> list[ElementwiseEstimate]:
         streams = each_case(self._streams, len(self.cases))
-        timings = each_case(
-            time_streaming(self.hw, constants.values, self._streams), len(self.cases)
-        )
+        timed = time_streaming(self.hw, constants.values, self._streams)
+        timings = each_case(timed, len(self.cases))
         return [
             ElementwiseEstimate(
                 hardware=self.hw, case=case, constants=constants, stream=stream, timing=timing

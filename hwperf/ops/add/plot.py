@@ -1,4 +1,4 @@
-"""Elementwise kernels in plots: the estimate over size, and measurements."""
+"""Plots of the add: its estimated bandwidth against size, and the panels for measurements."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -54,7 +54,7 @@ def bandwidth_over_size(estimates: Sequence[ElementwiseEstimate], figure: "Figur
 
 
 def panels(rows: Sequence[Measurement]) -> list[Panel]:
-    """Each block is a series of its own, where one size was measured with several."""
+    """Assigns the measurements to panels, with a series per block if a size has several blocks."""
     blocks = {(row.problem.volume, row.implementation.configuration) for row in rows}
     given = [size for size, block in blocks if block]
     by_block = len(given) > len(set(given))

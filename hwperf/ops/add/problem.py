@@ -1,18 +1,18 @@
-"""out[i] = f(a[i], b[i]), for n elements."""
+"""The problem out[i] = f(a[i], b[i]) for n elements, and the settings of its kernel."""
 
 from typing import ClassVar, NamedTuple
 
 from hwperf.basics.schema import Count, Elements, Flag
 from hwperf.basics.units import format_count
 from hwperf.calculators.roofline.model import Cost, Formulas
-from hwperf.ops.common.problem import Case, Implementation, KernelProblem
+from hwperf.ops.common.problem import BlockedImplementation, Case, KernelProblem
 
 TENSORS = 3  # two inputs and an output
 
 
 class AddFunction(NamedTuple):
-    flops: int  # for each element
-    torch_arrays: int  # passes over an array, where torch runs it a piece at a time
+    flops: int  # the FLOPs for each element
+    torch_arrays: int  # the arrays that torch reads or writes, over all its launches
     torch_launches: int
 
 
@@ -33,6 +33,13 @@ class VectorAdd(KernelProblem):
         return TENSORS * self.n * self.element_bytes
 
     def cost(self) -> Cost:
+        """Counts the FLOPs, and the bytes of two inputs and one output.
+
+            FLOPs = N for an add, or 5 * N for a gate
+            bytes = 3 * N * element bytes
+
+        torch moves more for a gate, because it runs two kernels.
+        """
         each = FUNCTIONS[self.op].flops
         formulas = Formulas("N" if each == 1 else f"{each} * N", "3 * N * e", self.terms)
         return Cost(each * self.n, self.bytes, formulas)
@@ -42,20 +49,14 @@ class VectorAdd(KernelProblem):
         return format_count(self.n)
 
 
-class AddKernel(Implementation):
-    """Without a block torch runs it, perhaps in several `launches` and over more `arrays`."""
+class AddKernel(BlockedImplementation):
+    """The kernel of an add. torch may need several `launches`, which move more `arrays`."""
 
-    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_size": "block"}
     LIBRARY_FIELDS = ("arrays", "launches", "multibuffer")
 
-    block: Count | None = None
     arrays: Count | None = None
     launches: Count | None = None
-    multibuffer: Flag | None = None  # whether a vector core holds two copies; by default it does
-
-    @property
-    def configuration(self) -> str | None:
-        return None if self.block is None else str(self.block)
+    multibuffer: Flag | None = None  # whether a vector core double-buffers, as it does by default
 
     @property
     def buffer_copies(self) -> int:

@@ -1,4 +1,4 @@
-"""The report of `add`."""
+"""The report of `hwperf add`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,26 +13,6 @@ from hwperf.report import formatting as fmt
 from hwperf.report import provenance
 from hwperf.report.derivation import Derivation
 from hwperf.report.document import LazyCells, Left, Page, Report, Row, Table, key_value_table
-
-
-def _derivation(e: ElementwiseEstimate) -> list[Derivation]:
-    hw, c, p, t = e.hardware, e.constants.values, e.problem, e.timing
-    w = Derivation(p.label, N=p.n, width=(p.element_bytes, "B"), block=e.block)
-    w.step("bytes", "3 * N * width", p.bytes, "B")
-    w.step("blocks", "ceil(N / block)", e.blocks)
-    if e.buffer_bytes:
-        w.given(copies=e.case.implementation.buffer_copies, align=(hw.shared.granule, "B"))
-        w.step("buffer", "3 * copies * ceil(block * width / align) * align", e.buffer_bytes, "B")
-    w.given(bandwidth=(hw.dram.bandwidth, "B/s"))
-    w.step("bound", "bytes / bandwidth", e.bound_time_s, "s")
-    if not e.fits:
-        return [w]
-    if e.stream.moved_bytes != p.bytes or e.stream.launches > 1:  # torch takes several passes
-        w.given(passes=e.stream.moved_bytes / (p.n * p.element_bytes), launches=e.stream.launches)
-        w.step("bytes", "passes * N * width", e.stream.moved_bytes, "B")
-        w.step("blocks", "launches * blocks", e.stream.blocks)
-    return add_streaming_steps(w, hw, c, e.stream, t)
-
 
 _VERDICTS = {
     Limiter.LAUNCH: N_(
@@ -49,6 +29,25 @@ _VERDICTS = {
     ),
 }
 _SUBJECTS = {"add": N_("Add of {n} {dtype} elements"), "gate": N_("Gate of {n} {dtype} elements")}
+
+
+def _derivation(e: ElementwiseEstimate) -> list[Derivation]:
+    hw, p = e.hardware, e.problem
+    w = Derivation(p.label, N=p.n, width=(p.element_bytes, "B"), block=e.block)
+    w.step("bytes", "3 * N * width", p.bytes, "B")
+    w.step("blocks", "ceil(N / block)", e.blocks)
+    if e.buffer_bytes:
+        w.given(copies=e.case.implementation.buffer_copies, align=(hw.shared.granule, "B"))
+        w.step("buffer", "3 * copies * ceil(block * width / align) * align", e.buffer_bytes, "B")
+    w.given(bandwidth=(hw.dram.bandwidth, "B/s"))
+    w.step("bound", "bytes / bandwidth", e.bound_time_s, "s")
+    if not e.fits:
+        return [w]
+    if e.stream.moved_bytes != p.bytes or e.stream.launches > 1:  # torch takes several passes
+        w.given(passes=e.stream.moved_bytes / (p.n * p.element_bytes), launches=e.stream.launches)
+        w.step("bytes", "passes * N * width", e.stream.moved_bytes, "B")
+        w.step("blocks", "launches * blocks", e.stream.blocks)
+    return add_streaming_steps(w, e)
 
 
 def _row(e: ElementwiseEstimate) -> Row:
@@ -81,12 +80,8 @@ def _kernel_facts(e: ElementwiseEstimate) -> list[tuple[str, str]]:
     buffer, kernel, used = e.hardware.vector_buffer, e.case.implementation, e.buffer_bytes
     if kernel.block is None:
         return [(_("Kernel"), "torch")]
-    pairs = [
-        (
-            _("Kernel"),
-            _("Triton, {blocks} of {block:,}", blocks=fmt.blocks(e.blocks), block=kernel.block),
-        )
-    ]
+    text = _("Triton, {blocks} of {block:,}", blocks=fmt.blocks(e.blocks), block=kernel.block)
+    pairs = [(_("Kernel"), text)]
     if buffer and used:
         amounts = ngettext(
             "{used:,} B of {room:,} ({used_bits} bits of {room_bits}), for 3 blocks",

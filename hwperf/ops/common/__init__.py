@@ -1,1 +1,1 @@
-"""What all operations share: problems, estimates, predictors and benches."""
+"""The code that all operations share: problems, estimates, predictors and benches."""

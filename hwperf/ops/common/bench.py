@@ -1,4 +1,4 @@
-"""How an operation is run on a device, for `measure` and for the sweep of `calibrate`."""
+"""The base class that runs an operation on a device, for `hwperf measure` and `calibrate`."""
 
 import math
 from abc import ABC, abstractmethod
@@ -18,12 +18,12 @@ from hwperf.ops.common.sizes import Size
 if TYPE_CHECKING:
     from hwperf.measure.timers import Stopwatch
 
-Job = Callable[[], Iterable[Measurement | str]]  # yields rows as they finish, and notes
+Job = Callable[[], Iterable[Measurement | str]]  # a job yields notes, and rows as they finish
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """The options of `hwperf measure`, for one operation. Without sizes it takes its defaults."""
+    """The options of `hwperf measure` for one operation. Without sizes, the bench picks its own."""
 
     op: str
     sizes: Sequence[Size] = ()
@@ -43,23 +43,23 @@ class Bench(ABC):
 
     @abstractmethod
     def jobs(self, request: Request) -> list[Job]:
-        """One for each size, so that a run can show its progress."""
+        """Returns a job for each size, so that a run can show its progress."""
 
     def opened(self) -> AbstractContextManager[None]:
-        """What must be set up while the jobs run."""
+        """Returns a context that sets up whatever the jobs need while they run."""
         return nullcontext()
 
     @property
     def reports(self) -> bool:
-        """Whether this is the process that prints the result, where there are several."""
+        """Whether this process prints the result. Of several processes, only one does."""
         return True
 
     def sweep(self, draw: Random) -> Iterator[list[Job]]:
-        """Random cases of every family, for `calibrate`. Operations take turns, a list each."""
+        """Yields rounds of random cases of every family. `calibrate` runs each bench's in turn."""
         return iter(())
 
 
 def random_size(draw: Random, low: int, high: int, multiple: int = 16) -> int:
-    """Each doubling between `low` and `high` is as likely as any other."""
+    """Draws a size between `low` and `high`, so that each doubling is equally likely."""
     size = math.exp(draw.uniform(math.log(low), math.log(high)))
     return max(1, round(size / multiple)) * multiple

@@ -1,4 +1,4 @@
-"""One case, from a row of a table or from its spelling, like `conv:32x64x64x56x3,stride=2`."""
+"""Builds a case from a row of a table, or from text like `conv:32x64x64x56x3,stride=2`."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,7 +30,7 @@ from hwperf.ops.common.problem import (
 from hwperf.ops.registry import operation, operations, parse_op
 
 LIBRARIES = (TORCH, "pytorch", "cublas", "rocblas", LIBRARY)
-# What a user says about a case in a sum, under each name that it may have.
+# A case in a sum may have a label and a count. These are the column names that they go by.
 LABEL_AND_COUNT_NAMES = {
     "label": "label",
     "name": "label",
@@ -43,7 +43,7 @@ _SETTING_STARTS = re.compile(r"\s*[,:]\s*(?=[A-Za-z])")
 
 @dataclass(frozen=True)
 class CaseDefaults:
-    """What holds for the cases that do not say. `settings` are further fields, by name."""
+    """The values for cases that do not give their own. `settings` holds further fields by name."""
 
     hardware: Hardware
     timer: Timer = Timer.COLD
@@ -51,7 +51,7 @@ class CaseDefaults:
     dtype: object = None
     op: str | None = None
     link: str | None = None
-    chip_given: bool = False  # or else a file may name its own
+    chip_given: bool = False  # whether the user chose the chip; if not, a file may name its own
     settings: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -61,10 +61,10 @@ def _types(model: type[Schema]) -> dict[str, object]:
 
 
 def fields_in(row: InputRow, model: type[Schema], names: Iterable[str]) -> dict[str, object]:
-    """The row's cells for some fields of a model."""
+    """Reads the named fields of a pydantic model from the row, skipping any that the row lacks."""
 
     def value(name: str) -> object:
-        if _types(model)[name] is int:  # the model knows which may be 0
+        if _types(model)[name] is int:  # the pydantic model checks which fields may be 0
             return row.count(name, MAX_ELEMENTS, least=0)
         return row.positive(name) if _types(model)[name] is float else row.text(name)
 
@@ -74,7 +74,7 @@ def fields_in(row: InputRow, model: type[Schema], names: Iterable[str]) -> dict[
 def _implementation(
     row: InputRow, kind: type[Implementation], defaults: CaseDefaults
 ) -> Implementation:
-    """A library chooses its own kernel, so the tile in a library's row is only our guess at it."""
+    """Reads a row's kernel. A library's row may show our guess at its tile, which is ignored."""
     written = row.get("provider", None)
     provider = written and column_name(written).replace("_", "-")
     if provider in LIBRARIES:
@@ -91,7 +91,7 @@ def _implementation(
 def case_in(
     row: InputRow, op: str, defaults: CaseDefaults, sizes: Sequence[float] = ()
 ) -> Case[Any, Any]:
-    """Without `sizes`, those are in the row too."""
+    """Builds the case that a row describes. The sizes come from the row unless they are given."""
     kind = operation(op).problem
     row.read_as(kind.SHARED_NAMES)
     sizes = sizes or [row.count(name, MAX_ELEMENTS) for name in kind.SIZES]
@@ -106,7 +106,6 @@ def case_in(
 
 
 def with_label_and_count(case: Case[Any, Any], row: InputRow) -> Case[Any, Any]:
-    """The case with the row's label and count."""
     count = row.positive("count") if "count" in row.cells else 1
     return replace(
         case, label=row.get("label", None), count=int(count) if count % 1 == 0 else count
@@ -114,7 +113,7 @@ def with_label_and_count(case: Case[Any, Any], row: InputRow) -> Case[Any, Any]:
 
 
 def _settings_row(op: str, settings: Sequence[str]) -> InputRow:
-    """`causal` is short for `causal=yes`."""
+    """Turns settings like `stride=2` into a row. A bare `causal` is short for `causal=yes`."""
     types = operation(op)
     own = [name for name in (*types.columns, "timer") if name not in types.problem.SIZES]
     names = {name: name for name in own} | LABEL_AND_COUNT_NAMES
@@ -131,7 +130,7 @@ def _settings_row(op: str, settings: Sequence[str]) -> InputRow:
 
 
 def parse_case(text: str, defaults: CaseDefaults) -> Case[Any, Any]:
-    """`matmul:4096x4096x4096`, `add:2^24,count=32` and the like."""
+    """Parses a case like `matmul:4096x4096x4096` or `add:2^24,count=32`."""
     written, colon, rest = normalise(text).partition(":")
     op = parse_op(written)
     kind = operation(op).problem
@@ -144,7 +143,7 @@ def parse_case(text: str, defaults: CaseDefaults) -> Case[Any, Any]:
 
 
 def any_layout(layout: str | None, op: str | None = None) -> str | None:
-    """One of that operation's, or of any."""
+    """Checks that `layout` is a layout of `op`, or of any operation if `op` is None."""
     if layout is None or (op is None and layout in list(Layout)):
         return layout
     kinds = [operation(op)] if op else operations()
@@ -159,7 +158,7 @@ def defaults_of(
     layout: str | None = None,
     **settings: object,
 ) -> CaseDefaults:
-    """Settings that are None or False were not given."""
+    """Parses an API function's arguments. A setting that is None or False counts as not given."""
     given = {name: v for name, v in settings.items() if v is not None and v is not False}
     return CaseDefaults(
         load(hw), read_timer(timer), any_layout(layout, op), dtype, op, settings=given

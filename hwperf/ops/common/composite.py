@@ -1,4 +1,4 @@
-"""An operation that is several kernels in turn, each priced as an operation of its own."""
+"""An operation that runs as several kernels in a row, each estimated as an operation itself."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ from hwperf.ops.registry import operation
 
 @dataclass(frozen=True, kw_only=True)
 class CompositeEstimate(CaseEstimate[Any, Any]):
-    """`steps` are by their names, which are messages."""
+    """The sum of several kernels. The keys of `steps` are their names, as translatable messages."""
 
     steps: Mapping[str, CaseEstimate[Any, Any]] = field(repr=False)
 
@@ -52,7 +52,11 @@ class CompositeEstimate(CaseEstimate[Any, Any]):
 
 
 class CompositePredictor(Predictor[P, K]):
-    """Its family keeps the errors of the whole. If it has constants, they replace `REPLACED`'s."""
+    """Adds up the kernels that `steps_of` lists.
+
+    Its family records the error of the whole sum. If that family has fitted constants, they are
+    used for the kernels of the family `REPLACED`.
+    """
 
     ESTIMATE: ClassVar[type[CompositeEstimate]] = CompositeEstimate
     REPLACED: ClassVar[Family | None] = None
@@ -66,7 +70,7 @@ class CompositePredictor(Predictor[P, K]):
         return problem.unmeasured
 
     def _cases_of(self, case: Case[P, K]) -> dict[str, Case[Any, Any]]:
-        """The first kernel meets what the timer leaves. The others follow it back to back."""
+        """Makes each kernel a case. The first has the user's timer; the rest run back to back."""
         later = case.timer if case.timer.back_to_back else Timer.GRAPH
         return {
             name: Case(step, operation(step.op).implementation(), later if index else case.timer)
@@ -74,13 +78,13 @@ class CompositePredictor(Predictor[P, K]):
         }
 
     @cached_property
-    def _named(self) -> list[dict[str, Case[Any, Any]]]:
+    def _steps(self) -> list[dict[str, Case[Any, Any]]]:
         return [self._cases_of(case) for case in self.cases]
 
     def with_lookup(self, lookup: Lookup) -> "CompositePredictor[P, K]":
-        """The kernels whose constants a fit does not change are priced once."""
-        steps = [step for named in self._named for step in named.values()]
-        owners = np.repeat(range(len(self.cases)), list(map(len, self._named)))
+        """Estimates, once and for all, the kernels whose constants the fit does not change."""
+        steps = [step for named in self._steps for step in named.values()]
+        owners = np.repeat(range(len(self.cases)), list(map(len, self._steps)))
         is_own = np.array([family_of(self.hw, step) is self.REPLACED for step in steps])
         times_s = vector(e.time_s for e in estimate_cases(self.hw, steps, lookup))
         self._others_s, self._owners = np.bincount(owners, times_s * ~is_own), owners[is_own]
@@ -102,14 +106,14 @@ class CompositePredictor(Predictor[P, K]):
             assert constants.others is not None
             return constants if family is self.REPLACED else constants.others(family)
 
-        every = [step for steps in self._named for step in steps.values()]
-        priced = iter(estimate_cases(self.hw, every, lookup))
+        every = [step for steps in self._steps for step in steps.values()]
+        estimated = iter(estimate_cases(self.hw, every, lookup))
         return [
             self.ESTIMATE(
                 hardware=self.hw,
                 case=case,
                 constants=constants.for_features(self.unmeasured(case.problem)),
-                steps={name: next(priced) for name in steps},
+                steps={name: next(estimated) for name in steps},
             )
-            for case, steps in zip(self.cases, self._named, strict=True)
+            for case, steps in zip(self.cases, self._steps, strict=True)
         ]

@@ -1,4 +1,4 @@
-"""The one kind of answer that every operation gives, so that answers add up."""
+"""The estimate that every operation returns. All have one base class, so that they add up."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ class Term:
 
     estimate: "CaseEstimate[Any, Any]"
     repeats: float = 1
-    capped_s: float = 0  # its share of the time that a power cap adds to a long run of kernels
+    capped_s: float = 0  # this kernel's share of the time that a power cap adds to a long run
 
     def __iter__(self) -> Iterator[Any]:
         """Allows `for estimate, repeats in total.terms`."""
@@ -35,7 +35,7 @@ class Term:
 
     @property
     def time_s(self) -> float:
-        """The time of all its runs. A kernel that does not fit counts as zero."""
+        """The time of all the kernel's runs. A kernel that does not fit counts as zero."""
         return self.repeats * (self.estimate.time_s or 0) + self.capped_s
 
     @property
@@ -66,26 +66,27 @@ class Estimate(Result):
     @property
     @abstractmethod
     def time_s(self) -> float | None:
-        """None where the kernel does not fit."""
+        """The estimated time; None if the kernel does not fit the chip."""
 
     @property
     @abstractmethod
     def bound_time_s(self) -> float:
-        """What the data sheet allows."""
+        """The shortest time that the datasheet allows."""
 
     @property
     @abstractmethod
     def band_s(self) -> tuple[float | None, float | None]:
-        """Where nine in ten held-out measurements lay."""
+        """The range that held nine in ten of the measurements which the fit did not see."""
 
     @property
     @abstractmethod
-    def limiter(self) -> Limiter: ...
+    def limiter(self) -> Limiter:
+        """The resource that accounts for the largest part of the time."""
 
     @property
     @abstractmethod
     def parts_s(self) -> Mapping[str, float]:
-        """Named parts that add up to `time_s`. Empty where it does not fit."""
+        """The named parts that add up to `time_s`; empty if the kernel does not fit."""
 
     @property
     @abstractmethod
@@ -97,7 +98,7 @@ class Estimate(Result):
 
     @property
     def origins(self) -> list[Origin]:
-        """Where its constants came from."""
+        """The sources of the fitted constants behind this estimate."""
         return distinct(term.estimate.constants.origin for term in self.terms)
 
     def __add__(self, other: "Estimate") -> "Total":
@@ -106,7 +107,7 @@ class Estimate(Result):
         return total((*self.terms, *other.terms))
 
     def __radd__(self, zero: int) -> "Total":
-        """`sum` starts from 0."""
+        """Allows `sum(estimates)`, which starts from 0."""
         return total(self.terms) if zero == 0 else NotImplemented
 
     def __mul__(self, count: float) -> "Total":
@@ -119,7 +120,7 @@ class Estimate(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class CaseEstimate(Estimate, Generic[P, K]):
-    """The estimate of one case. Each operation has a subclass, which holds its terms."""
+    """The estimate of one case. Each operation's subclass holds the terms of its formula."""
 
     case: Case[P, K]
     constants: Constants = field(repr=False)
@@ -142,29 +143,29 @@ class CaseEstimate(Estimate, Generic[P, K]):
 
     @property
     def bound_time_s(self) -> float:
-        assert isinstance(self.problem, KernelProblem)  # any other has a bound of its own
+        assert isinstance(self.problem, KernelProblem)  # other problems override this
         return self.problem.roofline(self.hardware).time_s
 
     @property
     def peak_rate(self) -> float:
-        """The data sheet's rate, in the problem's `RATE`."""
+        """The datasheet's peak in FLOP/s or bytes/s, whichever the problem's `RATE` is."""
         if isinstance(self.problem, KernelProblem) and self.problem.RATE is Rate.FLOPS:
             return self.problem.roofline(self.hardware).peak.flops_per_s
         return self.hardware.dram.bandwidth
 
     @property
     def working_dtype(self) -> str | None:
-        """What the chip computes it in."""
+        """The dtype that the chip computes in, which may differ from the problem's."""
         return self.problem.dtype
 
     @property
     def moved_bytes(self) -> float:
-        """What its kernels read and write, each of their operands once."""
+        """The bytes that the kernels read and write, if each kernel moves each operand once."""
         return self.problem.cost().bytes
 
     @property
     def memory_bytes(self) -> float:
-        """What it needs of one chip's memory."""
+        """The bytes that the operands occupy in one chip's memory."""
         return self.problem.held_bytes if isinstance(self.problem, KernelProblem) else 0
 
     @property
@@ -173,17 +174,17 @@ class CaseEstimate(Estimate, Generic[P, K]):
 
     @property
     def kernels(self) -> Sequence["CaseEstimate[Any, Any]"]:
-        """Those that it is the sum of, if it is."""
+        """The estimates of the kernels that this one is built from; empty for a single kernel."""
         return ()
 
     @property
     def launched_time_s(self) -> float | None:
-        """The time to set beside a measurement, which proves that the kernel did launch."""
+        """The time to compare with a measurement, which proves that the kernel did launch."""
         return self.time_s
 
     @property
     def power(self) -> Power[float] | None:
-        """Its energy, and what the power cap does to it. None where that is not modelled."""
+        """The kernel's energy and the time lost to the power cap; None if that is not modelled."""
         return None
 
 
@@ -217,7 +218,7 @@ class Total(Estimate):
 
     @property
     def parts_s(self) -> dict[str, float]:
-        """The time under each of the user's labels. A kernel without one goes by its problem."""
+        """The time under each of the user's labels, or under the problem's own if it has none."""
         by_label = grouped(self.terms, lambda term: term.case.label or term.case.problem.label)
         return {label: time_of(own) for label, own in by_label.items()} if self.fits else {}
 

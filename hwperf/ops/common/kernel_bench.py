@@ -1,4 +1,4 @@
-"""The bench of a kernel on one device: Triton beside torch, checked and then timed."""
+"""The bench of kernels on one device: Triton's and torch's are checked, and then timed."""
 
 import math
 from abc import abstractmethod
@@ -21,31 +21,31 @@ from hwperf.ops.common.sizes import Size
 from hwperf.ops.registry import operation
 
 P = TypeVar("P", bound=KernelProblem)
-_SECONDS_EACH = 0.03  # roughly how long a contender is timed for
-_BRIEF_SECONDS_EACH = 0.008  # the same, while choosing among configurations and in a survey
+_SECONDS_EACH = 0.03  # roughly how long each kernel is timed for
+_BRIEF_SECONDS_EACH = 0.008  # the shorter time for choosing a configuration, and for a sweep
 
 
 class KernelBench(Bench, Generic[P, K]):
-    """An operation fills in the abstract methods. The others are the same for all."""
+    """The procedure that measures every kernel. An operation fills in the abstract methods."""
 
     problem_type: type[P]
-    INTERPRETED_VOLUME: ClassVar[int] = 1 << 20  # the most that the interpreter is asked to run
-    ROTATES_OUTPUT: ClassVar[bool] = True  # with its inputs, when launches run back to back
+    INTERPRETED_VOLUME: ClassVar[int] = 1 << 20  # the largest problem that the interpreter runs
+    ROTATES_OUTPUT: ClassVar[bool] = True  # whether back-to-back launches rotate the output too
 
     @abstractmethod
     def default_sizes(self, timer: Timer) -> list[Size]:
-        """Small ones where nothing is timed: the interpreter is slow."""
+        """Lists the sizes to run by default. They are small for Triton's slow interpreter."""
 
     def libraries(self, problem: P) -> list[K]:
-        """torch's own kernels."""
+        """Lists torch's own kernels for this problem."""
         return [cast(K, operation(problem.op).implementation())]
 
     def candidates(self, problem: P, request: Request) -> list[list[K]]:
-        """For each of our kernels, if any, the configurations worth trying, best first."""
+        """Lists, for each of our Triton kernels, the configurations worth trying, best first."""
         return []
 
     def ragged(self, problem: P, kernel: K) -> P:
-        """A small problem that is no multiple of the block of one of those."""
+        """Returns a small problem that the kernel's block does not divide, to test its masks."""
         return problem
 
     @abstractmethod
@@ -53,14 +53,14 @@ class KernelBench(Bench, Generic[P, K]):
 
     @abstractmethod
     def launcher(self, problem: P, kernel: K, x: Operands) -> Run:
-        """A function that runs the kernel once. It writes `x.out`, or returns a tensor like it."""
+        """Returns a function that runs the kernel once. It writes `x.out` or returns a tensor."""
 
     @abstractmethod
     def reference(self, problem: P, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        """A spread of the outputs, and what torch makes them in float64."""
+        """Returns a sample of the outputs, and torch's float64 values for the same outputs."""
 
     def extra_rows(self, problem: P, timer: Timer) -> Iterable[Measurement | str]:
-        """Further rows for comparison, which are timed by themselves."""
+        """Returns further rows for comparison, which are timed separately."""
         return ()
 
     def problems(self, request: Request) -> list[P]:
@@ -91,7 +91,7 @@ class KernelBench(Bench, Generic[P, K]):
     def run(
         self, problem: P, kernels: Sequence[K], timer: Timer, *, brief: bool = False
     ) -> list[Measurement]:
-        """Time the kernels in turn. A brief run is shorter, and does not check their results."""
+        """Times the kernels in turn. A brief run is shorter, and does not check their results."""
         self.stopwatch.prepare(timer)
         count = self.stopwatch.copies(timer, problem.cost().bytes)
         copies = [self.operands(problem) for _copy in range(count)]
@@ -110,7 +110,7 @@ class KernelBench(Bench, Generic[P, K]):
         return problem.cost().bytes <= 0.9 * self.device.free_bytes()
 
     def _check(self, problem: P, kernel: K, x: Operands, run: Run) -> None:
-        """Stop unless every output is written, and a spread of them agrees with the reference."""
+        """Raises unless every output is written, and a sample of them matches the reference."""
         x.out.fill_(math.nan)
         if isinstance(result := run(), torch.Tensor) and result is not x.out:
             x.out.copy_(result.detach())
@@ -130,7 +130,7 @@ class KernelBench(Bench, Generic[P, K]):
     def _check_ragged(
         self, problem: P, candidates: list[list[K]], request: Request
     ) -> Iterator[str]:
-        """Check each kernel on a ragged size before anything is timed."""
+        """Checks each Triton kernel on a ragged size before anything is timed, and yields notes."""
         for options in candidates:
             small = self.ragged(problem, options[0])
             x = self.operands(small)
@@ -153,7 +153,7 @@ class KernelBench(Bench, Generic[P, K]):
         times_s = [trial.sample.time_s or 0 for trial in trials]
         return options[times_s.index(min(times_s))]
 
-    def _contest(self, problem: P, request: Request) -> Iterator[Measurement | str]:
+    def _compare_kernels(self, problem: P, request: Request) -> Iterator[Measurement | str]:
         candidates = self.candidates(problem, request)
         chosen = [self._fastest(problem, options, request.timer) for options in candidates]
         libraries = self.libraries(problem)
@@ -165,7 +165,7 @@ class KernelBench(Bench, Generic[P, K]):
         yield from self.extra_rows(problem, request.timer)
 
     def _measure(self, problem: P, request: Request) -> Iterator[Measurement | str]:
-        """One size's rows as they finish, and notes on what was left out."""
+        """Yields the rows for one size as they finish, and notes on anything that was left out."""
         if not self.device.timed and problem.volume > self.INTERPRETED_VOLUME:
             yield _(
                 "{size} is too large for the interpreter: predicted, but not run.", size=problem
@@ -177,8 +177,8 @@ class KernelBench(Bench, Generic[P, K]):
             yield _("Skipped {size}: it does not fit in the device's free memory.", size=problem)
         else:
             try:
-                yield from self._contest(problem, request)
+                yield from self._compare_kernels(problem, request)
             except RuntimeError as error:
-                if "out of memory" not in str(error):  # torch_npu has no class for it
+                if "out of memory" not in str(error):  # torch_npu has no exception class for this
                     raise
                 yield _("Skipped {size}: the device ran out of memory.", size=problem)

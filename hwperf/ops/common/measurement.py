@@ -14,7 +14,7 @@ from hwperf.ops.registry import operation, operations, parse_op
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
-    """`unused` holds another operation's keys, which version 1 files allow in any row."""
+    """One timed case. `unused` keeps any keys of other operations, which version 1 files allow."""
 
     problem: Problem
     implementation: Implementation

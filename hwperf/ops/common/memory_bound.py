@@ -1,7 +1,8 @@
-"""Streams whose threads set their own pace: each waits for its elements in turn.
+"""The model of memory-bound kernels whose threads wait for their elements one after another.
 
-Row operations, reductions, general elementwise work and depthwise convolutions differ only in how
-they share out their elements, which a `BlockPlan` says.
+Softmax, norms, reductions, general elementwise work and depthwise convolutions differ only in how
+they divide the elements among threads, which a `BlockPlan` describes.
+`MemoryBoundPredictor._timing` holds the formula.
 """
 
 from abc import abstractmethod
@@ -24,34 +25,45 @@ from hwperf.ops.common.estimate import CaseEstimate
 from hwperf.ops.common.predictor import Predictor
 from hwperf.ops.common.problem import Case, K, P
 
-THREAD_CONSTANTS = {
-    "row_cycles": Constant(1500, 10, 1e5),  # a block's first load, and its reductions
+_THREAD_CONSTANTS = {
+    "row_cycles": Constant(1500, 10, 1e5),  # a block's first load and its reductions
     "element_cycles": Constant(20, 0.1, 2e3),  # a thread's wait for each element that it holds
-    "widen_cycles": Constant(10, 0.1, 2e3),  # the same again, for one that is widened to fp32
-    "elements_per_clock": Constant(8, 0.25, 256),  # rate at which one core gets through them
+    "widen_cycles": Constant(10, 0.1, 2e3),  # the extra wait if the element is widened to fp32
+    "elements_per_clock": Constant(8, 0.25, 256),  # the elements that one core handles in a clock
 }
-# Those four take the place of these two.
+# These two constants of the streaming model are computed from the four above, and not fitted.
 _DERIVED = ("block_cycles", "block_bytes_per_clock")
 MEMORY_BOUND_CONSTANTS = {
     name: constant for name, constant in KERNEL_CONSTANTS.items() if name not in _DERIVED
-} | THREAD_CONSTANTS
-_BASE_REGISTERS = 26  # besides the elements that a thread holds
+} | _THREAD_CONSTANTS
+_BASE_REGISTERS = 26  # a thread's registers, apart from the elements that it holds
+
+
+def variant_of(parent: Family, name: str, title: str, also_fitted: tuple[str, ...]) -> Family:
+    """Makes a family that fits the four thread constants and `also_fitted`, inheriting the rest."""
+    fitted = (*_THREAD_CONSTANTS, *also_fitted)
+    return Family(
+        name=name, title=title, constants=MEMORY_BOUND_CONSTANTS, fitted=fitted, parent=parent
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class BlockPlan:
+    """How a kernel divides its elements among blocks and threads."""
+
     family: Family
     blocks: int
-    threads: int  # of one block
-    steps: float  # the elements that one thread takes in turn
-    elements: float  # that all threads take, with any padding
+    threads: int  # the threads of one block
+    steps: float  # the elements that one thread handles, one after another
+    elements: float  # the elements that all the threads handle, including any padding
     read_bytes: float
-    held: int = 0  # elements in one thread's registers
+    held: int = 0  # the elements that one thread keeps in registers
     shared_bytes: int = 0
-    rereads: int = 0  # further passes over what a block cannot hold
+    rereads: int = 0  # the extra passes over the input, if a block cannot hold its share
     launches: int = 1
 
     def resident(self, hw: Hardware) -> int:
+        """Returns the number of blocks that one core holds at once."""
         if hw.threads is None:
             return 1
         registers = _BASE_REGISTERS + self.held
@@ -101,8 +113,8 @@ class MemoryBoundPredictor(Predictor[P, K]):
         return [self.plan_for(self.hw, case) for case in self.cases]
 
     @cached_property
-    def _facts(self) -> dict[str, Array]:
-        """What no constant changes."""
+    def _plan_arrays(self) -> dict[str, Array]:
+        """The figures of the plans that no fitted constant changes."""
         facts = {
             name: vector(getattr(plan, name) for plan in self._plans)
             for name in ("steps", "elements", "rereads")
@@ -125,27 +137,38 @@ class MemoryBoundPredictor(Predictor[P, K]):
             sustained=vector(case.timer is Timer.SUSTAINED for case in cases),
         )
 
-    def _stream(self, c: Values) -> StreamingKernel[Array]:
-        """A further pass finds its data in L2, unless the blocks in flight overflow that."""
-        x = self._one_pass
-        in_flight = np.minimum(1, x.resident * self.hw.vector_units / x.blocks) * x.moved_bytes
-        again = self._facts["rereads"] * miss_share(self.hw, c, in_flight) * x.read_bytes
-        return replace(x, moved_bytes=x.moved_bytes + again, read_bytes=x.read_bytes + again)
+    def _all_passes(self, values: Values) -> StreamingKernel[Array]:
+        """Adds the re-reads that miss L2, which happens when the running blocks overflow it."""
+        once, rereads = self._one_pass, self._plan_arrays["rereads"]
+        running = np.minimum(1, once.resident * self.hw.vector_units / once.blocks)
+        again = rereads * miss_share(self.hw, values, running * once.moved_bytes) * once.read_bytes
+        moved, read = once.moved_bytes + again, once.read_bytes + again
+        return replace(once, moved_bytes=moved, read_bytes=read)
 
-    def _timing(self, c: Values) -> StreamingTiming[Array]:
-        x, stream = self._facts, self._stream(c)
-        step_cycles = c["element_cycles"] + x["widened"] * c["widen_cycles"]
-        pace: dict[str, Any] = {
-            "block_cycles": c["row_cycles"] + x["steps"] * step_cycles,
-            "block_bytes_per_clock": c["elements_per_clock"] * stream.moved_bytes / x["elements"],
+    def _timing(self, values: Values) -> StreamingTiming[Array]:
+        """Works out a block's time and a core's rate, and times the kernel as a stream.
+
+            block_cycles          = row_cycles + steps * (element_cycles + widen_cycles)
+            block_bytes_per_clock = elements_per_clock * bytes / elements
+
+        Only elements narrower than fp32 pay `widen_cycles`. This is the project's own model, fitted
+        to measurements. Its plans follow torch 2.11, and are wrong for a kernel that divides the
+        work in another way.
+        """
+        plans, stream = self._plan_arrays, self._all_passes(values)
+        step_cycles = values["element_cycles"] + plans["widened"] * values["widen_cycles"]
+        core_rate = values["elements_per_clock"] * stream.moved_bytes / plans["elements"]
+        derived: dict[str, Any] = {
+            "block_cycles": values["row_cycles"] + plans["steps"] * step_cycles,
+            "block_bytes_per_clock": core_rate,
         }
-        return time_streaming(self.hw, {**c, **pace}, stream)
+        return time_streaming(self.hw, {**values, **derived}, stream)
 
     def times_s(self, values: Values) -> Array:
         return self._timing(values).time_s
 
     def estimates(self, constants: Constants) -> list[PlannedEstimate]:
-        streams = each_case(self._stream(constants.values), len(self.cases))
+        streams = each_case(self._all_passes(constants.values), len(self.cases))
         timings = each_case(self._timing(constants.values), len(self.cases))
         return [
             PlannedEstimate(
@@ -163,7 +186,7 @@ class MemoryBoundPredictor(Predictor[P, K]):
 
 
 def launched_blocks(hw: Hardware, blocks: int) -> int:
-    """A vector core takes all its share in one program, however a GPU would cut that up."""
+    """Returns the blocks in the grid. An NPU runs at most one looping program per vector core."""
     return min(blocks, hw.vector_units) if hw.loops_over_blocks else blocks
 
 

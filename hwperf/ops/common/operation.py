@@ -1,4 +1,4 @@
-"""What a folder offers the rest of hwperf. docs/architecture.md walks through an example."""
+"""`Operation` lists the parts that a folder provides. docs/architecture.md has an example."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,46 +14,46 @@ from hwperf.ops.common.problem import Implementation, Problem
 
 @dataclass(frozen=True, kw_only=True)
 class Tutorial:
-    """One of Triton's tutorials, whose `perf_report` table leaves these things unsaid.
+    """The facts about one of Triton's tutorials that its `perf_report` table does not state.
 
-    `reading` is the note that says what was assumed; it gets {dtype}. A table is taken for this
-    tutorial by its columns, and where other tutorials have the same, by `title_word` too.
+    A table is recognised by its columns, and also by `title_word` if other tutorials have the same
+    columns. `reading` is the note that tells the user what was assumed; it may use {dtype}.
     """
 
-    columns: Mapping[str, str]  # each column of sizes, with the problem's field
+    columns: Mapping[str, str]  # the problem's field for each column of sizes
     dtype: str
-    kernel: Callable[[Hardware, Any, Timer, Lookup], Implementation]  # its Triton one, by problem
+    kernel: Callable[[Hardware, Any, Timer, Lookup], Implementation]  # guesses its Triton kernel
     reading: str
     title_word: str = ""
     fixed_sizes: Mapping[str, int] = field(default_factory=dict)
-    layouts: Mapping[str, str] = field(default_factory=dict)  # by dtype
+    layouts: Mapping[str, str] = field(default_factory=dict)  # the layout for each dtype
 
 
 class Log(NamedTuple):
     rows: Sequence[Measurement]
-    devices: Sequence[str]  # as the driver names them
+    devices: Sequence[str]  # the devices' names, as the driver reports them
 
 
-# From a file's lines, its name and the operation that the user gave. None for other kinds of file.
+# A reader takes a file's lines, its name and the user's operation. It returns None for other files.
 LogReader = Callable[[Sequence[str], str, str | None], Log | None]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Operation:
-    """Without a predictor it has only the roofline's bound, and without a bench it is not run."""
+    """The parts of one operation. It needs a predictor to be estimated, and a bench to be run."""
 
     problem: type[Problem]
     implementation: type[Implementation] = Implementation
-    families: tuple[Family, ...] = ()  # a parent before its children
+    families: tuple[Family, ...] = ()  # listed with each parent before its children
     predictor: type[Predictor[Any, Any]] | None = None
-    # For those of its families that another predictor prices. The first still says which is which.
+    # Some families have their own predictor. `predictor` still decides which family a case is in.
     other_predictors: Mapping[Family, type[Predictor[Any, Any]]] = field(default_factory=dict)
-    bench: str | None = None  # its Bench as "module:class", imported late because it needs torch
-    # The name of a CSV row that has this operation's sizes and no `op` column.
+    bench: str | None = None  # the Bench as "module:class", imported late because it needs torch
+    # A CSV row that has this operation's sizes and no `op` column is given this name.
     implied_name: str | None = None
     tutorial: Tutorial | None = None
     read_log: LogReader | None = None
-    steady_from: int | None = None  # the extent from which its speed is set beside torch's
+    steady_from: int | None = None  # the smallest extent at which speed is compared with torch's
 
     @property
     def columns(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""From cases of any operations to their estimates."""
+"""Turns cases into estimates. `estimate_cases` hands each case to its operation's `Predictor`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -14,11 +14,13 @@ from hwperf.ops.common.estimate import CaseEstimate
 from hwperf.ops.common.problem import Case, K, P
 from hwperf.ops.registry import operation
 
+_BATCH = 96  # the cases estimated at once: enough to pay for numpy, few enough to stay in cache
+
 
 class Predictor(ABC, Generic[P, K]):
-    """Cases of one family on one chip: prepared once, and priced under any constants.
+    """The model of one family's cases on one chip. It is built once, and takes any constants.
 
-    Fitting calls `times_s`, and estimating `estimates`. Both run the same formulas.
+    A fit calls `times_s`, and a command calls `estimates`. Both run the same formulas.
     """
 
     def __init__(self, hw: Hardware, cases: Sequence[Case[P, K]]) -> None:
@@ -27,7 +29,7 @@ class Predictor(ABC, Generic[P, K]):
     @classmethod
     @abstractmethod
     def family_of(cls, hw: Hardware, case: Case[P, K]) -> Family:
-        """The family whose constants price this case."""
+        """Returns the family whose constants estimate this case."""
 
     @abstractmethod
     def times_s(self, values: Values) -> Array: ...
@@ -36,18 +38,15 @@ class Predictor(ABC, Generic[P, K]):
     def estimates(self, constants: Constants) -> Sequence[CaseEstimate[P, K]]: ...
 
     def with_lookup(self, lookup: Lookup) -> "Predictor[P, K]":
-        """Itself, told where other families' constants are. A fit calls this before `times_s`."""
+        """Gives the predictor the other families' constants. A fit calls this before `times_s`."""
         return self
 
     def with_best_kernels(self, values: Values) -> "Predictor[P, K]":
-        """Itself, with any choice among kernels made under these constants, and kept from then on.
+        """Returns a predictor that always uses the kernels which are fastest under `values`.
 
-        A fit takes its slopes from this, so that they do not jump from one kernel to another.
+        A fit takes its gradients from that predictor, so that they do not jump between kernels.
         """
         return self
-
-
-_BATCH = 96  # cases priced at once: enough to pay for numpy, few enough to stay in cache
 
 
 def predictor_for(op: str, family: Family | None = None) -> type[Predictor[Any, Any]]:
@@ -61,7 +60,7 @@ def family_of(hw: Hardware, case: Case[Any, Any]) -> Family:
 
 
 def estimate_cases(hw: Hardware, cases: Sequence[Case[Any, Any]], lookup: Lookup) -> list[Any]:
-    """One estimate for each case, in order, each of its operation's own class."""
+    """Estimates the cases in batches of one family, and returns the estimates in their order."""
 
     def estimate_family(family: Family, members: list[Case[Any, Any]]) -> Iterator[Any]:
         predictor, constants = predictor_for(members[0].problem.op, family), lookup(family)

@@ -1,6 +1,6 @@
-"""What is to be computed, and what computes it. Each operation has subclasses of its own.
+"""A `Problem` says what to compute, and an `Implementation` says which kernel computes it.
 
-Their fields are the columns of CSV files and the keys of a recording's rows.
+Each operation subclasses both. Their fields are the columns of CSV files and of recordings.
 """
 
 import math
@@ -16,7 +16,7 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.keywords import Keyword
 from hwperf.basics.limits import MAX_STAGES, MAX_TILE_SIDE, MAX_WARPS
 from hwperf.basics.messages import N_, _
-from hwperf.basics.schema import Dtype, Schema, Text, count, validate
+from hwperf.basics.schema import Count, Dtype, Schema, Text, count, validate
 from hwperf.basics.shapes import parse_shape
 from hwperf.basics.units import parse_elements
 from hwperf.calculators.peak.model import matrix_peak, vector_peak
@@ -24,18 +24,6 @@ from hwperf.calculators.roofline.model import Cost, Roofline
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.spec import Hardware
 from hwperf.model.timer import Timer
-
-
-class Rate(Keyword):
-    """What an operation's speed is quoted in."""
-
-    FLOPS = "flops_per_s"
-    BYTES = "bytes_per_s"
-    BUS_BYTES = "bus_bytes_per_s"
-
-    def work(self, cost: Cost) -> float:
-        return cost.flops if self is Rate.FLOPS else cost.bytes
-
 
 TORCH = "torch"
 LIBRARY = "library"
@@ -48,13 +36,24 @@ Warps = Annotated[int, count(MAX_WARPS)]
 Stages = Annotated[int, count(MAX_STAGES)]
 
 
-class Problem(Schema):
-    """`op` is its name in the registry. It is written like `matmul:4096x4096x1024`."""
+class Rate(Keyword):
+    """The unit in which an operation's speed is quoted."""
 
-    SIZES: ClassVar[dict[str, str]]  # the fields after the colon, with the letter for each
-    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # that a table's columns may have, for the fields
-    SHARED_NAMES: ClassVar[dict[str, str]] = {}  # the same, but other operations use them too
-    DETAILS: ClassVar[tuple[str, ...]] = ()  # fields that its label names, where they are unusual
+    FLOPS = "flops_per_s"
+    BYTES = "bytes_per_s"
+    BUS_BYTES = "bus_bytes_per_s"
+
+    def work(self, cost: Cost) -> float:
+        return cost.flops if self is Rate.FLOPS else cost.bytes
+
+
+class Problem(Schema):
+    """An operation, `op`, with its sizes. A user writes it like `matmul:4096x4096x1024`."""
+
+    SIZES: ClassVar[dict[str, str]]  # the fields after the colon, each with its letter
+    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # other column names for the fields
+    SHARED_NAMES: ClassVar[dict[str, str]] = {}  # such names that other operations use too
+    DETAILS: ClassVar[tuple[str, ...]] = ()  # the fields that the label shows, unless at default
     LAYOUTS: ClassVar[tuple[str, ...]] = ()
     RATE: ClassVar[Rate] = Rate.BYTES
 
@@ -67,7 +66,7 @@ class Problem(Schema):
     @classmethod
     @abstractmethod
     def dtype_on(cls, hw: Hardware, dtype: object) -> str | None:
-        """The dtype given, if the chip has it, or else the usual one for this operation."""
+        """Returns `dtype` if the chip supports it, or this operation's default if it is None."""
 
     @classmethod
     def form(cls, op: str) -> str:
@@ -75,12 +74,12 @@ class Problem(Schema):
 
     @classmethod
     def own_layout(cls, layout: str | None) -> dict[str, object]:
-        """As a setting. One `--layout` may speak for matmuls or for images, but not for both."""
+        """Returns `--layout` as a setting if it applies here: it is for matmuls or for images."""
         return {"layout": layout} if layout in cls.LAYOUTS else {}
 
     @classmethod
     def read_sizes(cls, op: str, text: Any, dtype: str | None) -> Sequence[float]:
-        """What follows the colon. A single size may also be one array's bytes."""
+        """Parses the sizes after the colon. A single size may be given as one array's bytes."""
         if len(cls.SIZES) == 1 and dtype:
             return (parse_elements(text, DTYPE_BYTES[dtype], op),)
         complaint = N_("{value} is not the sizes of {form}")
@@ -90,7 +89,7 @@ class Problem(Schema):
     def of(
         cls: type[P], op: str, sizes: Sequence[float], dtype: str | None, **settings: object
     ) -> P:
-        """Those of `settings` that mean nothing to this operation are passed over."""
+        """Builds and validates a problem, ignoring any settings that this operation lacks."""
         fields = {name: value for name, value in settings.items() if name in cls.model_fields}
         fields |= dict(zip(cls.SIZES, sizes, strict=True))
         return validate(cls, {"op": op, "dtype": dtype} | fields)
@@ -105,19 +104,19 @@ class Problem(Schema):
 
     @property
     def extent(self) -> int:
-        """The one number by which its runs count as small or large."""
+        """The single number that says whether the problem counts as small or large."""
         return self.volume
 
     def __str__(self) -> str:
         return "x".join(map(str, self.sizes))
 
     def usual(self, name: str) -> object:
-        """What a field is unless it is given."""
+        """Returns the default value of a field."""
         return type(self).model_fields[name].default
 
     @property
     def details(self) -> list[str]:
-        """Like `causal` and `kv_len=4096`."""
+        """The settings that differ from their defaults, like `causal` and `kv_len=4096`."""
         values = ((name, getattr(self, name)) for name in self.DETAILS)
         return [
             name if value is True else f"{name}={value}"
@@ -136,20 +135,20 @@ class Problem(Schema):
 
     @property
     def unmeasured(self) -> tuple[str, ...]:
-        """Messages that name what it has, and no row behind the shipped constants had."""
+        """The features of this problem that no measurement behind the shipped constants had."""
         return ()
 
     @property
     def variant(self) -> tuple[str, ...]:
-        """What tells it from other problems of the same operation and size."""
+        """The settings that distinguish problems of the same operation and size."""
         return (self.dtype,) if self.dtype else ()
 
 
 class KernelProblem(Problem):
-    """Work for one chip, on one kind of unit."""
+    """A problem that runs on one chip, and on one kind of unit."""
 
     UNIT: ClassVar[UnitKind] = UnitKind.VECTOR
-    BOUND_NOTE: ClassVar[str] = ""  # a message on what its roofline takes for granted
+    BOUND_NOTE: ClassVar[str] = ""  # a message that states what the roofline assumes
 
     dtype: Dtype
 
@@ -164,52 +163,64 @@ class KernelProblem(Problem):
 
     @property
     def held_bytes(self) -> float:
-        """What its operands take of the memory."""
+        """The bytes that the operands occupy in memory."""
         return self.cost().bytes
 
     @property
     def terms(self) -> dict[str, float]:
-        """The sizes by their letters, and `e` for an element's bytes, as formulas name them."""
+        """The values of the letters in formulas: the sizes, and `e` for an element's bytes."""
         return {"e": self.element_bytes, **dict(zip(self.SIZES.values(), self.sizes, strict=True))}
 
     def roofline(self, hw: Hardware, measured_time_s: float | None = None) -> Roofline:
-        rate = matrix_peak if self.UNIT is UnitKind.MATRIX else vector_peak
+        peak_of = matrix_peak if self.UNIT is UnitKind.MATRIX else vector_peak
         return Roofline(
             name=self.label,
             dtype=self.dtype,
             cost=self.cost(),
-            peak=rate(hw, self.dtype),
+            peak=peak_of(hw, self.dtype),
             measured_time_s=measured_time_s,
             note=self.BOUND_NOTE,
         )
 
 
 class Implementation(Schema):
-    """Who provides the kernel. A subclass adds the settings of the Triton one."""
+    """The provider of a kernel, such as torch. A subclass adds the Triton kernel's settings."""
 
-    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # as Triton kernels name the fields
-    LIBRARY_FIELDS: ClassVar[tuple[str, ...]] = ()  # those that a library's kernel has too
+    OTHER_NAMES: ClassVar[dict[str, str]] = {}  # the names that Triton kernels give the fields
+    LIBRARY_FIELDS: ClassVar[tuple[str, ...]] = ()  # the fields that apply to a library too
 
     provider: Text = TORCH
 
     @property
     def configuration(self) -> str | None:
-        """The settings in short, or None for a library that makes its own choice."""
+        """The settings as a short text; None for a library, which chooses its own."""
         return None
 
     @property
     def short_configuration(self) -> str | None:
-        """What a narrow column shows of it."""
+        """The part of the settings that a narrow column shows."""
         return None
 
     @property
     def name(self) -> str:
-        """What tells it from its rivals."""
+        """The name that distinguishes this kernel from the others in a comparison."""
         return self.provider
 
 
+class BlockedImplementation(Implementation):
+    """A Triton kernel that takes `block` elements at a time, or torch's if there is no block."""
+
+    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_size": "block"}
+
+    block: Count | None = None
+
+    @property
+    def configuration(self) -> str | None:
+        return None if self.block is None else str(self.block)
+
+
 class TiledImplementation(Implementation):
-    """Without `bm` and `bn`, a library runs it. A subclass adds `warps` and `stages`."""
+    """A Triton kernel with a tile of `bm` x `bn`, or a library's kernel if there is no tile."""
 
     OTHER_NAMES: ClassVar[dict[str, str]] = {
         **{f"block_{side}": f"b{side}" for side in "mn"},
@@ -234,7 +245,7 @@ class TiledImplementation(Implementation):
 
 @dataclass(frozen=True, slots=True)
 class Case(Generic[P, K]):
-    """One thing to estimate, or to time. In a sum, the user may label it and count it."""
+    """A problem, its kernel and a timer. In a sum, a case may also have a label and a count."""
 
     problem: P
     implementation: K
@@ -244,7 +255,7 @@ class Case(Generic[P, K]):
 
     @property
     def spelling(self) -> str:
-        """What `hwperf estimate` reads as this problem and kernel."""
+        """The text that `hwperf estimate` parses as this problem and kernel."""
         p, kernel = self.problem, self.implementation
         others = {name: getattr(p, name, None) for name in ("batch", "layout", "dtype")}
         others = {name: value for name, value in others.items() if name not in p.SIZES}

@@ -1,4 +1,4 @@
-"""The sizes of `hwperf measure --sizes`, as people write them."""
+"""Parses lists of sizes, such as that of `hwperf measure --sizes`."""
 
 import re
 from collections.abc import Sequence
@@ -13,18 +13,18 @@ from hwperf.ops.common.problem import KernelProblem
 from hwperf.ops.registry import operation
 
 Size = tuple[int, ...]
-_GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
+_WITH_THOUSANDS_COMMAS = re.compile(r"\d{1,3}(,\d{3})+")
 
 
 def _words(text: str) -> list[str]:
-    """`1e3,64 MiB` is two sizes, while `1,048,576` and `1 x 2 x 3` are one each."""
+    """Splits a list of sizes. `1e3,64 MiB` is two, but `1,048,576` and `1 x 2 x 3` are one each."""
     with_units = re.sub(r"(?<=\d) +(?=[A-WYZa-wyz])", "", normalise(text))
     joined = " ".join(join_spaced_shapes(with_units.split()))
-    return re.split(r"[ ;]+" if _GROUPED.fullmatch(joined) else r"[ ,;]+", joined)
+    return re.split(r"[ ;]+" if _WITH_THOUSANDS_COMMAS.fullmatch(joined) else r"[ ,;]+", joined)
 
 
 def read_counts(text: str, key: str) -> list[int]:
-    """Like 1,8,64 or 1..256. The caller sets their limits."""
+    """Parses counts like `1,8,64`, or a doubling range like `1..256`. The caller checks limits."""
     counts = []
     for word in _words(text):
         try:
@@ -35,7 +35,7 @@ def read_counts(text: str, key: str) -> list[int]:
 
 
 def read_sizes(texts: Sequence[str], op: str, dtype: object) -> list[Size]:
-    """A kernel's shapes, where one number stands for all its sides. For several chips, bytes."""
+    """Parses a kernel's shapes, where one number sets every side, or a collective's bytes."""
     problem, element = operation(op).problem, parse_dtype(dtype or "fp32")
     sizes: list[Size] = []
     for word in (word for text in texts for word in _words(text)):

@@ -1,4 +1,4 @@
-"""Convolutions, as implicit matmuls or depthwise."""
+"""The convolution, which runs as an implicit matmul or, if it is depthwise, as a stream."""
 
 from hwperf.ops.common.operation import Operation
 from hwperf.ops.conv.model import DEPTHWISE, FAMILIES, ConvPredictor, DepthwisePredictor

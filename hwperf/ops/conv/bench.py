@@ -1,4 +1,4 @@
-"""Running torch's convolution, with the library's default choice of kernel."""
+"""Runs torch's convolution on a device, with the library's default choice of kernel."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,7 +15,7 @@ from hwperf.ops.common.problem import Implementation
 from hwperf.ops.common.sizes import Size
 from hwperf.ops.conv.problem import Conv, ImageLayout
 
-_RESNET_STAGES = ((64, 56), (128, 28), (256, 14), (512, 7))  # channels and side
+_RESNET_STAGES = ((64, 56), (128, 28), (256, 14), (512, 7))  # (channels, image side)
 _LONGEST_SWEPT_S = 3e-4
 
 
@@ -47,7 +47,7 @@ class ConvBench(KernelBench[Conv, Implementation]):
         return partial(_convolve, problem, *x.inputs)
 
     def reference(self, problem: Conv, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        """The batch's last image."""
+        """Checks only the last image of the batch."""
         images, filters = x.inputs
         return exact(x.out[-1:]), _convolve(problem, exact(images[-1:]), exact(filters))
 

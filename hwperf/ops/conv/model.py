@@ -1,13 +1,11 @@
-"""A convolution as an implicit matmul: a row for each pixel, and a column for each filter.
+"""The estimate of a convolution: an implicit matmul (`as_matmul`), plus any transposes.
 
-A row of A is the patch under the filter. It is gathered from the image as it is loaded, so the
-patches' overlap costs traffic from L2, and none from DRAM.
+A depthwise convolution is a memory-bound kernel instead: see `DepthwisePredictor`.
 """
 
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -23,11 +21,10 @@ from hwperf.model.waves import MEMORY_OVERLAP, WAVE_CONSTANTS
 from hwperf.ops.add.model import ADD
 from hwperf.ops.common.estimate import CaseEstimate
 from hwperf.ops.common.memory_bound import (
-    MEMORY_BOUND_CONSTANTS,
-    THREAD_CONSTANTS,
     BlockPlan,
     MemoryBoundPredictor,
     launched_blocks,
+    variant_of,
 )
 from hwperf.ops.common.predictor import Predictor
 from hwperf.ops.common.problem import Case, Implementation
@@ -38,11 +35,11 @@ from hwperf.ops.matmul.problem import Matmul, MatmulKernel
 from hwperf.ops.matmul.tiling import library_kernels
 
 _TRANSPOSING = {
-    "transpose_launch_s": Constant(2e-6, 1e-8, 1e-4),  # each of the three kernels
-    "transpose_cycles": Constant(400, 1, 1e5),  # that a core takes for 32 x 32 elements
+    "transpose_launch_s": Constant(2e-6, 1e-8, 1e-4),  # the launch of each of the three kernels
+    "transpose_cycles": Constant(400, 1, 1e5),  # a core's time for 32 x 32 elements
 }
 _CONSTANTS = WAVE_CONSTANTS | _TRANSPOSING
-_OF_THE_PRODUCT = (
+_MATMUL_FITTED = (
     "launch_cold_s", "launch_graph_s", "matrix_efficiency", "l2_efficiency", "load_latency_cycles",
     "step_cycles", "block_cycles", "store_bytes_per_clock", "split_cycles", "pipe_overlap",
     "epilogue_overlap",
@@ -51,7 +48,7 @@ IMPLICIT = Family(
     name="conv",
     title=N_("convolution"),
     constants=_CONSTANTS,
-    fitted=(*_OF_THE_PRODUCT, *_TRANSPOSING),
+    fitted=(*_MATMUL_FITTED, *_TRANSPOSING),
     parent=LIBRARY,
 )
 ONE_BY_ONE = Family(
@@ -61,69 +58,72 @@ ONE_BY_ONE = Family(
     fitted=("launch_cold_s", "launch_graph_s", "block_cycles"),
     parent=LIBRARY,
 )
-
-
-def _depthwise(name: str, title: str) -> Family:
-    fitted = (*THREAD_CONSTANTS, "launch_cold_s", "launch_graph_s", "pipe_overlap")
-    return Family(
-        name=name, title=title, constants=MEMORY_BOUND_CONSTANTS, fitted=fitted, parent=ADD
-    )
-
-
+_DEPTHWISE_FITTED = ("launch_cold_s", "launch_graph_s", "pipe_overlap")
 DEPTHWISE = {
-    ImageLayout.NCHW: _depthwise("depthwise-nchw", N_("NCHW depthwise")),
-    ImageLayout.NHWC: _depthwise("depthwise-nhwc", N_("NHWC depthwise")),
+    ImageLayout.NCHW: variant_of(ADD, "depthwise-nchw", N_("NCHW depthwise"), _DEPTHWISE_FITTED),
+    ImageLayout.NHWC: variant_of(ADD, "depthwise-nhwc", N_("NHWC depthwise"), _DEPTHWISE_FITTED),
 }
 FAMILIES = (IMPLICIT, ONE_BY_ONE, *DEPTHWISE.values())
 
-
-PATCH_SIDE = 32  # of what a block transposes
-_CHANNEL_BYTES = 64  # a step along k takes at least so many, all of one tap
+_PATCH_SIDE = 32  # the side of the square that one block transposes
+_CHANNEL_BYTES = 64  # a k step takes at least this many bytes of channels, at one filter position
 _TILES = ((128, 256), (128, 128), (64, 256), (64, 128), (64, 64), (32, 256), (32, 128))
+_THREADS, _RESULTS_PER_THREAD = 256, 4  # the shape of a depthwise kernel's block
+# torch's NCHW depthwise kernel locates each result by division, which costs as much as 12 taps.
+_INDEXING_TAPS = {ImageLayout.NCHW: 12, ImageLayout.NHWC: 0}
 
 
-def is_plain_matmul(p: Conv) -> bool:
-    """A 1x1 filter needs no patches, nor any transposing where the rows are aligned."""
-    row = p.pixels // p.batch if p.layout is ImageLayout.NCHW else p.in_channels
-    is_aligned = row * p.element_bytes % VECTOR_BYTES == 0
-    return is_aligned and (p.kernel_size, p.stride, p.margin, p.groups) == (1, 1, 0, 1)
+def is_plain_matmul(conv: Conv) -> bool:
+    """Tells whether this is a 1x1 filter on aligned rows, which needs no patches or transposes."""
+    row = conv.pixels // conv.batch if conv.layout is ImageLayout.NCHW else conv.in_channels
+    is_aligned = row * conv.element_bytes % VECTOR_BYTES == 0
+    return is_aligned and (conv.kernel_size, conv.stride, conv.margin, conv.groups) == (1, 1, 0, 1)
 
 
-def as_matmul(p: Conv) -> Matmul:
-    """It is built unchecked, since it may be larger than any that a user may ask for."""
-    channels = p.in_channels // p.groups
-    if not is_plain_matmul(p):
-        channels = round_up(channels, int(_CHANNEL_BYTES / p.element_bytes))
-    sizes: dict[str, Any] = {
-        "m": p.pixels,
-        "n": p.out_channels // p.groups,
-        "k": channels * p.kernel_size**2,
-    }
-    batch, layout = p.groups, Layout.NT
-    if is_plain_matmul(p) and p.layout is ImageLayout.NCHW:  # the filters times each image
-        sizes |= {"m": p.out_channels, "n": p.pixels // p.batch}
-        batch, layout = p.batch, Layout.NN
-    return Matmul.model_construct(op="matmul", dtype=p.dtype, layout=layout, batch=batch, **sizes)
+def as_matmul(conv: Conv) -> Matmul:
+    """Returns the implicit matmul, with a row for each output pixel and a column for each filter.
 
+        M = output pixels,  N = filters,  K = channels * R * R,  for each group
 
-def transposes(p: Conv) -> bool:
-    """The matrix unit needs channels last: the images and filters go there, and the result back."""
-    return p.layout is ImageLayout.NCHW and not is_plain_matmul(p)
-
-
-def transposed_patches(p: Conv) -> int:
-    matrices = (
-        (p.batch, p.in_channels, p.sides[0] * p.sides[1]),
-        (p.out_channels * (p.kernel_size > 1), p.in_channels // p.groups, p.kernel_size**2),
-        (p.batch, p.out_channels, p.pixels // p.batch),
+    The channels are padded to 64 bytes. A row of A is the patch under the filter. It is gathered
+    from the image as it is loaded, so overlapping patches cost traffic from L2 but none from DRAM.
+    The tiles are this project's guess: cuDNN's choice of kernel is not modelled, so a single
+    convolution can be off by a factor of two or more (docs/accuracy.md).
+    """
+    channels = conv.in_channels // conv.groups
+    if not is_plain_matmul(conv):
+        channels = round_up(channels, int(_CHANNEL_BYTES / conv.element_bytes))
+    m, n, k = conv.pixels, conv.out_channels // conv.groups, channels * conv.kernel_size**2
+    batch, layout = conv.groups, Layout.NT
+    if is_plain_matmul(conv) and conv.layout is ImageLayout.NCHW:  # the filters times each image
+        m, n = conv.out_channels, conv.pixels // conv.batch
+        batch, layout = conv.batch, Layout.NN
+    # Validation is skipped, because the matmul may be larger than any that a user may ask for.
+    return Matmul.model_construct(
+        op="matmul", dtype=conv.dtype, layout=layout, batch=batch, m=m, n=n, k=k
     )
-    patches = (n * ceil_div(a, PATCH_SIDE) * ceil_div(b, PATCH_SIDE) for n, a, b in matrices)
-    return sum(patches) if transposes(p) else 0
 
 
-def transposed_bytes(p: Conv) -> float:
-    """Each is read and written."""
-    return 2 * (p.image_bytes + p.filter_bytes + p.result_bytes) if transposes(p) else 0
+def transposes(conv: Conv) -> bool:
+    """Tells whether NCHW data must go to channels last for the matrix unit, and the result back."""
+    return conv.layout is ImageLayout.NCHW and not is_plain_matmul(conv)
+
+
+def transposed_patches(conv: Conv) -> int:
+    """Counts the 32 x 32 patches of the images, the filters and the result."""
+    filters = conv.out_channels if conv.kernel_size > 1 else 0  # 1x1 filters need no transpose
+    matrices = (
+        (conv.batch, conv.in_channels, conv.sides[0] * conv.sides[1]),
+        (filters, conv.in_channels // conv.groups, conv.kernel_size**2),
+        (conv.batch, conv.out_channels, conv.pixels // conv.batch),
+    )
+    patches = (n * ceil_div(a, _PATCH_SIDE) * ceil_div(b, _PATCH_SIDE) for n, a, b in matrices)
+    return sum(patches) if transposes(conv) else 0
+
+
+def transposed_bytes(conv: Conv) -> float:
+    """Counts the bytes of the images, filters and result, each read once and written once."""
+    return 2 * (conv.image_bytes + conv.filter_bytes + conv.result_bytes) if transposes(conv) else 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,10 +151,10 @@ class ConvEstimate(CaseEstimate[Conv, Implementation]):
 class ConvPredictor(Predictor[Conv, Implementation]):
     @classmethod
     def family_of(cls, hw: Hardware, case: ConvCase) -> Family:
-        p = case.problem
-        if p.is_depthwise:
-            return DEPTHWISE[p.layout]
-        return ONE_BY_ONE if is_plain_matmul(p) else IMPLICIT
+        conv = case.problem
+        if conv.is_depthwise:
+            return DEPTHWISE[conv.layout]
+        return ONE_BY_ONE if is_plain_matmul(conv) else IMPLICIT
 
     def __init__(self, hw: Hardware, cases: Sequence[ConvCase]) -> None:
         super().__init__(hw, cases)
@@ -170,11 +170,18 @@ class ConvPredictor(Predictor[Conv, Implementation]):
         self._patches = vector(map(transposed_patches, problems))
         self._bytes = vector(map(transposed_bytes, problems))
 
-    def _transposing_s(self, c: Values) -> Array:
-        cores_s = self._patches * c["transpose_cycles"] / (self.hw.vector_units * self.hw.clock)
-        dram_s = self._bytes / (self.hw.dram.bandwidth * c["dram_efficiency"])
+    def _transposing_s(self, values: Values) -> Array:
+        """Returns the time of the three kernels that transpose the images, filters and result.
+
+            time = 3 * launch + soft(patches * transpose_cycles / (units * clock), DRAM's time)
+
+        This is the project's own formula, fitted to torch's NCHW convolutions.
+        """
+        cycles = self._patches * values["transpose_cycles"]
+        cores_s = cycles / (self.hw.vector_units * self.hw.clock)
+        dram_s = self._bytes / (self.hw.dram.bandwidth * values["dram_efficiency"])
         busy_s = smooth_max(MEMORY_OVERLAP, cores_s, dram_s)
-        return np.where(self._patches, 3 * c["transpose_launch_s"] + busy_s, 0)
+        return np.where(self._patches, 3 * values["transpose_launch_s"] + busy_s, 0)
 
     def with_best_kernels(self, values: Values) -> "ConvPredictor":
         chosen = copy(self)
@@ -186,10 +193,8 @@ class ConvPredictor(Predictor[Conv, Implementation]):
         return times
 
     def estimates(self, constants: Constants) -> list[ConvEstimate]:
-        parts = (
-            self._products.estimates(constants),
-            self._transposing_s(constants.values).tolist(),
-        )
+        products = self._products.estimates(constants)
+        transposes_s = self._transposing_s(constants.values).tolist()
         return [
             ConvEstimate(
                 hardware=self.hw,
@@ -198,26 +203,22 @@ class ConvPredictor(Predictor[Conv, Implementation]):
                 product=product,
                 transposing_s=transposing_s,
             )
-            for case, product, transposing_s in zip(self.cases, *parts, strict=True)
+            for case, product, transposing_s in zip(self.cases, products, transposes_s, strict=True)
         ]
 
 
-_THREADS = 256
-_RESULTS_EACH = 4
-# What finding a result's place costs, in taps: torch's own kernel divides its way there.
-_INDEXING = {ImageLayout.NCHW: 12, ImageLayout.NHWC: 0}
-
-
 class DepthwisePredictor(MemoryBoundPredictor[Conv, Implementation]):
+    """Estimates a depthwise convolution, whose threads each loop over the taps of four results."""
+
     @staticmethod
     def plan_for(hw: Hardware, case: ConvCase) -> BlockPlan:
-        p = case.problem
-        results = p.pixels * p.out_channels
+        conv = case.problem
+        results = conv.pixels * conv.out_channels
         return BlockPlan(
-            family=DEPTHWISE[p.layout],
-            blocks=launched_blocks(hw, ceil_div(results, _THREADS * _RESULTS_EACH)),
+            family=DEPTHWISE[conv.layout],
+            blocks=launched_blocks(hw, ceil_div(results, _THREADS * _RESULTS_PER_THREAD)),
             threads=_THREADS,
-            steps=_RESULTS_EACH * p.taps,
-            elements=results * (p.taps + _INDEXING[p.layout]),
-            read_bytes=p.read_image_bytes,
+            steps=_RESULTS_PER_THREAD * conv.taps,
+            elements=results * (conv.taps + _INDEXING_TAPS[conv.layout]),
+            read_bytes=conv.read_image_bytes,
         )

@@ -16,15 +16,14 @@ from hwperf.ops.common.problem import Case, Implementation, KernelProblem, Rate
 
 
 class ImageLayout(Keyword):
-    NCHW = "nchw"  # torch's usual one
+    NCHW = "nchw"  # torch's default
     NHWC = "nhwc"  # channels last, which the matrix unit needs
 
 
 class Conv(KernelProblem):
-    """Images are `side` high, and as wide unless a `width` is given. Filters are square.
+    """A convolution with square filters. Images are `side` high, and `width` (or `side`) wide.
 
-    The padding is half the filter, unless it is given. With as many `groups` as channels it is
-    depthwise.
+    The padding defaults to half the filter. With as many `groups` as channels, it is depthwise.
     """
 
     SIZES: ClassVar[dict[str, str]] = {
@@ -68,6 +67,7 @@ class Conv(KernelProblem):
 
     @property
     def margin(self) -> int:
+        """The padding on each side of an image, with its default filled in."""
         return self.kernel_size // 2 if self.padding is None else self.padding
 
     @property
@@ -76,12 +76,12 @@ class Conv(KernelProblem):
 
     @property
     def pixels(self) -> int:
-        """Of the output, in the whole batch."""
+        """The number of output pixels in the whole batch."""
         return self.batch * self.out_sides[0] * self.out_sides[1]
 
     @property
     def taps(self) -> int:
-        """The products in one element of the output."""
+        """The number of multiply-adds behind one element of the output."""
         return self.in_channels // self.groups * self.kernel_size**2
 
     @property
@@ -94,7 +94,7 @@ class Conv(KernelProblem):
 
     @property
     def read_image_bytes(self) -> float:
-        """A stride longer than the filter skips pixels."""
+        """The bytes of the images that are read. A stride longer than the filter skips pixels."""
         return min(self.image_bytes, self.pixels * self.groups * self.taps * self.element_bytes)
 
     @property
@@ -106,6 +106,11 @@ class Conv(KernelProblem):
         return self.pixels * self.out_channels * output_bytes(self.dtype)
 
     def cost(self) -> Cost:
+        """Counts the FLOPs of a direct convolution, and the bytes if each operand moves once.
+
+        FLOPs = 2 * output pixels * filters * (channels / groups * R * R)
+        bytes = the images that are read + the filters + the result
+        """
         terms = self.terms | {"W": self.sides[1], "G": self.groups, "out": output_bytes(self.dtype)}
         terms |= dict(zip("PQ", self.out_sides, strict=True))
         formulas = Formulas(

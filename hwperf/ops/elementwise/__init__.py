@@ -1,4 +1,4 @@
-"""Any elementwise work: the operation `elementwise`."""
+"""The operation `elementwise`, which stands for any elementwise kernel of torch."""
 
 from hwperf.ops.common.operation import Operation
 from hwperf.ops.elementwise.model import FAMILIES, ElementwisePredictor

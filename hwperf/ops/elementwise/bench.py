@@ -1,4 +1,4 @@
-"""Running torch's elementwise kernels, in each pattern of access."""
+"""Runs torch's elementwise kernels on a device, in each access pattern."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _CHECKED_ROWS = 64
 
 
 def _compute(p: Elementwise, *inputs: torch.Tensor, out: torch.Tensor) -> torch.Tensor:
-    """One kernel, for up to three inputs."""
+    """Runs a single torch kernel that reads up to three inputs."""
     if len(inputs) > 1:
         return (torch.add if len(inputs) == 2 else torch.addcmul)(*inputs, out=out)
     if not inputs:
@@ -37,7 +37,7 @@ class ElementwiseBench(KernelBench[Elementwise, Implementation]):
         return [(1 << power,) for power in range(12, 28 if self.device.timed else 15)]
 
     def operands(self, p: Elementwise) -> Operands:
-        """As matrices that are as square as `n` allows."""
+        """Makes the operands as matrices that are as nearly square as `n` allows."""
         rows = next(side for side in range(math.isqrt(p.n), 0, -1) if p.n % side == 0)
         cols, random = p.n // rows, partial(self.device.random, dtype=p.dtype)
         inputs = [random((rows, cols)) for _tensor in range(p.inputs)]

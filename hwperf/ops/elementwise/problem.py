@@ -1,4 +1,4 @@
-"""Any elementwise work, known by its bytes and by how it walks through them."""
+"""Any elementwise work, described only by its bytes and its pattern of memory access."""
 
 from typing import Annotated, ClassVar
 
@@ -20,7 +20,7 @@ class AccessPattern(Keyword):
 
 
 class Elementwise(KernelProblem):
-    """`inputs` arrays of `n` elements are read, and one is written. With none it is a fill."""
+    """A kernel that reads `inputs` arrays of `n` elements and writes one. A fill has no inputs."""
 
     SIZES: ClassVar[dict[str, str]] = {"n": "N"}
     OTHER_NAMES: ClassVar[dict[str, str]] = {"n_elements": "n"}
@@ -44,7 +44,10 @@ class Elementwise(KernelProblem):
         return self.inputs * self.n * self.element_bytes
 
     def cost(self) -> Cost:
-        """It counts one FLOP for each element, which is far too few to matter."""
+        """Counts the bytes, and a nominal FLOP for each element, which is too few to matter.
+
+        bytes = N * (inputs * element bytes + the output's element bytes)
+        """
         terms = self.terms | {"inputs": self.inputs, "out": self.out_element_bytes}
         formulas = Formulas("N", "N * (inputs * e + out)", terms)
         return Cost(self.n, self.read_bytes + self.n * self.out_element_bytes, formulas)

@@ -1,4 +1,4 @@
-"""The kernels of a mixture-of-experts layer."""
+"""The estimate of a mixture-of-experts layer, as the sum of its five kernels."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from hwperf.ops.experts.problem import Experts, ExpertsCase
 from hwperf.ops.matmul.families import LIBRARY, LIBRARY_GROUPED
 from hwperf.ops.matmul.problem import Matmul
 
-# Serving engines have grouped kernels of their own, which these constants are for.
+# Serving engines have their own grouped matmul kernels, which these constants describe.
 EXPERTS = Family(
     name="experts",
     title=N_("experts"),
@@ -39,26 +39,33 @@ class ExpertsPredictor(CompositePredictor[Experts, Implementation]):
         return EXPERTS
 
     @staticmethod
-    def steps_of(p: Experts) -> dict[str, Problem]:
-        # These are built unchecked, since they may be larger than any that a user may ask for.
+    def steps_of(layer: Experts) -> dict[str, Problem]:
+        """Lists the layer's kernels: two grouped matmuls and three elementwise passes.
+
+            time = gate and up + sorting tokens + activation + down + weighted sum
+
+        The matmuls' constants are fitted to serving engines. SGLang's kernel is tuned for some
+        shapes only; with thousands of tokens an expert, others take up to three times the estimate
+        (docs/accuracy.md).
+        """
+
+        # Validation is skipped, because these may be larger than any that a user may ask for.
         def grouped(n: int, k: int) -> Matmul:
-            settings: dict[str, Any] = {
-                "groups": p.experts,
-                "b_dtype": p.b_dtype,
-                "layout": Layout.NT,
-            }
+            sizes: dict[str, Any] = {"m": layer.routed, "n": n, "k": k, "groups": layer.experts}
             return Matmul.model_construct(
-                op="matmul", dtype=p.dtype, m=p.routed, n=n, k=k, **settings
+                op="matmul", dtype=layer.dtype, b_dtype=layer.b_dtype, layout=Layout.NT, **sizes
             )
 
         def elementwise(n: int, inputs: int) -> Elementwise:
-            return Elementwise.model_construct(op="elementwise", dtype=results, n=n, inputs=inputs)
+            return Elementwise.model_construct(
+                op="elementwise", dtype=out_dtype, n=n, inputs=inputs
+            )
 
-        results = p.dtype if DTYPE_BYTES[p.dtype] >= 2 else "bf16"
+        out_dtype = layer.dtype if DTYPE_BYTES[layer.dtype] >= 2 else "bf16"
         return {
-            N_("gate and up"): grouped(2 * p.expert_width, p.width),
-            N_("sorting tokens"): elementwise(p.routed, 1),
-            N_("activation"): elementwise(p.routed * p.expert_width, 2),
-            N_("down"): grouped(p.width, p.expert_width),
-            N_("weighted sum"): elementwise(p.tokens * p.width, p.top_k),
+            N_("gate and up"): grouped(2 * layer.expert_width, layer.width),
+            N_("sorting tokens"): elementwise(layer.routed, 1),
+            N_("activation"): elementwise(layer.routed * layer.expert_width, 2),
+            N_("down"): grouped(layer.width, layer.expert_width),
+            N_("weighted sum"): elementwise(layer.tokens * layer.width, layer.top_k),
         }

@@ -1,4 +1,4 @@
-"""A gated mixture-of-experts layer, after its router: down(silu(gate(x)) * up(x)), summed."""
+"""A gated mixture-of-experts layer after its router: a sum of down(silu(gate(x)) * up(x))."""
 
 from typing import ClassVar
 
@@ -14,7 +14,7 @@ from hwperf.ops.common.problem import Case, Implementation, KernelProblem, Rate
 
 
 class Experts(KernelProblem):
-    """Each token goes to `top_k` experts, and all get an even share. `b_dtype` is the weights'."""
+    """A layer that sends each token to `top_k` experts. `b_dtype` is the dtype of the weights."""
 
     SIZES: ClassVar[dict[str, str]] = {
         "tokens": "T",
@@ -47,12 +47,12 @@ class Experts(KernelProblem):
 
     @property
     def routed(self) -> int:
-        """Rows that the experts get in all."""
+        """The number of rows that all the experts receive together."""
         return self.tokens * self.top_k
 
     @property
     def active(self) -> int:
-        """The experts that get any."""
+        """The number of experts that receive at least one row."""
         return min(self.experts, self.routed)
 
     @property
@@ -61,6 +61,13 @@ class Experts(KernelProblem):
         return (N_("experts in this dtype"),) if narrow else ()
 
     def cost(self) -> Cost:
+        """Counts the FLOPs and bytes. An expert has three matrices of width x expert_width.
+
+            FLOPs = 2 * tokens * top_k * 3 * width * expert_width
+            bytes = the tokens in and out + the weights of the active experts
+
+        The tokens are assumed to spread evenly. A skewed router may leave more experts unread.
+        """
         weights, out = 3 * self.width * self.expert_width, output_bytes(self.dtype)
         stored = DTYPE_BYTES[self.b_dtype or self.dtype]
         formulas = Formulas(

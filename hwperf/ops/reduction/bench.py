@@ -1,4 +1,4 @@
-"""Running torch's sum."""
+"""Runs torch's sum on a device."""
 
 from collections.abc import Iterator
 from functools import partial

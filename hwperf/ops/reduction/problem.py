@@ -1,4 +1,4 @@
-"""A sum, a maximum or the like, of each row or each column of a row-major matrix."""
+"""A reduction, such as a sum or a maximum, of each row or each column of a row-major matrix."""
 
 from typing import Annotated, ClassVar
 
@@ -9,7 +9,7 @@ from hwperf.ops.common.problem import Case, Implementation, KernelProblem
 
 
 class Along(Keyword):
-    ROWS = "rows"  # neighbours in memory are added up; a whole array is one row
+    ROWS = "rows"  # adds up neighbours in memory; a whole array counts as one row
     COLUMNS = "columns"
 
 
@@ -27,10 +27,14 @@ class Reduction(KernelProblem):
 
     @property
     def depth(self) -> int:
-        """The elements behind each result."""
+        """The number of elements that are reduced to each result."""
         return self.volume // self.results
 
     def cost(self) -> Cost:
+        """Counts one FLOP for each element, one read of the matrix and one write of the results.
+
+        FLOPs = R * C,  bytes = (R * C + results) * element bytes
+        """
         moved = "(R * C + R) * e" if self.along is Along.ROWS else "(R * C + C) * e"
         formulas = Formulas("R * C", moved, self.terms)
         return Cost(self.volume, (self.volume + self.results) * self.element_bytes, formulas)

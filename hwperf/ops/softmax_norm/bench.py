@@ -1,4 +1,4 @@
-"""Running softmax and the norms."""
+"""Runs softmax and the norms on a device, with torch and with our Triton kernels."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -92,7 +92,7 @@ class RowBench(KernelBench[Rowwise, RowKernel]):
         rows = random_size(draw, 16, min(1 << 16, _SWEEP_ELEMENTS // cols))
         problem = Rowwise(op=op, dtype=draw.choice(("fp32", "fp16")), rows=rows, cols=cols)
         ours = RowKernel(provider=TRITON, block=default_block(self.hw, problem))
-        # Each block costs a compilation, and LayerNorm's kernel is nearly RMSNorm's.
+        # Each block size costs a compilation, and our LayerNorm is nearly the same as our RMSNorm.
         kernels = [RowKernel()] if op == "layernorm" else [RowKernel(), ours]
         return self.sweep_job(problem, kernels, timer)
 

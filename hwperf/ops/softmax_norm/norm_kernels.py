@@ -1,4 +1,4 @@
-"""RMSNorm and LayerNorm, a row at a time, in fp32. LayerNorm is the one with a bias."""
+"""The Triton kernel for RMSNorm and LayerNorm, in fp32. It computes LayerNorm if given a bias."""
 
 import triton
 import triton.language as tl
@@ -16,7 +16,7 @@ def norm_kernel(
     BLOCK: tl.constexpr,
     WHOLE: tl.constexpr,
 ) -> None:
-    """The programs share the rows. WHOLE says that one block holds a row."""
+    """Normalises the rows, which the programs share. WHOLE says that one block holds a row."""
     for row in range(tl.program_id(0), rows, tl.num_programs(0)):
         start = tl.cast(row, tl.int64) * cols
         if WHOLE:
@@ -73,7 +73,7 @@ def long_row(
     epsilon: tl.tensor,
     BLOCK: tl.constexpr,
 ) -> None:
-    """One pass adds up the values and their squares; a second writes."""
+    """Handles a long row in two passes: one sums the values and their squares, and one writes."""
     mean, mean_square = 0.0, 0.0
     for first in range(0, cols, BLOCK):
         values = load_block(x, first + tl.arange(0, BLOCK), cols)

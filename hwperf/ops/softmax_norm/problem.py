@@ -1,15 +1,15 @@
-"""Each of `rows` rows of `cols` elements is reduced to a figure or two, and then scaled by them."""
+"""Softmax and the norms, which reduce each row to one or two statistics and scale it by them."""
 
 from typing import ClassVar, NamedTuple
 
 from hwperf.basics.schema import Count
 from hwperf.calculators.roofline.model import Cost, Formulas
-from hwperf.ops.common.problem import Case, Implementation, KernelProblem
+from hwperf.ops.common.problem import BlockedImplementation, Case, KernelProblem
 
 
 class RowFunction(NamedTuple):
-    flops: int  # for each element
-    weights: int  # vectors as long as a row, which all rows share
+    flops: int  # the FLOPs for each element
+    weights: int  # the number of weight vectors, which are a row long and shared by all rows
 
 
 FUNCTIONS = {
@@ -36,22 +36,20 @@ class Rowwise(KernelProblem):
         return FUNCTIONS[self.op].weights
 
     def cost(self) -> Cost:
+        """Counts the FLOPs, and the bytes of a fused kernel that reads and writes each row once.
+
+            FLOPs = FLOPs per element * R * C,  bytes = (2 * R + weight vectors) * C * element bytes
+
+        A kernel that cannot hold a row reads it again, which its `BlockPlan` counts.
+        """
         each = FUNCTIONS[self.op].flops
         moved = f"(2 * R + {self.weights}) * C * e" if self.weights else "2 * R * C * e"
         formulas = Formulas(f"{each} * R * C", moved, self.terms)
         return Cost(each * self.volume, (2 * self.rows + self.weights) * self.row_bytes, formulas)
 
 
-class RowKernel(Implementation):
-    """Triton takes a row in blocks of `block` elements. Without a block torch runs it."""
-
-    OTHER_NAMES: ClassVar[dict[str, str]] = {"block_size": "block"}
-
-    block: Count | None = None
-
-    @property
-    def configuration(self) -> str | None:
-        return None if self.block is None else str(self.block)
+class RowKernel(BlockedImplementation):
+    """Our Triton kernel, which takes a row in blocks, or torch's kernel if there is no block."""
 
 
 RowCase = Case[Rowwise, RowKernel]

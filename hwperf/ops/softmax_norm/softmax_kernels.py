@@ -1,4 +1,4 @@
-"""Softmax, a row at a time, in fp32."""
+"""The Triton kernel for softmax. It works a row at a time, in fp32."""
 
 import triton
 import triton.language as tl
@@ -13,7 +13,7 @@ def softmax_kernel(
     BLOCK: tl.constexpr,
     WHOLE: tl.constexpr,
 ) -> None:
-    """The programs share the rows. WHOLE says that one block holds a row."""
+    """Computes each row's softmax. The programs share the rows; with WHOLE, a block holds a row."""
     for row in range(tl.program_id(0), rows, tl.num_programs(0)):
         start = tl.cast(row, tl.int64) * cols
         if WHOLE:
@@ -38,11 +38,12 @@ def whole_row(x: tl.tensor, out: tl.tensor, cols: tl.tensor, BLOCK: tl.constexpr
 
 @triton.jit
 def long_row(x: tl.tensor, out: tl.tensor, cols: tl.tensor, BLOCK: tl.constexpr) -> None:
-    """One pass keeps a running maximum and rescales the sum to it; a second writes."""
+    """Handles a long row in two passes: one keeps a running maximum and sum, and one writes."""
     largest, total = -float("inf"), 0.0
     for first in range(0, cols, BLOCK):
         values = load_block(x, first + tl.arange(0, BLOCK), cols)
         new_largest = tl.maximum(largest, tl.max(values, 0))
+        # The sum so far is rescaled to the new maximum.
         total = total * tl.exp(largest - new_largest) + tl.sum(tl.exp(values - new_largest), 0)
         largest = new_largest
     for first in range(0, cols, BLOCK):

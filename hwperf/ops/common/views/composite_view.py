@@ -1,4 +1,4 @@
-"""The report of an operation that is several kernels."""
+"""The report of an operation that runs as several kernels."""
 
 from collections.abc import Sequence
 

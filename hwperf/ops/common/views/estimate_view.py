@@ -1,4 +1,4 @@
-"""What the reports of all estimates share."""
+"""The tables, sentences and keys that the reports of all estimates share."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -41,7 +41,7 @@ def time_facts(e: Estimate, rate: str) -> list[tuple[str, str]]:
 
 
 def pipes_table(hw: Hardware, t: StreamingTiming[float]) -> Table:
-    """The parts of a kernel whose resources all work at once, after its launch."""
+    """Tabulates a streaming kernel's launch, and the resources that then work at the same time."""
     cells = [[part_names.limiter(hw, Limiter.LAUNCH), fmt.seconds(t.launch_s), _("adds")]]
     for pipe, time_s in t.pipes_s.items():
         cells.append([part_names.limiter(hw, pipe), fmt.seconds(time_s), _("overlaps")])
@@ -51,7 +51,7 @@ def pipes_table(hw: Hardware, t: StreamingTiming[float]) -> Table:
 
 
 def parts_table(e: Estimate, names: Mapping[str, str]) -> Table:
-    """Those that matter, under their `names`, which are messages."""
+    """Tabulates the parts of the time that are not negligible. `names` holds their messages."""
     whole_s = sum(e.parts_s.values())
     cells = [
         [_(names.get(part, part)), fmt.seconds(time_s), fmt.share(time_s / whole_s)]
@@ -62,8 +62,8 @@ def parts_table(e: Estimate, names: Mapping[str, str]) -> Table:
 
 
 def verdict(e: AnyEstimate, own: Mapping[Limiter, str]) -> str:
-    """How near the bound it gets, and why. `own` has the operation's messages for some limiters."""
-    usual = N_("It reaches {share:.0%} of the bound, limited by the bandwidth of {limiter}.")
+    """Says how near the bound the kernel gets, and why. `own` overrides some limiters' messages."""
+    default = N_("It reaches {share:.0%} of the bound, limited by the bandwidth of {limiter}.")
     share = e.bound_time_s / e.time_s if e.time_s else 0
     if share > 1 and e.timer.back_to_back:
         return _(
@@ -73,15 +73,15 @@ def verdict(e: AnyEstimate, own: Mapping[Limiter, str]) -> str:
             memory=e.hardware.dram.name,
         )
     if e.limiter is Limiter.POWER:
-        usual = N_(
+        default = N_(
             "It reaches {share:.0%} of the bound, limited by the power cap, which pulls the clock "
             "down."
         )
-    return _(own.get(e.limiter, usual), share=share, limiter=limiter_name(e))
+    return _(own.get(e.limiter, default), share=share, limiter=limiter_name(e))
 
 
 def beyond_memory(estimates: Sequence[AnyEstimate]) -> list[str]:
-    """A warning about the first case whose operands the chip cannot hold."""
+    """Warns about the first case whose operands do not fit in the chip's memory, if any."""
     if (e := next((e for e in estimates if e.exceeds_memory), None)) is None:
         return []
     warning = _(
@@ -105,7 +105,7 @@ def title(subject: str, estimates: Sequence[AnyEstimate]) -> str:
 
 
 def trust_notes(estimates: Sequence[AnyEstimate]) -> list[str]:
-    """A sum of kernels says how it did as a whole, and which of them borrow their constants."""
+    """Says how accurate the estimates are, and which kernels of a sum borrow their constants."""
     hw, uses = estimates[0].hardware, ((e.constants, e.timer) for e in estimates)
     of_kernels = (kernel.constants for e in estimates for kernel in e.kernels)
     borrowed = (c for c in of_kernels if c.origin.is_borrowed)
@@ -121,7 +121,7 @@ def tflops(e: AnyEstimate) -> str:
 
 
 def row(e: AnyEstimate) -> Row:
-    """The keys that every operation has. They read back as the same case."""
+    """Returns the JSON and CSV keys that every operation has. They read back as the same case."""
     return {
         "hardware": e.hardware.name,
         **e.problem.as_dict(),
@@ -143,7 +143,7 @@ def one_page(
     explain: Callable[[], Sequence[Derivation]],
     notes: Sequence[str] = (),
 ) -> Page:
-    """An estimate by itself: its time, its `parts`, and why."""
+    """Builds the page of a single estimate: its time, the table of its parts, and its verdict."""
     pairs = [*time_facts(e, rate), (_("Datasheet bound"), fmt.seconds(e.bound_time_s))]
     return Page(
         title=own_title(e),
@@ -155,7 +155,7 @@ def one_page(
 
 
 def bound_derivation(e: AnyEstimate) -> Derivation:
-    """Up to `flops`, `bytes` and `bound`."""
+    """Starts a derivation with the steps `flops`, `bytes` and `bound`."""
     roofline = e.problem.roofline(e.hardware)
     w = Derivation(e.problem.label)
     add_cost(w, roofline)

@@ -1,4 +1,4 @@
-"""Where a measurement goes in the plot of a recording."""
+"""Places each measurement in the plot of a recording."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,15 +11,15 @@ from hwperf.report.plot import canvas
 
 @dataclass(frozen=True, kw_only=True)
 class Panel:
-    """Measurements whose panels have one title share a pair of axes."""
+    """The place of one measurement. Measurements with the same title share a pair of axes."""
 
     title: str
     x_label: str
     x: float
     log_base: int | None = None
     tick: Callable[[float], str] = canvas.plain_number
-    is_curve: bool = True  # whether the model's points may be joined, as x alone decides them
-    series: object = None  # sets it apart from the provider's other rows
+    is_curve: bool = True  # whether x alone decides the estimates, so that a line may join them
+    series: object = None  # a key that separates this row from the provider's other rows
 
 
 def by_bytes(rows: Sequence[Measurement]) -> list[Panel]:

@@ -1,4 +1,4 @@
-"""The report of `estimate`: any mix of operations, and each one's share of the total."""
+"""The report of `hwperf estimate`: any mix of operations, with each one's share of the total."""
 
 from collections.abc import Sequence
 
@@ -59,7 +59,7 @@ def report(totals: Sequence[Total]) -> Report:
     rows = [_row(term, whole_s) for term in whole.terms]
     details = {"total": estimate_view.time_keys(whole) | {"limiter": whole.limiter}}
     if [(term.repeats, term.estimate.case.label) for term in whole.terms] == [(1, None)]:
-        # Its own page says more.
+        # A single kernel is shown on its operation's own page, which says more.
         own = estimates[0].report()
         return Report(rows, own.pages, own.draw, details)
     headers = (
@@ -92,7 +92,7 @@ def _listed(e: Estimate) -> list[str]:
 
 
 def list_report(estimates: Sequence[Estimate]) -> Report:
-    """Estimates that are not added up, of any operations and chips."""
+    """Lists estimates of any operations and chips, without adding them up."""
     headers = (Left(_("Operation")), Left(_("Chip")), _("Estimate"), _("Bound"), Left(_("Limiter")))
     cases = [term.estimate for e in estimates for term in e.terms]
     by_chip = grouped(cases, lambda e: e.hardware).values()
