@@ -1,1 +1,1 @@
-"""The functions behind `import hwperf`: they read arguments and call the model."""
+"""The functions behind `import hwperf`. They parse their arguments and call the models."""

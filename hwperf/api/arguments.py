@@ -1,4 +1,4 @@
-"""Arguments that several functions share. Each may be text or a number."""
+"""Parses the arguments that several functions share. A number may also be given as text."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
@@ -20,7 +20,7 @@ def read_layout(layout: str) -> Layout:
 
 
 def tile_settings(tile: ShapeLike | None, stages: object, warps: object) -> dict[str, object]:
-    """An attention tile, as the fields of its kernel."""
+    """Parses an attention tile, and returns it as the fields of its kernel."""
     if tile is None:
         if (stages, warps) != (None, None):
             raise InputError(_("Stages and warps belong to a tile; give one, like 128x64"))
@@ -29,19 +29,17 @@ def tile_settings(tile: ShapeLike | None, stages: object, warps: object) -> dict
 
 
 def rows_of(table: Any) -> list[Any]:
-    """The rows of a DataFrame, a record array or a dict of columns as dicts; others as they are."""
+    """Returns the rows of a DataFrame, record array or dict of columns as dicts; a list is kept."""
     names: Iterable[Any] | None = getattr(table, "columns", None)
+    if names is None and isinstance(table, Mapping):
+        names = table
     if names is None:
-        names = (
-            table
-            if isinstance(table, Mapping)
-            else getattr(getattr(table, "dtype", None), "names", None)
-        )
+        names = getattr(getattr(table, "dtype", None), "names", None)
     if names is None:
         return list(table)
     columns = {name: table[name] for name in names}
     if any(isinstance(cells, str) or not isinstance(cells, Iterable) for cells in columns.values()):
-        return [columns]  # a single row
+        return [columns]  # the table is a single row
     if len({len(cells) for cells in columns.values()}) > 1:
         raise InputError(_("The columns differ in length"))
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]

@@ -1,4 +1,4 @@
-"""A hook for `triton.autotune`, and a decorator that takes its place."""
+"""A pruning hook for `triton.autotune`, and a decorator that replaces `triton.autotune`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -30,11 +30,12 @@ def prune_configs(
     names: Mapping[str, str] | None = None,
     calibration: CalibrationLike = None,
 ) -> dict[str, Callable[..., list[Any]]]:
-    """A value for `prune_configs_by` that keeps `top` configurations of a matmul-like kernel.
+    """Returns a `prune_configs_by` that keeps the `top` configurations of a matmul-like kernel.
 
-    Those that do not fit are dropped. Where it cannot model a call, it warns once and keeps all.
-    The chip, the dtype and the layout default to those of the kernel's tensors. `names` maps m, n,
-    k, bm, bn, bk, group_m and split_k to the kernel's own names, where they are not the usual ones.
+    Configurations that do not fit are dropped. If the hook cannot model a call, it warns once and
+    keeps them all. The chip, dtype and layout default to those of the kernel's tensors. `names`
+    maps m, n, k, bm, bn, bk, group_m and split_k to the kernel's own names, if those are
+    unconventional.
     """
     stored = None if layout is None else read_layout(layout)
     hints = Hints(read_names(names), dtype, stored, read_timer(timer))
@@ -52,10 +53,10 @@ def autotune(
     calibration: CalibrationLike = None,
     **options: Any,
 ) -> Callable[[Any], Any]:
-    """`triton.autotune` that compiles and times only `budget` configurations for each key.
+    """Works like `triton.autotune`, but compiles and times only `budget` configurations per key.
 
-    `options` are Triton's own, such as `reset_to_zero` and `cache_results`. The others are as for
-    `prune_configs`. After a launch, the kernel's `report()` tells what was tried.
+    `options` are Triton's own, such as `reset_to_zero` and `cache_results`. The other arguments are
+    as for `prune_configs`. After a launch, the kernel's `report()` tells what was tried.
     """
     context = _context(Hints(read_names(names)), hw, calibration)
     tries, given = parse_count(budget, "budget", MAX_DIMENSION), list(configs or ())

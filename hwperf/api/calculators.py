@@ -1,4 +1,4 @@
-"""What follows from a data sheet alone. Only an operation's roofline imports numpy."""
+"""The answers that follow from a datasheet alone. Only an operation's roofline imports numpy."""
 
 import math
 
@@ -32,7 +32,7 @@ def peak(
     clock: Quantity | None = None,
     sparse: bool = False,
 ) -> Results[Peak]:
-    """The peak of each unit in each dtype, or in one. `clock` replaces the rated clocks."""
+    """Returns the peak of each unit in each dtype, or in `dtype`. `clock` replaces rated clocks."""
     chip = load(hw)
     clock_hz = None if clock is None else parse_quantity(clock, "Hz", "clock")
     if clock_hz is not None and clock_hz < _SLOWEST_CLOCK_HZ:
@@ -64,9 +64,9 @@ def roofline(
     bytes: Quantity | None = None,
     time: Quantity | None = None,
 ) -> Roofline:
-    """The datasheet bound of `op`, like "matmul:4096x4096x4096", or of raw `flops` and `bytes`.
+    """Returns the datasheet bound of `op`, like "matmul:512x512x512", or of `flops` and `bytes`.
 
-    A measured `time` adds the share of the roof that it achieved.
+    With a measured `time`, the result also gives the share of the roof that the kernel reached.
     """
     chip = load(hw)
     time_s = None if time is None else parse_quantity(time, "s", "time")
@@ -84,7 +84,7 @@ def roofline(
 def energy(
     hw: HardwareLike = DEFAULT_HARDWARE, *, node: str = "45nm"
 ) -> Results[InstructionEnergy]:
-    """The teaching estimate of energy per multiply-add, for each instruction."""
+    """Returns a rough energy per multiply-add for each instruction, meant for teaching."""
     chip, process = load(hw), load_node(str(node))
     return Results(InstructionEnergy(chip, each, process) for each in load_instructions())
 
@@ -98,7 +98,7 @@ def tile(
     warps: Whole | None = None,
     layout: str = "nn",
 ) -> TileAnalysis:
-    """What a matmul tile reuses, what it occupies, and whether it launches."""
+    """Works out a matmul tile's data reuse, the resources it needs, and whether it launches."""
     chip = load(hw)
     config = read_tile(tile, stages, warps)
     return analyse_tile(chip, config, chip.matmul_dtype(dtype), read_layout(layout))
@@ -113,7 +113,7 @@ def attention_tile(
     stages: Whole | None = None,
     warps: Whole | None = None,
 ) -> AttentionTileAnalysis:
-    """What a Triton attention tile of BMxBN queries and keys occupies, and whether it launches."""
+    """Works out what a Triton attention tile of BM queries x BN keys needs, and if it launches."""
     chip, width = load(hw), parse_count(head_dim, "head-dim", MAX_TILE_SIDE)
     config = read_attention_tile(tile, stages, warps)
     return AttentionTileAnalysis(chip, config, width, chip.matmul_dtype(dtype))
@@ -125,7 +125,7 @@ def _dims(value: ShapeLike, complaint: str, least: int = 1) -> Dims:
 
 
 def _index(value: ShapeLike | None, size: Dims, key: str) -> Dims:
-    """The index given, or else the very last one."""
+    """Parses an index into a grid or a block. The default is the very last index."""
     if value is None:
         return tuple(side - 1 for side in size)
     index = _dims(value, N_("{value} is not an index like X, X,Y or X,Y,Z"), least=0)
@@ -146,9 +146,9 @@ def launch(
     block_index: ShapeLike | None = None,
     thread_index: ShapeLike | None = None,
 ) -> Launch:
-    """A launch's limits, waves and occupancy. `regs` is for one thread, `shared` for one block.
+    """Works out a launch's limits, waves and occupancy. `regs` is per thread, `shared` per block.
 
-    Without a grid, it takes one that covers `elements`.
+    Without a `grid`, it uses the smallest grid that covers `elements`.
     """
     threads = _dims(block, N_("{value} is not a block like X, X,Y or X,Y,Z"))
     covered = None if elements is None else parse_elements(elements, 4, "elements")

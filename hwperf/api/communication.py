@@ -1,4 +1,4 @@
-"""Calibrated estimates for several chips."""
+"""The calibrated estimates of work that spans several chips."""
 
 from hwperf.api.arguments import Quantity, Whole
 from hwperf.api.estimates import matmul
@@ -29,9 +29,9 @@ def comm(
     hw: HardwareLike = DEFAULT_HARDWARE,
     calibration: CalibrationLike = None,
 ) -> CommEstimate:
-    """The time of a collective. `bytes` is the whole buffer, and `ranks` the total on all nodes.
+    """Estimates a collective. `bytes` is the whole buffer, and `ranks` the total on all nodes.
 
-    `link` replaces the spec's link within a node: "bridge", or one direction's rate.
+    `link` replaces the spec's link within a node. It is "bridge", or the rate in one direction.
     """
     chip, name = load(hw), parse_op(op, "collective", among="collective")
     sizes = parse_quantity(bytes, "B", "bytes"), parse_count(ranks, "ranks", MAX_RANKS, least=2)
@@ -55,16 +55,13 @@ def overlap(
     comm_cores: Whole | None = None,
     calibration: CalibrationLike = None,
 ) -> Overlap:
-    """A collective fused with the MxNxK product that one rank computes.
+    """Estimates a collective that is fused with the MxNxK matmul of one rank.
 
     `comm_time` replaces the collective's estimate with a measured time. The best `chunks` and
-    `comm_cores` are searched for unless given.
+    `comm_cores` are searched for unless they are given.
     """
-    chip, fused, constants = (
-        load(hw),
-        parse_choice(pattern, "pattern", OverlapPattern),
-        open_calibration(calibration),
-    )
+    chip, fused = load(hw), parse_choice(pattern, "pattern", OverlapPattern)
+    constants = open_calibration(calibration)
     product = matmul(shape, hw=chip, dtype=dtype, timer="graph", calibration=constants)
     exchange = comm(
         COLLECTIVES[fused],
@@ -75,13 +72,12 @@ def overlap(
         hw=chip,
         calibration=constants,
     )
+    measured_s = None if comm_time is None else parse_quantity(comm_time, "s", "comm-time")
     return Overlap(
         pattern=fused,
         matmul=product,
         comm=exchange,
-        measured_comm_time_s=None
-        if comm_time is None
-        else parse_quantity(comm_time, "s", "comm-time"),
+        measured_comm_time_s=measured_s,
         given_chunks=optional_count(chunks, "chunks", MAX_CHUNKS),
         given_comm_cores=optional_count(comm_cores, "comm-cores", chip.cores - 1, least=0),
     )

@@ -1,4 +1,8 @@
-"""Calibrated estimates for one chip."""
+"""The calibrated estimates of matmuls, adds and sums of operations on one chip.
+
+Each function parses its arguments into cases, which `estimate_cases` hands to the operation's
+predictor. For a matmul, read on in ops/matmul/model.py.
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +19,7 @@ from hwperf.basics.numbers import optional_count, parse_count
 from hwperf.basics.shapes import ShapeLike
 from hwperf.basics.units import parse_elements
 from hwperf.calculators.energy.kernel_model import KernelEnergy
-from hwperf.calculators.tile.config import optional_tile
+from hwperf.calculators.tile.config import TileConfig, optional_tile
 from hwperf.calibration.borrowing import lookup_for
 from hwperf.calibration.files import CalibrationLike
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
@@ -35,7 +39,7 @@ from hwperf.report.result import Results
 
 
 def cases_of(shapes: Any, given: CaseDefaults) -> list[Case[Any, Any]]:
-    """A file, a table, or a list of shapes of one operation."""
+    """Builds the cases in a file, in a table, or in a list of shapes of one operation."""
     if isinstance(shapes, str | os.PathLike):
         return read_cases(shapes, given)
     rows = rows_of(shapes)
@@ -59,9 +63,9 @@ def estimate(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """The total of any operations, like "softmax:4096x1024,count=32", and of a table of them.
+    """Estimates the total of operations like "softmax:4096x1024,count=32", and of any `shapes`.
 
-    Each is run by the vendor library, unless it gives a tile or block.
+    The vendor library runs each operation, unless the operation gives a tile or a block.
     """
     given = defaults_of(None, hw, dtype, timer, layout)
     cases = [parse_case(op, given) for op in ops]
@@ -70,6 +74,16 @@ def estimate(
     if not cases:
         raise InputError(_("Give an operation like matmul:4096x4096x4096, or --shapes FILE"))
     return total(Term(e, e.case.count) for e in estimate_all(cases, given, calibration))
+
+
+def _estimate_matmuls(
+    shapes: Any, given: CaseDefaults, tile: TileConfig | None, calibration: CalibrationLike
+) -> list[MatmulEstimate]:
+    cases = [
+        case if case.implementation.tile else replace(case, implementation=kernel_with(tile))
+        for case in cases_of(shapes, given)
+    ]
+    return estimate_all(cases, given, calibration)
 
 
 def matmuls(
@@ -90,19 +104,15 @@ def matmuls(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Results[MatmulEstimate]:
-    """`matmul` for many shapes: a list or array of them, dicts, a DataFrame or a CSV file.
+    """Estimates many matmuls: a list or array of shapes, or dicts, a DataFrame or a CSV file.
 
-    The last three have the columns m, n and k, and their other columns override the arguments.
+    The last three need the columns m, n and k, and their other columns override the arguments.
     """
     stored = {"a_dtype": a_dtype, "b_dtype": b_dtype, "out_dtype": out_dtype}
     settings = stored | {"batch": batch, "groups": groups, "bias": bias}
     given = defaults_of("matmul", hw, dtype, timer, layout, **settings)
-    kernel = kernel_with(optional_tile(tile, stages, warps))
-    cases = [
-        case if case.implementation.tile else replace(case, implementation=kernel)
-        for case in cases_of(shapes, given)
-    ]
-    return Results(estimate_all(cases, given, calibration))
+    config = optional_tile(tile, stages, warps)
+    return Results(_estimate_matmuls(shapes, given, config, calibration))
 
 
 def matmul(
@@ -123,40 +133,25 @@ def matmul(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> MatmulEstimate:
-    """The time of an MxNxK matmul: the vendor library's, or a Triton kernel's with that `tile`."""
-    return matmuls(
-        [shape],
-        hw=hw,
-        dtype=dtype,
-        tile=tile,
-        stages=stages,
-        warps=warps,
-        layout=layout,
-        batch=batch,
-        groups=groups,
-        a_dtype=a_dtype,
-        b_dtype=b_dtype,
-        out_dtype=out_dtype,
-        bias=bias,
-        timer=timer,
-        calibration=calibration,
-    )[0]
+    """Estimates an MxNxK matmul by the vendor library, or by a Triton kernel with that `tile`."""
+    stored = {"a_dtype": a_dtype, "b_dtype": b_dtype, "out_dtype": out_dtype}
+    settings = stored | {"batch": batch, "groups": groups, "bias": bias}
+    given = defaults_of("matmul", hw, dtype, timer, layout, **settings)
+    return _estimate_matmuls([shape], given, optional_tile(tile, stages, warps), calibration)[0]
 
 
 def adds(
     sizes: Sequence[Whole] | PathLike,
-    *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     block: Whole | None = None,
+    *,
     timer: str = "cold",
     multibuffer: bool = True,
     calibration: CalibrationLike = None,
 ) -> Results[ElementwiseEstimate]:
-    given, given_block = (
-        defaults_of("add", hw, dtype, timer),
-        optional_count(block, "block", MAX_DIMENSION),
-    )
+    given = defaults_of("add", hw, dtype, timer)
+    given_block = optional_count(block, "block", MAX_DIMENSION)
     element = given.hardware.elementwise_dtype(dtype)
 
     def with_settings(case: AddCase) -> AddCase:
@@ -188,15 +183,9 @@ def add(
     multibuffer: bool = True,
     calibration: CalibrationLike = None,
 ) -> ElementwiseEstimate:
-    """The time to add vectors of `n` elements: torch's, or a Triton kernel's with that `block`."""
+    """Estimates an add of `n` elements by torch, or by a Triton kernel with that `block`."""
     return adds(
-        [n],
-        hw=hw,
-        dtype=dtype,
-        block=block,
-        timer=timer,
-        multibuffer=multibuffer,
-        calibration=calibration,
+        [n], hw, dtype, block, timer=timer, multibuffer=multibuffer, calibration=calibration
     )[0]
 
 
@@ -211,11 +200,9 @@ def tune(
     tuned: bool = False,
     calibration: CalibrationLike = None,
 ) -> Results[MatmulEstimate]:
-    """The best Triton configurations that fit, fastest first. `tuned` ranks the Hopper kernels'."""
-    given, count = (
-        defaults_of("matmul", hw, dtype, timer, layout),
-        parse_count(top, "top", MAX_DIMENSION),
-    )
+    """Ranks the Triton configurations that fit, fastest first. `tuned` picks the Hopper kernels."""
+    given = defaults_of("matmul", hw, dtype, timer, layout)
+    count = parse_count(top, "top", MAX_DIMENSION)
     chip, p = given.hardware, case_of(shape, given).problem
     if tuned and not tuning.has_tuned_path(chip, p):
         raise InputError(
@@ -234,6 +221,7 @@ def kernel_energy(
     tile: ShapeLike | None = None,
     calibration: CalibrationLike = None,
 ) -> KernelEnergy:
+    """Estimates the energy of one operation, when it runs under the sustained timer."""
     chip = load(hw)
     case, lookup = parse_case(op, CaseDefaults(chip, dtype=dtype)), lookup_for(chip, calibration)
     problem = case.problem

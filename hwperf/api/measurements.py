@@ -1,4 +1,4 @@
-"""What the commands do with stored measurements. None of this is public."""
+"""The work that the commands do on stored measurements. None of this is public API."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,7 @@ def open_files(
     op: str | None = None,
     link: str | None = None,
 ) -> Measurements:
-    """The keyword arguments hold for rows that do not say."""
+    """Opens files of measurements. The keyword arguments are defaults for rows that lack them."""
     defaults = CaseDefaults(
         hw or load(),
         timer=parse_choice(timer, "timer", Timer),
@@ -52,7 +52,7 @@ def open_files(
 
 
 def cloud_of(name: str, fallback: Hardware) -> MeasuredPoints:
-    """A recording's rows for the roofline plot, under its device and date."""
+    """Returns a recording's rows as points for the roofline plot, labelled by device and date."""
     hw, (recording,) = sources.open_measurements([name], CaseDefaults(fallback), fallback)
     timed = [(row.problem, row.sample.time_s) for row in recording.rows if row.sample.time_s]
     on_one_chip = [(p, time_s) for p, time_s in timed if isinstance(p, KernelProblem)]
@@ -103,7 +103,7 @@ def validate(found: Measurements, names: Sequence[str], calibration: Calibration
 
 
 def validate_shipped(hw: Hardware, modelled: Hardware, calibration: CalibrationLike) -> Report:
-    """The recordings of `hw`, beside a model of that chip or of a what-if."""
+    """Scores the model of `modelled`, which is `hw` or a what-if of it, on `hw`'s recordings."""
     if not (recordings := list(sources.recordings_of(hw).values())):
         message = _(
             "No recording of {chip} is shipped, only of {others}. Give a measurement file: hwperf "
@@ -117,6 +117,6 @@ def validate_shipped(hw: Hardware, modelled: Hardware, calibration: CalibrationL
 
 
 def constants_by_family(hw: Hardware) -> list[Constants]:
-    """The library's 16-bit matmul comes first."""
+    """Lists the chip's constants for every family, starting with the library's 16-bit matmul."""
     others = (family for family in families().values() if family is not LIBRARY)
     return list(map(lookup_for(hw), (LIBRARY, *others)))

@@ -1,4 +1,4 @@
-"""Whole models."""
+"""The estimates of whole models: an LLM, a PyTorch module, or a profiler's trace."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -10,7 +10,7 @@ from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
 from hwperf.basics.errors import InputError, missing_extra, quoted
 from hwperf.basics.files import PathLike
 from hwperf.basics.limits import MAX_CASES, MAX_RANKS, MAX_TOKENS
-from hwperf.basics.messages import _
+from hwperf.basics.messages import N_, _
 from hwperf.basics.notes import add_note
 from hwperf.basics.numbers import parse_count
 from hwperf.calibration.borrowing import lookup_for
@@ -30,25 +30,20 @@ _SIXTEEN_BITS = {"bfloat16": "bf16", "float16": "fp16"}
 
 
 def _storage(config: Config, hw: Hardware, dtype: object) -> Storage:
-    """An engine serves in 16 bits, whatever a file was saved in."""
+    """Picks the model's dtypes. An engine serves in 16 bits, whatever the file was saved in."""
     saved = _SIXTEEN_BITS.get(str(config.dtype).removeprefix("torch."))
-    usual = saved if saved in hw.matrix.fma_per_clock else hw.matmul_dtype()
+    default = saved if saved in hw.matrix.fma_per_clock else hw.matmul_dtype()
     if dtype is None:
-        return Storage(str(usual), config.quantisation)
+        return Storage(str(default), config.quantisation)
     name, own = parse_dtype(dtype), config.quantisation
     if own and own.dtype == name:
-        return Storage(str(usual), own)
+        return Storage(str(default), own)
     if own:
-        add_note(
-            _(
-                "The weights are taken to be {given}, and not the file's {own}.",
-                given=name,
-                own=own.dtype,
-            )
-        )
+        message = N_("The weights are taken to be {given}, and not the file's {own}.")
+        add_note(_(message, given=name, own=own.dtype))
     if DTYPE_BYTES[name] >= 2:
         return Storage(hw.supported(name))
-    return Storage(str(usual), usual_quantisation(name))
+    return Storage(str(default), usual_quantisation(name))
 
 
 def llms(
@@ -60,17 +55,12 @@ def llms(
     kv_dtype: object = None,
     calibration: CalibrationLike = None,
 ) -> Results[LlmEstimate]:
-    """For each chip, every combination of the `sizes`: tp, batch, prompt and output."""
+    """Estimates every combination of the `sizes` (tp, batch, prompt and output) on each chip."""
     config, found = read_config(model), []
-    counts = [
-        [
-            parse_count(
-                value, name, MAX_RANKS if name == "tp" else MAX_TOKENS, least=int(name != "output")
-            )
-            for value in values
-        ]
-        for name, values in sizes.items()
-    ]
+    counts = []
+    for name, values in sizes.items():
+        least, most = int(name != "output"), MAX_RANKS if name == "tp" else MAX_TOKENS
+        counts.append([parse_count(value, name, most, least=least) for value in values])
     if math.prod(map(len, counts)) > MAX_CASES:
         raise InputError(_("That is more than the limit of {most:,} cases", most=MAX_CASES))
     for hw in map(load, chips):
@@ -103,7 +93,7 @@ def llm(
     output: Whole = 256,
     calibration: CalibrationLike = None,
 ) -> LlmEstimate:
-    """One static batch of a shipped model, or of a config.json, its folder or its fields."""
+    """Estimates one static batch of a shipped model, or of a config.json (file, folder or dict)."""
     sizes = {"tp": [tp], "batch": [batch], "prompt": [prompt], "output": [output]}
     return llms(model, [hw], sizes, dtype=dtype, kv_dtype=kv_dtype, calibration=calibration)[0]
 
@@ -116,9 +106,9 @@ def profile(
     calibration: CalibrationLike = None,
     **kwargs: Any,
 ) -> Profile:
-    """What `call(*args, **kwargs)` would take on a chip, with any `backward()` that it calls.
+    """Estimates `call(*args, **kwargs)` on a chip, including any `backward()` that it calls.
 
-    It needs torch and no GPU. No large tensor is allocated, and no weight or gradient changes.
+    It needs torch but no GPU. No large tensor is allocated, and no weight or gradient changes.
     """
     if not callable(call):
         raise InputError(_("{value} is no module or function", value=quoted(call)))
@@ -135,7 +125,7 @@ def profile(
 def profile_trace(
     path: PathLike, *, hw: HardwareLike | None = None, calibration: CalibrationLike = None
 ) -> TraceProfile:
-    """A torch.profiler trace beside the model: of its own chip, or of `hw` for a projection."""
+    """Compares a torch.profiler trace with the model of its own chip, or projects it onto `hw`."""
     trace = read_trace(path)
     chip = trace.known_hardware if hw is None else load(hw)
     return compare(trace, chip, lookup_for(chip, calibration), lookup_for)

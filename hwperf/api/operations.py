@@ -1,4 +1,4 @@
-"""An estimate of each operation of a network, beside the matmul and the add."""
+"""The estimates of a network's operations, other than the matmul and the add."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from hwperf.ops.common.cases import CaseDefaults, case_of, defaults_of
 from hwperf.ops.common.estimate import Estimate
 
 
-def _one(shape: Any, given: CaseDefaults, calibration: CalibrationLike) -> Estimate:
+def _estimate_one(shape: Any, given: CaseDefaults, calibration: CalibrationLike) -> Estimate:
     estimate: Estimate = estimate_all([case_of(shape, given)], given, calibration)[0]
     return estimate
 
@@ -36,7 +36,7 @@ def attention(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """BxHxSxD attention, by a back end or by a Triton kernel with that `tile`.
+    """Estimates BxHxSxD attention by a back end, or by a Triton kernel with that `tile`.
 
     To decode, give S = 1 and the cache's length as `kv_len`.
     """
@@ -44,7 +44,8 @@ def attention(
     heads = {"latent": latent, "value_dim": value_dim}
     work = {"causal": causal, "window": window, "backward": backward, "backend": backend}
     settings = cache | heads | work | tile_settings(tile, stages, warps)
-    return _one(shape, defaults_of("attention", hw, dtype, timer, None, **settings), calibration)
+    given = defaults_of("attention", hw, dtype, timer, None, **settings)
+    return _estimate_one(shape, given, calibration)
 
 
 def softmax(
@@ -56,9 +57,9 @@ def softmax(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """The softmax of each of RxC rows: torch's, or a Triton kernel's with that `block`."""
+    """Estimates the row softmax of an RxC matrix by torch, or by Triton with that `block`."""
     given = defaults_of("softmax", hw, dtype, timer, block=block)
-    return _one(shape, given, calibration)
+    return _estimate_one(shape, given, calibration)
 
 
 def rmsnorm(
@@ -70,9 +71,9 @@ def rmsnorm(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """The RMSNorm of each of RxC rows: torch's, or a Triton kernel's with that `block`."""
+    """Estimates the row RMSNorm of an RxC matrix by torch, or by Triton with that `block`."""
     given = defaults_of("rmsnorm", hw, dtype, timer, block=block)
-    return _one(shape, given, calibration)
+    return _estimate_one(shape, given, calibration)
 
 
 def layernorm(
@@ -84,9 +85,9 @@ def layernorm(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """The LayerNorm of each of RxC rows: torch's, or a Triton kernel's with that `block`."""
+    """Estimates the row LayerNorm of an RxC matrix by torch, or by Triton with that `block`."""
     given = defaults_of("layernorm", hw, dtype, timer, block=block)
-    return _one(shape, given, calibration)
+    return _estimate_one(shape, given, calibration)
 
 
 def elementwise(
@@ -100,11 +101,11 @@ def elementwise(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """Any work that reads `inputs` arrays of `n` elements, and writes one."""
+    """Estimates any kernel that reads `inputs` arrays of `n` elements, and writes one array."""
     given = defaults_of(
         "elementwise", hw, dtype, timer, inputs=inputs, pattern=pattern, out_dtype=out_dtype
     )
-    return _one(n, given, calibration)
+    return _estimate_one(n, given, calibration)
 
 
 def reduction(
@@ -116,9 +117,9 @@ def reduction(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """A sum or the like, of each of the `rows` or `columns` of an RxC matrix."""
+    """Estimates a reduction, such as a sum, of each of the `rows` or `columns` of an RxC matrix."""
     given = defaults_of("reduction", hw, dtype, timer, along=along)
-    return _one(shape, given, calibration)
+    return _estimate_one(shape, given, calibration)
 
 
 def conv(
@@ -134,11 +135,11 @@ def conv(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """A convolution of NxCxKxHxR: batch, channels in and out, the image's side and the filter's."""
+    """Estimates a convolution of NxCxKxHxR: batch, channels in and out, image and filter side."""
     given = defaults_of(
         "conv", hw, dtype, timer, layout, stride=stride, padding=padding, groups=groups, width=width
     )
-    return _one(shape, given, calibration)
+    return _estimate_one(shape, given, calibration)
 
 
 def experts(
@@ -150,6 +151,6 @@ def experts(
     timer: str = "cold",
     calibration: CalibrationLike = None,
 ) -> Estimate:
-    """A layer of experts, TxWxFxExK: tokens, width, an expert's width, experts and top k."""
+    """Estimates an MoE layer of TxWxFxExK: tokens, width, an expert's width, experts and top k."""
     given = defaults_of("experts", hw, dtype, timer, b_dtype=b_dtype)
-    return _one(shape, given, calibration)
+    return _estimate_one(shape, given, calibration)
