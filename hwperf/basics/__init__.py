@@ -1,1 +1,1 @@
-"""Units, errors, and the readers of what users type and save."""
+"""Helpers for every layer: units, errors, translation, and the parsers of users' input."""

@@ -1,4 +1,4 @@
-"""Whole-number helpers."""
+"""Integer arithmetic: rounding up, and powers of two."""
 
 
 def ceil_div(a: int, b: int) -> int:
@@ -18,5 +18,5 @@ def next_power_of_two(value: int) -> int:
 
 
 def previous_power_of_two(value: int) -> int:
-    """The largest that is at most `value`, and at least 1."""
+    """Returns the largest power of two that is at most `value`, or 1 if there is none."""
     return 1 << (max(1, value).bit_length() - 1)

@@ -1,4 +1,4 @@
-"""Values that hold for the length of a `with` block."""
+"""Sets a context variable for the duration of a `with` block."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

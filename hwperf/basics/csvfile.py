@@ -1,16 +1,16 @@
-"""CSV files as spreadsheets save them: any delimiter, a title on top, decimal commas."""
+"""Reads CSV files as spreadsheets save them: with any delimiter, a title or decimal commas."""
 
 import csv
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
-from hwperf.basics.errors import InputError
-from hwperf.basics.input_table import BLANKS, Columns, InputTable, column_names
+from hwperf.basics.errors import InputError, errors_at
+from hwperf.basics.input_table import Columns, InputTable, column_names, known_cells
 from hwperf.basics.messages import _, one_of
 from hwperf.basics.numbers import decimal_mark_of, normalise
 
 _HEADER_SEARCH_LINES = 50
-_TOTALS = frozenset(("total", "totals", "grand total", "合计", "总计"))  # a spreadsheet's last row
+_TOTALS = frozenset(("total", "totals", "grand total", "合计", "总计"))  # such rows are skipped
 
 
 def _reader(lines: Sequence[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -36,7 +36,7 @@ def _find_header(
             names = column_names(header, columns)
             has_one = not one_of_these or not set(one_of_these).isdisjoint(names)
             if has_one and any(set(need) <= set(names) for need in needs):
-                # With one column there is no delimiter, and a comma belongs to the number.
+                # A file of one column has no delimiter, so any comma is part of a number.
                 return index, delimiter if len(names) > 1 else "\t", names
     wanted = one_of(",".join(need) for need in needs)
     if one_of_these:
@@ -66,9 +66,8 @@ def _cells(
             )
             raise InputError(message).on_line(number)
         if not any(map(str.isdigit, cells)) and column_names(cells, columns) == names:
-            continue  # the header again, where two files were joined
-        pairs = zip(names, cells, strict=False)
-        yield number, {n: cell for n, cell in pairs if n in columns and cell.lower() not in BLANKS}
+            continue  # the header is repeated where two files were joined
+        yield number, known_cells(zip(names, cells, strict=False), columns)
 
 
 def read_table(
@@ -78,19 +77,18 @@ def read_table(
     needs: Collection[Collection[str]],
     one_of_these: Collection[str] = (),
 ) -> InputTable:
-    """The cells of `columns`.
+    """Reads the cells of `columns` from the lines of a CSV file.
 
-    The header is the first line that holds one of the sets in `needs`, and `one_of_these` too.
+    The header is the first line that has every column of some set in `needs`, and at least one
+    column of `one_of_these` if that is given.
     """
-    try:
+    with errors_at(source):
         index, delimiter, names = _find_header(lines, columns, needs, one_of_these)
         if twice := sorted({n for n in names if n in columns and names.count(n) > 1}):
             raise InputError(_("column {column} appears twice", column=twice[0])).on_line(index + 1)
         rows = list(_cells(_reader(lines, index + 1, delimiter), names, columns))
         if not rows:
             raise InputError(_("there are no rows under the header"))
-    except InputError as error:
-        raise error.at(source) from None
     marks = {decimal_mark_of(cell) for _line, cells in rows for cell in cells.values()} - {None}
     return InputTable(
         source=source,

@@ -1,4 +1,4 @@
-"""Element types and their usual spellings."""
+"""The element types (dtypes), their sizes, and the other names that people use for them."""
 
 from hwperf.basics.errors import InputError, choose_from, quoted
 from hwperf.basics.messages import _, paragraph
@@ -16,7 +16,7 @@ DTYPE_BYTES = {
     "int4": 0.5,
 }
 
-_SPELLINGS = {
+_ALIASES = {
     "fp64": "float64 double f64",
     "fp32": "float32 float single f32",
     "tf32": "tensorfloat32 tfloat32 hf32",
@@ -28,11 +28,11 @@ _SPELLINGS = {
     "fp4": "float4 e2m1 nvfp4 mxfp4",
     "int4": "i4 s4",
 }
-_NAMES = {word: name for name, words in _SPELLINGS.items() for word in (name, *words.split())}
+_NAMES = {word: name for name, words in _ALIASES.items() for word in (name, *words.split())}
 
 
 def parse_dtype(value: object) -> str:
-    """hwperf's name for `half`, `FP16`, `torch.bfloat16`, or the torch or Triton object itself."""
+    """Returns hwperf's name for a dtype such as `half`, `FP16` or the object `torch.bfloat16`."""
     word = normalise(value).lower()
     for noise in ("torch.", "triton.language.", "tl.", "numpy.", "np.", "_", "-", " "):
         word = word.replace(noise, "")
@@ -43,5 +43,5 @@ def parse_dtype(value: object) -> str:
 
 
 def output_bytes(dtype: str) -> float:
-    """Bytes of one element of a matmul's result: narrow floats widen to 16 bits, integers to 32."""
+    """Returns the element size of a matmul's result: 4 for integers, and at least 2 for floats."""
     return 4 if dtype.startswith("int") else max(2, DTYPE_BYTES[dtype])

@@ -1,6 +1,7 @@
-"""The errors that users are meant to see."""
+"""The errors that users are meant to see, and helpers that word them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from hwperf.basics.messages import _, paragraph, series
 
@@ -10,10 +11,10 @@ class HwperfError(Exception):
 
 
 class InputError(HwperfError, ValueError):
-    """Bad input. The command line exits with 2."""
+    """An error in the user's input. The command line exits with status 2."""
 
     def at(self, place: object) -> "InputError":
-        """The same error, after the name of the file, field or option that it is about."""
+        """Returns this error, prefixed with the file, field or option that it is about."""
         return InputError(_("{place}: {problem}", place=place, problem=self)) if place else self
 
     def on_line(self, line: int) -> "InputError":
@@ -21,11 +22,20 @@ class InputError(HwperfError, ValueError):
 
 
 class RunError(HwperfError, RuntimeError):
-    """A run that could not start or finish. The command line exits with 1."""
+    """A run that could not start or finish. The command line exits with status 1."""
+
+
+@contextmanager
+def errors_at(place: object) -> Iterator[None]:
+    """Prefixes any InputError from the `with` block with the file, field or option at fault."""
+    try:
+        yield
+    except InputError as error:
+        raise error.at(place) from None
 
 
 def quoted(value: object, width: int = 60) -> str:
-    """A user's value as it appears in a message: short, with control characters escaped."""
+    """Quotes a user's value for a message, shortened and with control characters escaped."""
     text = repr(str(value))
     return text if len(text) <= width else text[: width - 4] + "..." + text[-1]
 
@@ -35,7 +45,7 @@ def choose_from(choices: Iterable[str]) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence that names the closest choice, or lists them all when none is close."""
+    """Returns a sentence that names the closest choice, or lists them all if none is close."""
     from difflib import get_close_matches
 
     by_lower = {choice.lower(): choice for choice in choices}
@@ -46,13 +56,13 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def unknown(key: str, value: object, choices: Iterable[str]) -> InputError:
-    """The error for a value that is none of `choices`. `key` is the option's or column's name."""
+    """Builds the error for a value that is not in `choices`. `key` names the option or column."""
     complaint = _("Unknown {key} {value}.", key=key, value=quoted(value))
     return InputError(paragraph(complaint, suggestion(str(value), choices)))
 
 
 def unknown_key(key: str, choices: Iterable[str]) -> InputError:
-    """The error for a key of a file. The caller says where in the file it is."""
+    """Builds the error for an unknown key in a file. The caller adds where the key is."""
     return InputError(paragraph(_("unknown key."), suggestion(key, choices)))
 
 

@@ -1,4 +1,4 @@
-"""Reading text in whatever encoding it was saved, and writing without losing anything."""
+"""Reads text files in any common encoding, and writes files without risking the old contents."""
 
 import os
 import stat
@@ -13,18 +13,18 @@ _ENCODINGS = [
     "ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be",
     "gb18030", "cp1252",
 ]  # fmt: skip
-_HEADER_LINES = 50
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_HEADER_LINES = 50  # the lines that a file may have beyond its limit of rows
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # the first bytes of .xlsx or .ods, and .xls
 
 
 def shipped_folder() -> Path:
-    """The `specs` folder: inside the package when installed, beside it in a checkout."""
+    """Returns the `specs` folder: inside the package if installed, and beside it in a checkout."""
     package = Path(__file__).parent.parent
     return package / "specs" if (package / "specs").is_dir() else package.parent / "specs"
 
 
 def is_file(path: PathLike) -> bool:
-    """Whether something readable lies there. Text that cannot be a path is simply no file."""
+    """Checks for a file or a pipe at `path`. Text that is not a valid path gives False."""
     try:
         return Path(path).exists() and not Path(path).is_dir()
     except (OSError, ValueError):
@@ -43,7 +43,7 @@ def _rows_in(text: str) -> int:
 
 
 def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> str:
-    """Reads a user's text file in any of the promised encodings, with plain line ends."""
+    """Reads a user's text file in any supported encoding, and normalises its line endings."""
     from charset_normalizer import from_bytes
 
     try:
@@ -67,7 +67,7 @@ def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> 
 
 
 def read_unzipped(path: PathLike, most_bytes: int) -> bytes:
-    """A file's bytes, gzipped or not. The limit is on what they unpack to."""
+    """Reads a file's bytes, unzipping them if needed. The limit applies to the unzipped size."""
     import gzip
     import zlib
 
@@ -104,7 +104,7 @@ def _cannot_write(path: PathLike, error: Exception) -> InputError:
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse a path that cannot be written, before any long work is done for it."""
+    """Refuses a path that cannot be written, so that a long run does not fail at its end."""
     try:
         target = Path(path).resolve()
         if target.is_dir():
@@ -128,7 +128,7 @@ def make_folder(path: PathLike) -> None:
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
-    """Replace a file in one step, so that a failure leaves the old one whole."""
+    """Replaces a file in one step, so that a failure leaves the old file intact."""
     check_writable(path)
     data = content.encode(errors="replace") if isinstance(content, str) else content
     target = Path(path).resolve()

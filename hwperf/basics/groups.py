@@ -1,4 +1,4 @@
-"""Sorting things into groups, in the order in which they came."""
+"""Groups items and removes duplicates, always keeping the items' original order."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
@@ -22,7 +22,7 @@ def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
 def map_by_group(
     items: Sequence[T], key: Callable[[T], Key], answer: Callable[[Key, list[T]], Iterable[Answer]]
 ) -> list[Answer]:
-    """One answer for each item, in the items' order. `answer` gets a whole group at a time."""
+    """Calls `answer` once per group, and returns one result per item in the original order."""
     answers: dict[int, Answer] = {}
     for group, indices in grouped(range(len(items)), lambda index: key(items[index])).items():
         members = [items[index] for index in indices]

@@ -1,4 +1,4 @@
-"""Rows of text cells, from a file or a program, and which of their columns were put to use."""
+"""A table of text cells from a file or a program, which tracks the columns that were read."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,17 +12,17 @@ from hwperf.basics.messages import _
 from hwperf.basics.numbers import normalise, parse_count, parse_number
 
 T = TypeVar("T")
-Columns = Mapping[str, str]  # each name that a header may have, with the column that it means
-BLANKS = frozenset(("", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"))
+Columns = Mapping[str, str]  # maps each accepted header name to the column that it means
+_BLANKS = frozenset(("", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"))
 
 
 @dataclass(frozen=True)
 class InputRow:
-    """One line's cells by column name. Empty cells are absent."""
+    """The cells of one row, by column name. Empty cells are left out."""
 
     cells: dict[str, str]
-    decimal: str | None = "."
-    likely_decimal: str | None = None
+    decimal: str | None = "."  # the decimal mark, or None if the file does not show which it is
+    likely_decimal: str | None = None  # the decimal mark that the file's delimiter suggests
     used: set[str] = field(default_factory=set)
 
     def text(self, column: str) -> str:
@@ -35,7 +35,7 @@ class InputRow:
         return self.text(column) if column in self.cells else default
 
     def read_as(self, names: Mapping[str, str]) -> None:
-        """Let some columns stand in for others that the row lacks."""
+        """Fills each missing column from the other column that `names` maps to it."""
         for other, column in names.items():
             if other in self.cells and column not in self.cells:
                 self.cells[column] = self.text(other)
@@ -69,24 +69,28 @@ def in_column(error: InputError, column: str) -> InputError:
 
 
 def column_name(cell: str) -> str:
-    """`Time (µs)` and `time_us` are the same column."""
+    """Normalises a header cell, so that `Time (µs)` and `time_us` name the same column."""
     return re.sub(r"[\W_]+", "_", key_of(cell).replace("μ", "u")).strip("_")
 
 
 def column_names(header: Iterable[str], columns: Columns) -> list[str]:
-    """Another name for a column counts only where the header lacks its own."""
+    """Names the columns. An alias counts only if the header lacks the column's standard name."""
     names = [column_name(cell) for cell in header]
     return [name if columns.get(name, name) in names else columns[name] for name in names]
 
 
+def known_cells(cells: Iterable[tuple[str, str]], columns: Columns) -> dict[str, str]:
+    return {name: cell for name, cell in cells if name in columns and cell.lower() not in _BLANKS}
+
+
 @dataclass(frozen=True, kw_only=True)
 class InputTable:
-    """Each row has a number, which errors give: its line in a file, or else its index."""
+    """Numbered rows. An error quotes the number: a line of the file, or else an index."""
 
     source: str
     names: Sequence[str]
     rows: Sequence[tuple[int, dict[str, str]]]
-    unknown: Sequence[str] = ()  # columns whose cells were not kept
+    unknown: Sequence[str] = ()  # the unrecognised columns, whose cells were dropped
     by_line: bool = True
     decimal: str | None = "."
     likely_decimal: str | None = None
@@ -95,7 +99,7 @@ class InputTable:
         return distinct(cells[column] for _number, cells in self.rows if column in cells)
 
     def convert(self, read: Callable[[InputRow], T]) -> tuple[list[T], list[str]]:
-        """What `read` makes of each row, and the columns with cells that it passed over."""
+        """Applies `read` to each row. Also returns the columns that held cells it never read."""
         found, unused = [], set(self.unknown)
         for number, cells in self.rows:
             row = InputRow(cells, self.decimal, self.likely_decimal)
@@ -112,17 +116,14 @@ class InputTable:
 def table_of(
     records: Iterable[Mapping[object, object]], columns: Columns, source: str = ""
 ) -> InputTable:
-    """The rows that a program or a JSON file holds, counted from 0."""
+    """Builds a table from a program's or a JSON file's records, and numbers its rows from 0."""
     rows, headers = [], {}
     for index, record in enumerate(records):
         keys = tuple(map(str, record))
         if keys not in headers:
             headers[keys] = column_names(keys, columns)
         cells = zip(headers[keys], map(normalise, record.values()), strict=True)
-        kept = {
-            name: cell for name, cell in cells if name in columns and cell.lower() not in BLANKS
-        }
-        rows.append((index, kept))
+        rows.append((index, known_cells(cells, columns)))
     names = distinct(name for header in headers.values() for name in header)
     unknown = [name for name in names if name not in columns]
     return InputTable(source=source, names=names, rows=rows, unknown=unknown, by_line=False)

@@ -1,4 +1,4 @@
-"""Keywords, such as the names of options and columns, however people spell them."""
+"""Reads keywords, such as the names of options and columns, in any reasonable spelling."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ Choice = TypeVar("Choice", bound=str)
 
 
 class Keyword(str, Enum):
-    """An enum whose members are the words in files and JSON, and print and compare as them."""
+    """An enum whose members print and compare as the strings that files and JSON hold."""
 
     __str__ = str.__str__
     __repr__ = str.__repr__
@@ -27,7 +27,7 @@ def _letters(value: object) -> str:
 
 
 def parse_choice(value: object, key: str, choices: Iterable[Choice]) -> Choice:
-    """One of `choices`, whatever the case, spaces, hyphens and underscores."""
+    """Returns the choice that `value` names, ignoring case, spaces, hyphens and underscores."""
     known = list(choices)
     if value in known:
         return known[known.index(value)]
@@ -38,5 +38,5 @@ def parse_choice(value: object, key: str, choices: Iterable[Choice]) -> Choice:
 
 
 def key_of(text: str) -> str:
-    """A column or field name in its one spelling: lower case, with underscores."""
+    """Returns the standard form of a column or field name: lower case, with underscores."""
     return re.sub(r"[\s-]+", "_", normalise(text).lower())

@@ -1,16 +1,11 @@
-"""Everything that a user reads goes through gettext, so that it can be translated.
+"""Translation. Everything that a user reads goes through gettext.
 
 A message is a whole sentence, heading or label, with its values named in braces:
 
     _("{chip} has no sparse mode", chip=hw.name)
 
-`make messages` collects them into each language's hwperf.po, under hwperf/locale. Beside it,
-phrases.po has the words of the shipped data files, and terms.po the names in formulas.
-
-Putting values into a Chinese sentence.
-
-Chinese has no spaces, except between its own characters and Latin letters or digits. A value may
-be of either kind, so the spaces around it are settled here and not in the translation.
+`make messages` collects the messages into each language's hwperf.po, under hwperf/locale. Beside
+that file, phrases.po translates the shipped data files, and terms.po the names in formulas.
 """
 
 import gettext
@@ -31,11 +26,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, "zh")
-_chosen: ContextVar[str | None] = ContextVar("language", default=None)
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_PUNCTUATION = re.compile("[，。、；：（）]")
+_chosen_language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 def language_named(name: str) -> str | None:
-    """zh_CN.UTF-8 is zh, and so is what Windows calls Chinese (Simplified)_China."""
+    """Returns a locale's language code: zh for zh_CN.UTF-8 or `Chinese (Simplified)_China`."""
     code = re.split(r"[\W_]", name.strip().lower())[0]
     code = {"chinese": "zh", "中文": "zh", "english": ENGLISH}.get(code, code)
     return code if code in LANGUAGES else None
@@ -49,31 +46,31 @@ def _language_of_locale() -> str:
 
 
 def language() -> str:
-    """That of --lang, or else of HWPERF_LANG, or else of the locale."""
-    if chosen := _chosen.get():
+    """Returns the language chosen by --lang, or else by HWPERF_LANG, or else by the locale."""
+    if chosen := _chosen_language.get():
         return chosen
     variable = os.environ.get("HWPERF_LANG")
     return (variable and language_named(variable)) or _language_of_locale()
 
 
 def using_language(code: str) -> AbstractContextManager[None]:
-    return set_temporarily(_chosen, code)
+    return set_temporarily(_chosen_language, code)
 
 
 def in_english(function: Callable[P, T]) -> Callable[P, T]:
-    """For a function that makes rows of JSON and CSV, which are the same in every language."""
+    """Makes a function run in English, so that its JSON and CSV rows are never translated."""
 
     @wraps(function)
-    def speak(*args: P.args, **kwargs: P.kwargs) -> T:
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
         with using_language(ENGLISH):
             return function(*args, **kwargs)
 
-    return speak
+    return wrapper
 
 
 @cache
 def _catalogue_of(code: str, domain: str) -> gettext.NullTranslations:
-    """English has none, since it is the language of the source."""
+    """Loads a language's translations. English needs none, as the source is in English."""
     folder = Path(__file__).parent.parent / "locale"
     return gettext.translation(domain, folder, [code], fallback=True)
 
@@ -83,36 +80,34 @@ def _catalogue(domain: str = "hwperf") -> gettext.NullTranslations:
 
 
 def phrase(text: str) -> str:
-    """Words from a data file, like a part's name. The shipped files' have translations."""
+    """Translates text from a data file, such as a part's name, if a translation is shipped."""
     return text and _catalogue("phrases").gettext(text)
 
 
 def term_name(name: str) -> str:
-    """A name in a formula. It may end in a number, like window_2."""
+    """Translates a name in a formula, and keeps any numeric suffix, as in window_2."""
     stem = re.sub(r"_\d+$", "", name)
     return _catalogue("terms").gettext(stem) + name[len(stem) :]
 
 
-def _filled(message: str, values: dict[str, object]) -> str:
-    return (
-        message.format(**values)
-        if message.isascii() or language() == ENGLISH
-        else format_chinese(message, values)
-    )
+def _fill_in(message: str, values: dict[str, object]) -> str:
+    if message.isascii() or language() == ENGLISH:
+        return message.format(**values)
+    return format_chinese(message, values)
 
 
 def _(message: str, /, **values: object) -> str:
-    """The translated message, with its values put in."""
-    return _filled(_catalogue().gettext(message), values)
+    """Translates a message and fills in its values."""
+    return _fill_in(_catalogue().gettext(message), values)
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
-    """The form of a message that suits `count`, which it may show as {count}."""
-    return _filled(_catalogue().ngettext(singular, plural, count), values | {"count": count})
+    """Translates the singular or the plural, as `count` requires, and fills in {count} too."""
+    return _fill_in(_catalogue().ngettext(singular, plural, count), values | {"count": count})
 
 
 def N_(message: str) -> str:
-    """Marks a message in a table. It is translated later, by `_`, where it is shown."""
+    """Marks a message for translation without translating it. `_` does that when it is shown."""
     return message
 
 
@@ -124,56 +119,56 @@ def _joined(items: Iterable[str], pair: str) -> str:
 
 
 def series(items: Iterable[str]) -> str:
-    """a, b, c"""
+    """Joins items as "a, b, c"."""
     return _joined(items, N_("{first}, {second}"))
 
 
 def long_series(items: Iterable[str]) -> str:
-    """a; b; c, for items that hold commas themselves."""
+    """Joins items that contain commas themselves, as "a; b; c"."""
     return _joined(items, N_("{first}; {second}"))
 
 
 def _listed(items: Iterable[str]) -> str:
-    """Chinese has a comma of its own for the items of a list."""
+    """Joins the items of a list in a sentence, for which Chinese has a special comma."""
     return reduce(lambda items, item: _("{items}, {item}", items=items, item=item), items)
 
 
 def all_of(items: Iterable[str]) -> str:
-    """a, b and c"""
+    """Joins items as "a, b and c"."""
     *most, last = items
     return _("{others} and {last}", others=_listed(most), last=last) if most else last
 
 
 def one_of(items: Iterable[str]) -> str:
-    """a, b or c"""
+    """Joins items as "a, b or c"."""
     *most, last = items
     return _("{others} or {last}", others=_listed(most), last=last) if most else last
 
 
 def paragraph(*sentences: str) -> str:
-    """Whole sentences, one after another. Not every language puts a space between them."""
+    """Joins whole sentences. Not every language puts a space between them."""
     return _joined(sentences, N_("{first} {second}"))
 
 
-_CHINESE = re.compile("[\u4e00-\u9fff]")
-_PUNCTUATION = re.compile("[，。、；：（）]")
-
-
-def _with_space(before: str, after: str) -> str:
+def _join_with_spacing(before: str, after: str) -> str:
     left, right = before.removesuffix(" "), after.removeprefix(" ")
-    meeting = left[-1:] + right[:1]
-    chinese = len(_CHINESE.findall(meeting))
-    if chinese == 2 or _PUNCTUATION.search(meeting):
+    boundary = left[-1:] + right[:1]
+    chinese = len(_CHINESE.findall(boundary))
+    if chinese == 2 or _PUNCTUATION.search(boundary):
         return left + right
-    latin = any(character.isascii() and character.isalnum() for character in meeting)
+    latin = any(character.isascii() and character.isalnum() for character in boundary)
     return f"{left} {right}" if chinese and latin else before + after
 
 
 def format_chinese(message: str, values: Mapping[str, object]) -> str:
-    """Like `message.format(**values)`."""
+    """Fills in a Chinese message as `str.format` does, and sets the spaces around each value.
+
+    Chinese has no spaces, except between its own characters and Latin letters or digits. A value
+    may be of either kind, so the translation cannot know which spaces it needs.
+    """
     text = ""
     for literal, name, spec, _conversion in Formatter().parse(message):
-        text = _with_space(text, literal)
+        text = _join_with_spacing(text, literal)
         if name is not None:
-            text = _with_space(text, format(values[name], spec or ""))
+            text = _join_with_spacing(text, format(values[name], spec or ""))
     return text

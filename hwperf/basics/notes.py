@@ -1,6 +1,6 @@
-"""What was assumed or ignored while reading input.
+"""Notes that tell the user what hwperf assumed or ignored while it read the input.
 
-A command shows these among its notes. In a program, they go to the `hwperf` logger as warnings.
+A command prints them with its report. In a program, they go to the `hwperf` logger as warnings.
 """
 
 from contextlib import AbstractContextManager
@@ -9,12 +9,12 @@ from contextvars import ContextVar
 from hwperf.basics.context import set_temporarily
 from hwperf.basics.groups import distinct
 
-_kept: ContextVar[list[str] | None] = ContextVar("remarks", default=None)
+_collected: ContextVar[list[str] | None] = ContextVar("remarks", default=None)
 
 
 def add_note(message: str) -> None:
-    if (kept := _kept.get()) is not None:
-        kept.append(message)
+    if (notes := _collected.get()) is not None:
+        notes.append(message)
         return
     import logging
 
@@ -22,8 +22,8 @@ def add_note(message: str) -> None:
 
 
 def collecting_notes() -> AbstractContextManager[None]:
-    return set_temporarily(_kept, [])
+    return set_temporarily(_collected, [])
 
 
 def collected_notes() -> list[str]:
-    return distinct(_kept.get() or ())
+    return distinct(_collected.get() or ())

@@ -1,10 +1,10 @@
-"""Numbers as people write them: 4096, 1e6, 2^24, 1,024, 3,35."""
+"""Parses numbers as people write them, such as `4096`, `1e6`, `2^24`, `1,024` and `3,35`."""
 
 import math
 import re
 import unicodedata
 
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, errors_at, quoted
 from hwperf.basics.limits import MAX_NUMBER_LENGTH
 from hwperf.basics.messages import _
 
@@ -19,7 +19,7 @@ _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 
 
 def normalise(value: object) -> str:
-    """Text with full-width forms, superscripts and odd spaces made plain."""
+    """Converts a value to text, with plain forms of full-width digits, superscripts and spaces."""
     text = str(value)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text))
@@ -28,7 +28,7 @@ def normalise(value: object) -> str:
 
 
 def decimal_mark_of(text: str) -> str | None:
-    """The decimal mark that a number proves to be in use. `1,024` proves nothing."""
+    """Returns the decimal mark that a number must be using, or None if unclear, as in `1,024`."""
     for mark, other in (",.", ".,"):
         if mark not in text:
             continue
@@ -51,7 +51,7 @@ def _read(text: str, decimal: str) -> float | None:
 
 
 def parse_number(value: object, decimal: str | None = None, *, whole: bool = False) -> float:
-    """A finite number. `decimal` is the decimal mark, where the surrounding file settles it."""
+    """Parses a finite number. `decimal` is the decimal mark, if the rest of the file shows it."""
     text = normalise(value).replace("_", "")
     if len(text) > MAX_NUMBER_LENGTH:
         raise InputError(_("{value} is too long for a number", value=quoted(text)))
@@ -89,17 +89,15 @@ def check_count(number: float, most: int, least: int = 1) -> int:
 def parse_count(
     value: object, key: str, most: int, least: int = 1, decimal: str | None = None
 ) -> int:
-    """A whole number within limits. `key` is the name of its option or field."""
+    """Parses a whole number within limits. `key` names its option or field in any error."""
     if isinstance(value, str) and len(value) < 16 and value.isascii() and value.isdigit():
         value = int(value)
     if type(value) is int and least <= value <= most:
         return value
-    try:
+    with errors_at(key):
         if type(value) is int and value.bit_length() > 200:
             raise InputError(_("must be between {least} and {most:,}", least=least, most=most))
         return check_count(parse_number(value, decimal, whole=True), most, least)
-    except InputError as error:
-        raise error.at(key) from None
 
 
 def optional_count(value: object, key: str, most: int, least: int = 1) -> int | None:

@@ -1,7 +1,7 @@
-"""The base of the pydantic models behind every file format, and their field types.
+"""The base class and the field types of the pydantic models that describe every file format.
 
-Files reach a model with their scalars still text. Each field's own parser reads it, so that
-`3,35 TB/s` and `2^24` work everywhere, and a mistake gets the same message everywhere.
+A file's scalars reach a model as text, and each field type parses its own. So `3,35 TB/s` and
+`2^24` work in every file, and a mistake gets the same message in every file.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -10,16 +10,16 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
 from hwperf.basics.dtypes import parse_dtype
-from hwperf.basics.errors import InputError, quoted, unknown_key
+from hwperf.basics.errors import InputError, errors_at, quoted, unknown_key
 from hwperf.basics.keywords import parse_choice
 from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS
 from hwperf.basics.messages import N_, _
 from hwperf.basics.numbers import parse_count, parse_number
 from hwperf.basics.units import parse_quantity
 
-SCHEMA_VERSION = 1  # of every format that does not have its own
-_MOST_PROBLEMS = 3
-# Our words for pydantic's kinds of error.
+SCHEMA_VERSION = 1  # the version of every format that has no version number of its own
+_MOST_PROBLEMS = 3  # the most validation errors that one message lists
+# These messages replace pydantic's own, by its type of error.
 _CAUSES = {
     "missing": N_("missing"),
     "model_type": N_("expected keys with values under it"),
@@ -29,12 +29,12 @@ _CAUSES = {
 
 
 class Schema(BaseModel):
-    """Frozen, and unknown keys are errors. A validator is built only once it is needed."""
+    """A frozen model that rejects unknown keys. Its validator is built on first use."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def as_dict(self) -> dict[str, Any]:
-        """The fields, as they are held."""
+        """Returns the fields by name, without converting nested models."""
         return {name: getattr(self, name) for name in type(self).model_fields}
 
 
@@ -52,7 +52,7 @@ S = TypeVar("S", bound=Schema)
 
 
 def parsed(parse: Callable[[Any], object]) -> PlainValidator:
-    """A field that holds a single value, which `parse` reads."""
+    """Declares a field that holds a single value, which `parse` reads."""
 
     def read(value: object) -> object:
         if value is None:
@@ -94,7 +94,7 @@ def quantity(unit: str, least: float = 0) -> PlainValidator:
 
 
 def choice(key: str, choices: Iterable[str]) -> BeforeValidator:
-    """A field that holds an enum's member, however it is spelt."""
+    """Declares a field that holds one of `choices`, in any spelling that `parse_choice` accepts."""
     known = list(choices)
     return BeforeValidator(lambda value: parse_choice(value, key, known))
 
@@ -119,11 +119,9 @@ Joules = Annotated[float, quantity("J")]
 
 
 def check_version(data: Mapping[str, Any], source: object, newest: int = SCHEMA_VERSION) -> None:
-    """Refuse a file from a later release. A file without a version is version 1."""
-    try:
+    """Refuses a file from a later release of hwperf. A file without a version is version 1."""
+    with errors_at(source):
         version = parse_count(data.get("schema_version", 1), "schema_version", MAX_DIMENSION)
-    except InputError as error:
-        raise error.at(source) from None
     if version > newest:
         message = _(
             "schema_version {version} is newer than this hwperf reads ({newest}); upgrade hwperf",
@@ -134,7 +132,7 @@ def check_version(data: Mapping[str, Any], source: object, newest: int = SCHEMA_
 
 
 def validate(schema: type[S], data: Mapping[str, Any]) -> S:
-    """`data` as an instance of `schema`, or an error that names the fields at fault."""
+    """Converts `data` to an instance of `schema`, or raises an error that names the bad fields."""
     try:
         return schema.model_validate(data)
     except ValidationError as error:
@@ -150,16 +148,14 @@ def validate_file(
     schema: type[S], data: Mapping[str, Any], source: object, newest: int = SCHEMA_VERSION
 ) -> S:
     check_version(data, source, newest)
-    try:
+    with errors_at(source):
         return validate(schema, data)
-    except InputError as error:
-        raise error.at(source) from None
 
 
 def _describe(schema: type[Schema], problem: Mapping[str, Any]) -> str:
     place = [part for part in problem["loc"] if part != "[key]"]
     if problem["type"] == "extra_forbidden":
-        cause = str(unknown_key(str(place[-1]), _keys(schema, place[:-1])))
+        cause = str(unknown_key(str(place[-1]), _allowed_keys(schema, place[:-1])))
     elif problem["type"] in _CAUSES:
         cause = _(_CAUSES[problem["type"]])
     else:
@@ -169,14 +165,14 @@ def _describe(schema: type[Schema], problem: Mapping[str, Any]) -> str:
 
 
 def core_type(hint: Any) -> Any:
-    """The X of `X | None`, `Annotated[X, ...]`, `tuple[X, ...]` and `dict[str, X]`."""
+    """Unwraps X from `X | None`, `Annotated[X, ...]`, `tuple[X, ...]` or `dict[str, X]`."""
     while arguments := get_args(hint):
         hint = arguments[1] if get_origin(hint) is dict else arguments[0]
     return hint
 
 
-def _keys(schema: Any, place: list[Any]) -> list[str]:
-    """The keys that are allowed at a place in a file. Indices and free keys lead nowhere new."""
+def _allowed_keys(schema: Any, place: list[Any]) -> list[str]:
+    """Lists the keys allowed at a place in a file, skipping list indices and dictionary keys."""
     for part in place:
         if part in schema.model_fields:
             schema = core_type(schema.model_fields[part].annotation)

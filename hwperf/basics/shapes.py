@@ -1,4 +1,4 @@
-"""Shapes like 128x256 and ranges like 2^12..2^27, as people type them."""
+"""Parses shapes such as 128x256, and ranges such as 2^12..2^27."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -11,6 +11,8 @@ from hwperf.basics.units import parse_elements
 
 ShapeLike = str | int | Sequence[int]
 _TIMES = re.compile(r"[xX×✕✖*]")
+_RANGE_END = r"[0-9](?:[0-9^]|\*\*|\.(?!\.)|[eE](?=[0-9]))*(?:[kKMGT]i?)?B?"
+_RANGE = re.compile(rf"{_RANGE_END}\.\.{_RANGE_END}")
 
 
 def parse_shape(
@@ -22,9 +24,9 @@ def parse_shape(
     least: int = 1,
     **values: object,
 ) -> tuple[int, ...]:
-    """128x256, 128X256, 128×256, 128*256, 128,256, 128 x 256, or a sequence of numbers.
+    """Parses 128x256, 128X256, 128×256, 128*256, 128,256, 128 x 256, or a sequence of numbers.
 
-    `complaint` is the message for anything else. It gets {value}, and `values`.
+    Anything else raises the message `complaint`, filled in with {value} and with `values`.
     """
     parts: Iterable[object]
     if isinstance(value, str) or not isinstance(value, Iterable):
@@ -42,7 +44,7 @@ def parse_shape(
 
 
 def join_spaced_shapes(words: Sequence[str]) -> list[str]:
-    """Rejoin `128 x 256`, which a shell hands over as three words."""
+    """Rejoins a shape such as `128 x 256`, which the shell splits into three words."""
     joined: list[str] = []
     for word in words:
         if joined and re.search("[xX×*,]", joined[-1][-1:] + word[:1]) and ":" not in word:
@@ -52,12 +54,8 @@ def join_spaced_shapes(words: Sequence[str]) -> list[str]:
     return joined
 
 
-_END = r"[0-9](?:[0-9^]|\*\*|\.(?!\.)|[eE](?=[0-9]))*(?:[kKMGT]i?)?B?"
-_RANGE = re.compile(rf"{_END}\.\.{_END}")
-
-
 def doubling(word: str, element_bytes: float = 1) -> list[int]:
-    """One size, or those of a range."""
+    """Lists the sizes in a range, so that `2..8` gives 2, 4 and 8. A single size gives itself."""
     first, dots, last = word.partition("..")
     low, high = (parse_elements(end, element_bytes) for end in (first, last if dots else first))
     if low > high:
@@ -66,11 +64,11 @@ def doubling(word: str, element_bytes: float = 1) -> list[int]:
 
 
 def expanded(words: Iterable[str], sides: int = 1) -> list[str]:
-    """`1..4x64` is 1x64, 2x64 and 4x64. A range by itself stands for all the `sides`."""
+    """Expands ranges: `1..4x64` gives 1x64, 2x64 and 4x64. A lone range sets all the `sides`."""
     found = []
     for word in words:
         cases = [word]
-        # A user's label comes after a comma, and stays as it is.
+        # Any text after a comma is the user's label, which is not expanded.
         while match := _RANGE.search(cases[0].partition(",")[0]):
             unit, copies = "B" * match[0].endswith("B"), sides if match[0] == word else 1
             sizes = ["x".join([f"{n}{unit}"] * copies) for n in doubling(match[0])]

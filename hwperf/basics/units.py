@@ -1,35 +1,35 @@
-"""Quantities with units: text to base units on the way in, and back on the way out."""
+"""Parses quantities such as `3.35 TB/s` into base units, and formats them for display."""
 
 import math
 import re
 
 from hwperf.basics.arithmetic import is_power_of_two
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, errors_at, quoted
 from hwperf.basics.limits import LARGEST_QUANTITY, MAX_ELEMENTS, SMALLEST_QUANTITY
 from hwperf.basics.messages import _
 from hwperf.basics.numbers import check_count, normalise, parse_number
 
-_UP = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18}
-_DOWN = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1.0}
+_LARGE = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18}  # SI prefixes
+_SMALL = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1.0}
 _BINARY = {"": 1.0, "Ki": 2.0**10, "Mi": 2.0**20, "Gi": 2.0**30, "Ti": 2.0**40}
 _QUANTITY = re.compile(r"(.*[\d.])\s*([^\d.]*)", re.DOTALL)
 
 
-def _spellings(prefixes: dict[str, float], *names: str) -> dict[str, float]:
+def _unit_scales(prefixes: dict[str, float], *names: str) -> dict[str, float]:
     return {(p + name).casefold(): scale for p, scale in prefixes.items() for name in names}
 
 
-# 128M is 128 MiB, as nccl-tests and du read it.
+# `128M` means 128 MiB, as it does for nccl-tests and du.
 _SHORT_BYTES = {short.casefold(): scale for p, scale in _BINARY.items() if p for short in (p, p[0])}
 _UNITS = {
-    "B": _spellings(_UP | _BINARY, "B") | _spellings({"": 1}, "byte", "bytes") | _SHORT_BYTES,
-    "B/s": _spellings(_UP | _BINARY, "B/s", "Bps"),
-    "Hz": _spellings(_UP, "Hz"),
-    "FLOP": _spellings(_UP, "FLOP", "FLOPs"),
-    "FLOP/s": _spellings(_UP, "FLOP/s", "FLOPS", "OP/s", "OPS"),
-    "W": _spellings({"": 1, "k": 1e3}, "W"),
-    "s": _spellings(_DOWN | {"u": 1e-6}, "s"),
-    "J": _spellings(_DOWN | {"u": 1e-6}, "J"),
+    "B": _unit_scales(_LARGE | _BINARY, "B") | {"byte": 1, "bytes": 1} | _SHORT_BYTES,
+    "B/s": _unit_scales(_LARGE | _BINARY, "B/s", "Bps"),
+    "Hz": _unit_scales(_LARGE, "Hz"),
+    "FLOP": _unit_scales(_LARGE, "FLOP", "FLOPs"),
+    "FLOP/s": _unit_scales(_LARGE, "FLOP/s", "FLOPS", "OP/s", "OPS"),
+    "W": _unit_scales({"": 1, "k": 1e3}, "W"),
+    "s": _unit_scales(_SMALL | {"u": 1e-6}, "s"),
+    "J": _unit_scales(_SMALL | {"u": 1e-6}, "J"),
 }
 _EXAMPLES = {
     "B": "228 KiB",
@@ -49,10 +49,10 @@ def _split(text: str) -> tuple[str, str]:
 
 
 def _scale(written: str, unit: str) -> float:
-    """What one `written` is in `unit`. Case is free, except that Gb is bits and GB bytes."""
+    """Returns the size of the unit `written` in `unit`. Case matters only in Gb (bits) and GB."""
     bits = re.fullmatch(r"([kKMGT]?)(?:bit|(?<=[KMGT])b)(/s|ps|)", written)
     if bits and unit in ("B", "B/s") and bool(bits[2]) == (unit == "B/s"):
-        return _UP[bits[1].replace("K", "k")] / 8
+        return _LARGE[bits[1].replace("K", "k")] / 8
     if written.casefold() not in _UNITS[unit]:
         message = _(
             "{value} is not a unit here; write it like {example}",
@@ -66,8 +66,8 @@ def _scale(written: str, unit: str) -> float:
 def parse_quantity(
     value: object, unit: str, key: str = "", *, bare: bool = True, zero: bool = False
 ) -> float:
-    """A positive quantity in base units. A number without a unit is one already, if `bare`."""
-    try:
+    """Parses a quantity into base units. `bare` allows a missing unit, and `zero` allows 0."""
+    with errors_at(key):
         digits, written = _split(normalise(value))
         number = parse_number(digits, whole=unit == "B" and written in ("", "B"))
         if written:
@@ -83,28 +83,24 @@ def parse_quantity(
             raise InputError(_("must be above zero, not {value}", value=digits))
         if number and not SMALLEST_QUANTITY <= number <= LARGEST_QUANTITY:
             raise InputError(_("{value} is out of range", value=quoted(value)))
-    except InputError as error:
-        raise error.at(key) from None
     return number
 
 
 def parse_elements(value: object, element_bytes: float = 1, key: str = "size") -> int:
-    """A count of elements: 2^24, 1e6, 16M, 16Mi, or the bytes of one array, as in 64MiB."""
+    """Parses a count of elements (2^24, 1e6, 16M, 16Mi), or an array's size in bytes (64MiB)."""
     digits, written = _split(normalise(value))
-    multipliers = _spellings(_UP | _BINARY, "")
-    try:
+    multipliers = _unit_scales(_LARGE | _BINARY, "")
+    with errors_at(key):
         number = parse_number(digits, whole=not written)
         if written.casefold() in multipliers:
             number *= multipliers[written.casefold()]
         else:
             number *= _scale(written, "B") / element_bytes
         return check_count(round(min(max(number, -1e30), 1e30), 6), MAX_ELEMENTS)
-    except InputError as error:
-        raise error.at(key) from None
 
 
 def significant(value: float, digits: int = 3) -> str:
-    """At least `digits` significant figures, without an exponent where that stays short."""
+    """Formats at least `digits` significant figures. Only extreme values get an exponent."""
     if value == 0:
         return "0"
     if not 1e-5 <= abs(value) < 1e12:
@@ -114,8 +110,8 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def format_quantity(value: float, unit: str, digits: int = 3) -> str:
-    """The value under its nearest prefix: binary for capacities, decimal for the rest."""
-    prefixes = {"B": _BINARY, "s": _DOWN, "J": _DOWN, "W": {"": 1.0}}.get(unit, _UP)
+    """Formats a value with the best prefix: binary for bytes, and decimal for other units."""
+    prefixes = {"B": _BINARY, "s": _SMALL, "J": _SMALL, "W": {"": 1.0}}.get(unit, _LARGE)
     fitting = [item for item in prefixes.items() if item[1] <= abs(value) * (1 + 1e-9)]
     prefix, scale = fitting[-1] if fitting else ("", 1.0)
     text = significant(value / scale, digits)

@@ -1,4 +1,4 @@
-"""YAML files as plain dictionaries, lists and strings, within limits."""
+"""Reads YAML files into plain dictionaries, lists and strings, and limits their size."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, errors_at, quoted
 from hwperf.basics.files import PathLike, read_text
 from hwperf.basics.keywords import key_of
 from hwperf.basics.limits import MAX_YAML_ALIASES, MAX_YAML_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
@@ -18,10 +18,8 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 def read_yaml(path: PathLike) -> dict[str, Any]:
     text = read_text(path, MAX_YAML_BYTES)
-    try:
+    with errors_at(path):
         return parse_yaml(text)
-    except InputError as error:
-        raise error.at(path) from None
 
 
 def read_shipped_yaml(path: Path) -> dict[str, Any]:
@@ -30,9 +28,9 @@ def read_shipped_yaml(path: Path) -> dict[str, Any]:
 
 
 def parse_yaml(text: str) -> dict[str, Any]:
-    """The top-level mapping, with keys in lower case.
+    """Parses YAML text into its top-level mapping, with the keys in lower case.
 
-    Scalars stay text for the schema to read, since YAML's own guesses misread `1e9` and `no`.
+    Scalars stay as text for the schema to parse, because YAML itself misreads `1e9` and `no`.
     """
     text = re.sub(
         r"(?m)^[ \t\u00a0\u3000]+", lambda indent: " " * len(indent[0].expandtabs(4)), text
@@ -54,7 +52,7 @@ def parse_yaml(text: str) -> dict[str, Any]:
 
 
 def _check_size(text: str) -> None:
-    """Count on the event stream, before anything recursive has run."""
+    """Checks the depth and the aliases on the parser's events, before any recursion starts."""
     depth = aliases = 0
     for event in yaml.parse(text, _LOADER):
         if isinstance(event, yaml.CollectionStartEvent):
