@@ -1,1 +1,1 @@
-"""What a chip is: the schema, the spec files and their names."""
+"""Descriptions of chips (specs): their schema, and how to find, load and change them."""

@@ -1,4 +1,4 @@
-"""Finding a spec by name or path, and resolving what it extends."""
+"""Finds a spec by its name or path, and merges in the specs that it extends."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from hwperf.basics.errors import InputError, choose_from, quoted
+from hwperf.basics.errors import InputError, choose_from, errors_at, quoted
 from hwperf.basics.files import PathLike, is_file, shipped_folder
 from hwperf.basics.groups import distinct
 from hwperf.basics.limits import MAX_EXTENDS
@@ -25,8 +25,9 @@ from hwperf.hardware.spec import Hardware
 
 HardwareLike = Hardware | PathLike
 DEFAULT_HARDWARE = "H100"
+_MEMORY_TOLERANCE = 0.12  # the driver reserves some memory, and ECC on GDDR takes a sixteenth
 _BRANDS = re.compile("^(nvidia|tesla|geforce|amd|instinct|huawei|ascend)+")
-_MODEL = re.compile(r"^(\D*)(\d*)")
+_LETTERS_AND_NUMBER = re.compile(r"^(\D*)(\d*)")
 
 
 def _name_key(name: str) -> str:
@@ -38,7 +39,7 @@ _read_shipped = cache(read_shipped_yaml)
 
 @cache
 def _products() -> dict[str, Path]:
-    """Every shipped name and alias, as a key, with its file."""
+    """Maps every shipped chip's name and aliases, in normalised form, to its spec file."""
     return {
         _name_key(name): path
         for path in sorted(shipped_folder().glob("*.yaml"))
@@ -46,18 +47,19 @@ def _products() -> dict[str, Path]:
     }
 
 
-def _is_shipped(path: Path) -> bool:
+def _is_shipped_file(path: Path) -> bool:
     return path.parent in (shipped_folder(), shipped_folder() / "architectures")
 
 
 def _could_mean(written: str, key: str) -> bool:
-    """A chip's number is its identity: a B20 is no misspelt B200, but an H1OO is an H100."""
+    """Checks for a likely typo. The number must match: H1OO means H100, but B20 is no B200."""
     from difflib import SequenceMatcher
 
     written = re.sub(r"(?<=\d)o+", lambda letters: "0" * len(letters[0]), written)
-    if sorted(written) == sorted(key):  # two characters swapped
+    if sorted(written) == sorted(key):  # the same characters in another order
         return True
-    (letters, number), (own_letters, own_number) = (_MODEL.findall(x)[0] for x in (written, key))
+    letters, number = _LETTERS_AND_NUMBER.findall(written)[0]
+    own_letters, own_number = _LETTERS_AND_NUMBER.findall(key)[0]
     if number:
         return number == own_number and SequenceMatcher(None, letters, own_letters).ratio() > 0.6
     return len(written) > 2 and key.startswith(written)
@@ -79,14 +81,14 @@ def _unknown(name: str) -> InputError:
 
 
 def _locate(name: str, folder: Path) -> Path:
-    """A shipped name wins over a file of that name, which is then reached as ./NAME."""
+    """Finds a spec's file. A shipped name wins over a local file, which ./NAME still reaches."""
     key = _name_key(name)
-    # Most names are their file's, which saves reading every spec.
+    # Most chips' files are named after them, and trying that first saves reading every spec.
     if key.isalnum() and is_file(own := shipped_folder() / f"{key}.yaml"):
         return own
     if key in _products():
         return _products()[key]
-    path = folder / os.path.expanduser(name)  # noqa: PTH111  (never raises, unlike Path's)
+    path = folder / os.path.expanduser(name)  # noqa: PTH111  (Path.expanduser can raise)
     if is_file(path):
         return path
     if name.lower().endswith((".yaml", ".yml")) or os.sep in name:
@@ -100,21 +102,19 @@ def _parent(name: object, child: Path) -> Path:
     for path in (shipped_folder() / "architectures").glob("*.yaml"):
         if _name_key(path.stem) == _name_key(name):
             return path
-    try:
+    with errors_at(child), errors_at("extends"):
         return _locate(name, child.parent)
-    except InputError as error:
-        raise error.at("extends").at(child) from None
 
 
 def _resolve(path: Path, chain: tuple[Path, ...] = ()) -> Data:
-    """A file's fields laid over those of everything that it extends."""
+    """Returns a file's fields, laid over the fields of every spec that it extends."""
     if path.resolve() in (earlier.resolve() for earlier in chain):
         cycle = " -> ".join(file.name for file in (*chain, path))
         raise InputError(_("a cycle ({files})", files=cycle)).at("extends").at(chain[0])
     if len(chain) > MAX_EXTENDS:
         message = _("more than {most} files deep", most=MAX_EXTENDS)
         raise InputError(message).at("extends").at(chain[0])
-    own = dict(_read_shipped(path) if _is_shipped(path) else read_yaml(path))
+    own = dict(_read_shipped(path) if _is_shipped_file(path) else read_yaml(path))
     check_version(own, path)
     own.setdefault("name", path.stem)
     if "extends" not in own:
@@ -126,7 +126,7 @@ def _resolve(path: Path, chain: tuple[Path, ...] = ()) -> Data:
     return merge_fields(without_outdated_fields(parent, own), own)
 
 
-def _with_known_lender(hw: Hardware) -> Hardware:
+def _check_borrows_from(hw: Hardware) -> Hardware:
     if hw.borrows_from and _name_key(hw.borrows_from) not in _products():
         raise _unknown(hw.borrows_from).at("borrows_from")
     return hw
@@ -134,23 +134,21 @@ def _with_known_lender(hw: Hardware) -> Hardware:
 
 def _load_file(path: Path) -> Hardware:
     hw = validate_file(Hardware, _resolve(path), path)
-    try:
-        return hw if _is_shipped(path) else _with_known_lender(hw)
-    except InputError as error:
-        raise error.at(path) from None
+    with errors_at(path):
+        return hw if _is_shipped_file(path) else _check_borrows_from(hw)
 
 
 _load_shipped = cache(_load_file)
 
 
 def load(hw: HardwareLike = DEFAULT_HARDWARE, set: Changes | None = None) -> Hardware:
-    """A chip, by a shipped name or the path of a spec file.
+    """Loads a chip by its shipped name, or from the path of a spec file.
 
     `set` changes its fields, as in `{"dram.bandwidth": "6.7TB/s"}` or `["power=350W"]`.
     """
     if set:
         chip = load(hw)
-        return _with_known_lender(with_changes(chip, set, shipped=is_shipped(chip)))
+        return _check_borrows_from(with_changes(chip, set, shipped=is_shipped(chip)))
     if isinstance(hw, Hardware):
         return hw
     path = _locate(os.fspath(hw), Path())
@@ -162,37 +160,34 @@ def shipped() -> list[Hardware]:
 
 
 def relatives(hw: Hardware) -> list[Hardware]:
-    """The shipped chips that it borrows constants from, nearest first."""
+    """Lists the shipped chips that this chip borrows constants from, nearest first."""
     if hw.borrows_from is None:
         return []
-    lender = load(hw.borrows_from)
-    return [lender, *relatives(lender)]
+    nearest = load(hw.borrows_from)
+    return [nearest, *relatives(nearest)]
 
 
 def is_shipped(hw: Hardware) -> bool:
-    """Whether this is the product itself, rather than a user's chip of the same name."""
+    """Checks that this is the shipped chip itself, and not a user's chip of the same name."""
     path = _products().get(_name_key(hw.name))
     if path is None:
         return False
     product = _load_shipped(path)
-    if hw.triton:  # a copy, made to price another release's kernels
+    if hw.triton:  # this is a copy, made to estimate for another Triton release
         return hw.as_dict() | {"triton": None} == product.as_dict()
     return hw is product
 
 
-_MEMORY_TOLERANCE = 0.12  # the driver keeps some for itself, and ECC on GDDR a sixteenth
-
-
-def has_its_memory(memory_bytes: int, hw: Hardware) -> bool:
+def memory_matches(memory_bytes: int, hw: Hardware) -> bool:
     return abs(memory_bytes / hw.dram.capacity - 1) <= _MEMORY_TOLERANCE
 
 
 def spec_named(device_name: str, memory_bytes: int) -> Hardware | None:
-    """The shipped spec of that exact name and memory."""
+    """Returns the shipped spec that matches a device's name and memory size, if there is one."""
     # A driver may leave the size out of the name: a 94 GB H100 is just "NVIDIA H100".
     gib = memory_bytes // 2**30
     for name in (device_name, *(f"{device_name} {size}GB" for size in (gib, gib + 1, gib + 2))):
         with suppress(InputError):
-            if has_its_memory(memory_bytes, named := load(name)):
+            if memory_matches(memory_bytes, named := load(name)):
                 return named
     return None

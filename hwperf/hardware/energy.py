@@ -1,4 +1,4 @@
-"""The teaching estimate's inputs: energy by process node, and instruction shapes."""
+"""The inputs of `hwperf energy`: each process node's energies, and each instruction's shape."""
 
 from functools import cache
 from typing import Annotated
@@ -14,13 +14,13 @@ from hwperf.basics.yamlfile import read_shipped_yaml, read_yaml
 
 
 class Node(Schema):
-    """Joules for each step of a multiply-add in one process."""
+    """The energy of each part of a multiply-add in one process node, such as 45 nm."""
 
     name: Text
     multiply: Joules
     add: Joules
-    register_access: Joules  # 32 bits
-    instruction: Joules  # fetch, decode and issue
+    register_access: Joules  # the energy to read or write one 32-bit register
+    instruction: Joules  # the energy to fetch, decode and issue one instruction
     source: Text
     assumed: dict[Text, Text] = Field(default_factory=dict)
     schema_version: Count = 1
@@ -36,14 +36,14 @@ class Instruction(Schema):
     operand_bytes: Count
     hardware: Text
     source: Text
-    copies: Count = 1  # independent products that one instruction issues
+    copies: Count = 1  # the number of independent products that one instruction computes
     matrix: Flag = True
-    generation: Count = 1  # its place in a table
-    accumulator: Text | None = None  # where that lies, if not in registers
+    generation: Count = 1  # the instruction's position in the report's table
+    accumulator: Text | None = None  # the memory that holds the accumulator, if not registers
 
 
 def load_node(name: str) -> Node:
-    """A shipped node such as 45nm, or a file of the same form."""
+    """Loads a shipped process node such as 45nm, or a user's file in the same format."""
     if is_file(name):
         return validate_file(Node, read_yaml(name), name)
     shipped = {path.stem: path for path in sorted((shipped_folder() / "energy").glob("*nm.yaml"))}

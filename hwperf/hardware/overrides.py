@@ -1,4 +1,4 @@
-"""Overriding a spec's fields, by a file that extends it or by --set."""
+"""Overrides the fields of a spec, for a file that extends it or for the --set option."""
 
 from collections.abc import Iterable, Mapping
 from numbers import Real
@@ -12,13 +12,15 @@ from hwperf.basics.numbers import normalise
 from hwperf.basics.schema import Schema, validate
 from hwperf.hardware.spec import FIELD_UNITS, Hardware
 
-_PEAK_PARTS = ("per_core", "fma_per_clock", "clock")
+_PEAK_PARTS = ("per_core", "fma_per_clock", "clock")  # a unit's fields that its peak depends on
+_MAX_DEPTH = 3  # the most parts that a path has, as in matrix.fma_per_clock.bf16
 
 Data = dict[str, Any]
+Changes = Mapping[str, object] | Iterable[str] | str
 
 
 def merge_fields(base: Data, changes: Data, section: str = "") -> Data:
-    """Merge key by key. An explicit null removes an inherited key."""
+    """Lays `changes` over `base`, key by key. An explicit null removes an inherited key."""
     merged = dict(base)
     for key, value in changes.items():
         name = _dtype_key(key) if section in ("fma_per_clock", "published") else key
@@ -38,11 +40,11 @@ def _dtype_key(key: str) -> str:
     try:
         return parse_dtype(key)
     except InputError:
-        return key  # validation reports it, with its place in the file
+        return key  # validation reports the bad dtype later, with its place in the file
 
 
 def _sets(data: Any, path: str) -> bool:
-    """Whether `data` gives, or removes, the field at a dotted path."""
+    """Checks whether `data` sets or removes the field at a dotted path."""
     for part in path.split("."):
         if not isinstance(data, dict):
             return True
@@ -53,7 +55,7 @@ def _sets(data: Any, path: str) -> bool:
 
 
 def without_outdated_fields(parent: Data, child: Data) -> Data:
-    """The parent without the claims that the child's changes outdate."""
+    """Drops the parent's fields that the child makes untrue, such as its published peaks."""
     kept = {key: value for key, value in parent.items() if key != "aliases"}
     if child.get("architecture", kept.get("architecture")) != kept.get("architecture"):
         kept.pop("borrows_from", None)
@@ -72,27 +74,23 @@ def without_outdated_fields(parent: Data, child: Data) -> Data:
     return kept
 
 
-Changes = Mapping[str, object] | Iterable[str] | str
-_DEEPEST = 3  # as in matrix.fma_per_clock.bf16
-
-
-def _written(name: str, value: Any) -> Any:
-    """A field's value, as a spec file would hold it."""
+def _as_file_value(name: str, value: Any) -> Any:
+    """Converts a loaded field back to the text that a spec file would hold."""
     if isinstance(value, Schema):
-        return {key: _written(key, each) for key, each in value if each is not None}
+        return {key: _as_file_value(key, each) for key, each in value if each is not None}
     if isinstance(value, Mapping):
         by_dtype = name == "published"
-        return {key: _written(name if by_dtype else key, each) for key, each in value.items()}
+        return {key: _as_file_value(name if by_dtype else key, each) for key, each in value.items()}
     if isinstance(value, tuple | list):
         if name == "library_tiles":
             return [x if isinstance(x, str) else "x".join(map(str, x)) for x in value]
-        return [_written("", each) for each in value]
+        return [_as_file_value("", each) for each in value]
     if isinstance(value, Real) and name in FIELD_UNITS:
         return f"{value} {FIELD_UNITS[name]}"
     return None if value is None else str(value)
 
 
-def _read(setting: object) -> tuple[str, object]:
+def _parse_setting(setting: object) -> tuple[str, object]:
     path, equals, value = (part.strip() for part in normalise(str(setting)).partition("="))
     if not (path and equals and value):
         raise InputError(_("{value} is not a change like power=350W", value=quoted(setting)))
@@ -104,25 +102,27 @@ def _read(setting: object) -> tuple[str, object]:
 def _nested(pairs: Iterable[tuple[str, object]]) -> Data:
     data: Data = {}
     for path, value in pairs:
-        *sections, field = map(key_of, str(path).split(".", _DEEPEST - 1))
+        *sections, field = map(key_of, str(path).split(".", _MAX_DEPTH - 1))
         place: Any = data
         for section in sections:
             place = place.setdefault(section, {}) if isinstance(place, dict) else None
         if not isinstance(place, dict) or field in place:
             raise InputError(_("{path} is set twice; keep one of the two", path=quoted(path)))
-        place[field] = _written("published" if "published" in sections else field, value)
+        place[field] = _as_file_value("published" if "published" in sections else field, value)
     return data
 
 
 def with_changes(hw: Hardware, changes: Changes, *, shipped: bool) -> Hardware:
-    """Its name says what was changed, and it borrows a `shipped` original's constants."""
+    """Returns a changed copy, named after its changes. It borrows a `shipped` chip's constants."""
     if isinstance(changes, Mapping):
         pairs = list(changes.items())
     else:
-        pairs = [_read(each) for each in ([changes] if isinstance(changes, str) else changes)]
-    own, base = _nested(pairs), _written("", hw)
+        pairs = [
+            _parse_setting(each) for each in ([changes] if isinstance(changes, str) else changes)
+        ]
+    changed, base = _nested(pairs), _as_file_value("", hw)
     listed = series(f"{path}={'null' if value is None else value}" for path, value in pairs)
     base["name"] = f"{hw.name} ({listed})"
     if shipped:
         base["borrows_from"] = hw.name
-    return validate(Hardware, merge_fields(without_outdated_fields(base, own), own))
+    return validate(Hardware, merge_fields(without_outdated_fields(base, changed), changed))

@@ -40,23 +40,23 @@ class UnitKind(Keyword):
 
 
 class Pipeline(Keyword):
-    """How Triton multiplies on a chip."""
+    """The kind of matrix instruction that Triton uses on a chip."""
 
-    WARP = "warp"  # mma.sync or MFMA
-    WARPGROUP = "warpgroup"  # wgmma
-    TENSOR_MEMORY = "tensor-memory"  # tcgen05
-    SYNCHRONOUS = "synchronous"  # by warp, without asynchronous copies
-    CUBE = "cube"
+    WARP = "warp"  # one warp issues mma.sync, or AMD's MFMA
+    WARPGROUP = "warpgroup"  # four warps issue wgmma together (Hopper)
+    TENSOR_MEMORY = "tensor-memory"  # tcgen05 accumulates in tensor memory (Blackwell)
+    SYNCHRONOUS = "synchronous"  # one warp multiplies, and there are no asynchronous copies
+    CUBE = "cube"  # the cube cores of an Ascend NPU multiply
 
 
 class Backend(Keyword):
-    """A library's attention kernels."""
+    """An implementation of attention."""
 
     FLASH2 = "flash2"
     FLASH3 = "flash3"
     CUDNN = "cudnn"
     TRTLLM = "trtllm"
-    NAIVE = "naive"  # separate kernels, which write the scores to DRAM
+    NAIVE = "naive"  # separate kernels, which write the attention scores to DRAM
 
 
 class Topology(Keyword):
@@ -69,7 +69,7 @@ Release = Annotated[str, parsed(release_name)]
 
 
 def _capacity(least: int, example: str) -> PlainValidator:
-    """A number without a unit is bytes, unless no such memory is that small."""
+    """Declares a capacity field. A bare number means bytes, and is refused if below `least`."""
 
     def parse(value: object) -> int:
         size = max(1, round(parse_quantity(value, "B")))
@@ -91,44 +91,44 @@ class Named(Schema):
 
     @property
     def label(self) -> str:
-        """Its name in the reader's language."""
+        """The part's name, translated into the user's language."""
         return phrase(self.name)
 
 
 class Unit(Named):
-    """One kind of compute unit, of which each core has `per_core`."""
+    """One kind of compute unit, such as the tensor core. Each core has `per_core` of them."""
 
     per_core: Count
     fma_per_clock: dict[Dtype, Positive]
-    clock: Hertz | None = None  # the clock that the datasheet rates it at, if not the chip's
-    full_clock_dtypes: tuple[Dtype, ...] = ()  # rated at the chip's clock all the same
-    sparse_dtypes: tuple[Dtype, ...] = ()  # twice as fast with 2:4 sparsity
-    instruction: Text | None = None  # its name in specs/energy/instructions.yaml
-    published: dict[Dtype, FlopsPerSecond] = Field(default_factory=dict)
-    mismatch: Text | None = None  # why a derived peak is not the published one
-    exponentials_per_clock: Positive | None = None  # of a vector unit
-    last_triton: Release | None = None  # later releases leave this unit idle
+    clock: Hertz | None = None  # the clock that the datasheet rates it at, if below the chip's
+    full_clock_dtypes: tuple[Dtype, ...] = ()  # the dtypes that are still rated at the top clock
+    sparse_dtypes: tuple[Dtype, ...] = ()  # the dtypes that run twice as fast with 2:4 sparsity
+    instruction: Text | None = None  # the name of its instruction in specs/energy/instructions.yaml
+    published: dict[Dtype, FlopsPerSecond] = Field(default_factory=dict)  # the datasheet's peaks
+    mismatch: Text | None = None  # the reason why a derived peak differs from the published one
+    exponentials_per_clock: Positive | None = None  # the rate of exp() on one vector unit
+    last_triton: Release | None = None  # the last Triton release that uses this unit
 
 
 class Dram(Schema):
     name: Text
     capacity: DramBytes
     bandwidth: BytesPerSecond
-    inline_ecc: Flag | None = None  # whether check bits share the bus, as on a server's GDDR6
+    inline_ecc: Flag | None = None  # whether ECC bits share the data bus, as on a server's GDDR6
 
 
 class Cache(Schema):
     capacity: CacheBytes
-    bytes_per_clock: Positive  # for the whole chip
+    bytes_per_clock: Positive  # the bandwidth for the whole chip
 
 
 class SharedMemory(Named):
-    """The buffer in each core that stages a tile's operands."""
+    """The memory in each core that holds a tile's operands on their way to the matrix unit."""
 
     capacity: BufferBytes
     bytes_per_clock: Positive
-    reserved: Annotated[int, count(1 << 20, least=0)] = 0  # bytes that each block loses
-    granule: Bytes = 1
+    reserved: Annotated[int, count(1 << 20, least=0)] = 0  # the bytes set aside for each block
+    granule: Bytes = 1  # an allocation is rounded up to a multiple of this size
 
     @property
     def per_block(self) -> int:
@@ -140,7 +140,7 @@ class Buffer(Named):
 
 
 class Threads(Schema):
-    """Limits of a chip that runs warps. A chip of cube and vector cores has none."""
+    """A GPU's limits on threads, warps, blocks and registers. An NPU has no such section."""
 
     warp_size: Count
     warps_per_core: Count
@@ -161,10 +161,10 @@ class Threads(Schema):
 
 
 class Link(Schema):
-    """`bandwidth` is one direction of one chip; in a mesh, of the link to one peer."""
+    """A link between chips, such as NVLink."""
 
     name: Text
-    bandwidth: BytesPerSecond
+    bandwidth: BytesPerSecond  # one chip's rate in one direction; in a mesh, to one peer
     topology: Annotated[Topology, choice("topology", Topology)] = Topology.SWITCH
-    ranks: Count = 8  # chips in a node
-    reduces: Flag = False  # whether the switch can add (NVLS)
+    ranks: Count = 8  # the number of chips in a node
+    reduces: Flag = False  # whether the switch itself can add values (NVLS)

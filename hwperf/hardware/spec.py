@@ -1,4 +1,4 @@
-"""A chip: the schema of a spec file, and what follows from its fields."""
+"""`Hardware`, which is the schema of a spec file and the properties that follow from it."""
 
 from typing import Annotated
 
@@ -44,7 +44,7 @@ def _tile_sides(value: str) -> tuple[int, ...]:
 
 
 TileSides = Annotated[tuple[int, ...], parsed(_tile_sides)]
-# What a loaded field is held in, by the last part of its path.
+# The base unit of each loaded field, by the last part of the field's dotted path.
 FIELD_UNITS = {
     "clock": "Hz",
     "capacity": "B",
@@ -57,7 +57,7 @@ FIELD_UNITS = {
 
 
 class Hardware(IdentitySchema):
-    """One product."""
+    """One chip, such as the H100. A core is an SM on NVIDIA GPUs, and a CU on AMD's."""
 
     name: Text
     architecture: Text
@@ -71,23 +71,23 @@ class Hardware(IdentitySchema):
     schema_version: Count = SCHEMA_VERSION
     aliases: tuple[Text, ...] = ()
     core_name: Text = "core"
-    target: Text | None = None  # the compiler's name for it, like sm_90
+    target: Text | None = None  # the compiler's name for the chip, such as sm_90
     pipeline: Annotated[Pipeline, choice("pipeline", Pipeline)] = Pipeline.WARP
-    power: Watts | None = None
-    flop_energy: Joules | None = None  # of a 16-bit matmul at full clock; sets the power cap's bite
-    borrows_from: Text | None = None  # the shipped chip whose constants suit it best
+    power: Watts | None = None  # the board's power cap
+    flop_energy: Joules | None = None  # a 16-bit matmul FLOP's energy at full clock, for the cap
+    borrows_from: Text | None = None  # the shipped chip whose constants suit this one best
     threads: Threads | None = None
-    accumulator: Buffer | None = None  # where it is not the register file
+    accumulator: Buffer | None = None  # the accumulator's own memory, if it is not in registers
     vector_buffer: Buffer | None = None
     operand_buffers: tuple[Buffer, ...] = ()
     max_programs: Count | None = None
     library_tiles: tuple[TileSides, ...] = ((128, 256), (128, 128), (64, 128), (64, 64), (16, 64))
-    library_group: Count | None = None  # tile rows that the library walks together, if fixed
-    attention: Annotated[Backend, choice("attention", Backend)] = Backend.FLASH2  # by default
+    library_group: Count | None = None  # the library's group_m, if it is fixed
+    attention: Annotated[Backend, choice("attention", Backend)] = Backend.FLASH2  # the default
     link: Link | None = None
     bridge: Link | None = None  # a faster link that may be fitted between a few cards
     network: Link | None = None
-    triton: Release | None = None  # the release to price its kernels for, if not the installed one
+    triton: Release | None = None  # the Triton release to estimate for, if not the installed one
     sources: dict[Text, Text] = Field(default_factory=dict)
     unconfirmed: dict[Text, Text] = Field(default_factory=dict)
 
@@ -112,12 +112,12 @@ class Hardware(IdentitySchema):
                 message = _("above the chip's clock, which is its top one")
                 raise InputError(message).at(f"{kind}.clock")
         for path in self.unconfirmed:
-            if not self._has(path):
+            if not self._has_field(path):
                 message = _("{path} is not a field of this spec", path=quoted(path))
                 raise InputError(message).at("unconfirmed")
         return self
 
-    def _has(self, path: str) -> bool:
+    def _has_field(self, path: str) -> bool:
         value: object = self
         for part in path.split("."):
             value = dict(value) if isinstance(value, Schema) else value
@@ -126,7 +126,7 @@ class Hardware(IdentitySchema):
 
     @property
     def kind(self) -> ChipKind:
-        """Chips borrow constants, and match a device, only within their kind."""
+        """The kind of chip, GPU or NPU. Constants and devices are matched only within a kind."""
         return ChipKind.NPU if self.pipeline is Pipeline.CUBE else ChipKind.GPU
 
     @property
@@ -136,47 +136,47 @@ class Hardware(IdentitySchema):
 
     @property
     def has_copy_engine(self) -> bool:
-        """Whether an engine does every load, at any alignment, rather than the threads."""
+        """Whether a copy engine does every load, at any alignment, in place of the threads."""
         return self.pipeline is Pipeline.CUBE
 
     @property
     def has_vector_cores(self) -> bool:
-        """Whether the vector units are cores of their own, which work beside the matrix cores."""
+        """Whether the vector units are separate cores, which work beside the matrix cores."""
         return self.pipeline is Pipeline.CUBE
 
     @property
     def loops_over_blocks(self) -> bool:
-        """Whether kernels launch one program a core, which then works through the blocks."""
+        """Whether a kernel launches one program per core, which then loops over the blocks."""
         return self.threads is None
 
     @property
     def outgrows_warp_mma(self) -> bool:
-        """Whether it has a faster matrix instruction than mma.sync."""
+        """Whether the chip has a matrix instruction that is faster than mma.sync."""
         return self.pipeline in (Pipeline.WARPGROUP, Pipeline.TENSOR_MEMORY)
 
     @property
     def transposes_narrow_operands(self) -> bool:
-        """Whether its matrix unit takes operands of under 16 bits that do not lie along k."""
+        """Whether the matrix unit takes operands under 16 bits that are not contiguous along k."""
         return self.pipeline in (Pipeline.TENSOR_MEMORY, Pipeline.CUBE)
 
     @property
     def needs_powers_of_two(self) -> bool:
-        """Whether its Triton refuses other sizes of block."""
+        """Whether Triton requires block sizes to be powers of two on this chip."""
         return self.threads is not None
 
     @property
     def fixed_stages(self) -> int | None:
-        """The depth of the load pipeline, where num_stages cannot change it."""
+        """The depth of the load pipeline if num_stages cannot change it, or else None."""
         return 2 if self.pipeline in (Pipeline.CUBE, Pipeline.SYNCHRONOUS) else None
 
     @property
     def fp32_dot_dtype(self) -> str:
-        """What tl.dot multiplies fp32 operands in, unless it is told otherwise."""
+        """The dtype in which tl.dot multiplies fp32 operands by default."""
         return "tf32" if "tf32" in self.dtypes and self.pipeline is not Pipeline.CUBE else "fp32"
 
     @property
     def triton_uses_matrix_unit(self) -> bool:
-        """Where no Triton is named or installed, a current one is assumed."""
+        """Whether Triton uses the tensor cores. With no Triton known, a current one is assumed."""
         if self.matrix.last_triton is None:
             return True
         release = self.triton or installed_triton()
@@ -185,7 +185,7 @@ class Hardware(IdentitySchema):
         return release_number(release) <= release_number(self.matrix.last_triton)
 
     def under_triton(self, version: str | None) -> "Hardware":
-        """The chip as that release sees it, which for most chips is no different."""
+        """Returns the chip as that Triton release uses it, which differs only for old cards."""
         if version is None or self.matrix.last_triton is None:
             return self
         return self.model_copy(update={"triton": release_name(version)})
@@ -200,12 +200,12 @@ class Hardware(IdentitySchema):
 
     @property
     def lanes(self) -> float:
-        """The fp32 operations that one core's vector units start in a clock."""
+        """The number of fp32 operations that one core's vector units start per clock."""
         return self.vector.per_core * self.vector.fma_per_clock["fp32"]
 
     @property
     def exponentials_per_clock(self) -> float:
-        """Of one core. Where the spec does not say, each takes a lane for four clocks."""
+        """One core's rate of exp(). By default, each one occupies a lane for four clocks."""
         given = self.vector.exponentials_per_clock
         return self.vector.per_core * given if given else self.lanes / 4
 
@@ -222,7 +222,7 @@ class Hardware(IdentitySchema):
         return self.l2.bytes_per_clock * self.clock
 
     def supported(self, dtype: object) -> str:
-        """The dtype's name, if this chip computes in it."""
+        """Returns the dtype's standard name, or raises an error if the chip lacks that dtype."""
         name = parse_dtype(dtype)
         if name not in self.dtypes:
             complaint = _("{chip} has no {dtype}.", chip=self.name, dtype=name)
@@ -230,7 +230,7 @@ class Hardware(IdentitySchema):
         return name
 
     def matmul_dtype(self, dtype: object = None) -> str:
-        """The dtype given, else bf16, or fp16 on a chip without it."""
+        """Returns the given dtype, or else the default: bf16, or fp16 on a chip without bf16."""
         if dtype is not None:
             return self.supported(dtype)
         rates = self.matrix.fma_per_clock
@@ -240,7 +240,7 @@ class Hardware(IdentitySchema):
         return self.supported("fp32" if dtype is None else dtype)
 
     def unconfirmed_among(self, *fields: str) -> list[str]:
-        """The unconfirmed paths among `fields`, their parts and their parents."""
+        """Lists the unconfirmed paths that are among `fields`, inside them or above them."""
         return [
             path
             for path in self.unconfirmed
