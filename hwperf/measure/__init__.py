@@ -1,1 +1,1 @@
-"""Devices, timers and power. What runs on them is each operation's own business."""
+"""Devices, timers and energy meters. The kernels that they measure are in `hwperf.ops`."""

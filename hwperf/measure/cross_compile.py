@@ -1,4 +1,4 @@
-"""Compiling a Triton kernel for a GPU that is not there."""
+"""Compiles a Triton kernel for a GPU that need not be present."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,12 +17,13 @@ def shared_bytes_on(
     warps: int,
     stages: int,
 ) -> int:
-    """What it allocates on sm_<capability>. Arguments without a type are sizes that 16 divides."""
+    """Compiles a kernel for sm_<capability>, and returns the shared memory that it allocates."""
     names = kernel.arg_names
     signature = {
         name: "constexpr" if name in constants else types.get(name, "i32") for name in names
     }
-    # Without these attributes nothing is vectorised, and so nothing is pipelined.
+    # An untyped argument is taken to be a size that 16 divides. Without that promise of
+    # alignment, Triton vectorises no load, and so pipelines none.
     aligned = {
         (index,): [["tt.divisibility", 16]]
         for index, name in enumerate(names)

@@ -1,4 +1,4 @@
-"""The one interface to an accelerator, and its CUDA, ROCm, Ascend and interpreter forms."""
+"""One interface to any accelerator: CUDA, ROCm, an Ascend NPU, or Triton's CPU interpreter."""
 
 import os
 import re
@@ -19,20 +19,20 @@ from hwperf.measure.nvml import EnergyMeter
 from hwperf.measure.operands import TORCH_DTYPES
 
 Run = Callable[[], object]
-_USUAL_FLUSH_BYTES = 256 << 20  # as triton.testing.do_bench
-_LARGEST_INFINITY_CACHE_BYTES = 256 << 20  # an MI300X's
+_DEFAULT_FLUSH_BYTES = 256 << 20  # the size that triton.testing.do_bench flushes with
+_LARGEST_INFINITY_CACHE_BYTES = 256 << 20  # the size on an MI300X
 
 
 class Device:
-    """A CUDA GPU. ROCm's torch and `torch.npu` mirror `torch.cuda`, so they override little."""
+    """A CUDA GPU. Subclasses change little, as ROCm and `torch.npu` mirror `torch.cuda`."""
 
     kind = "cuda"
     chip_kind = ChipKind.GPU
     timed = True
-    loops = False  # whether kernels loop over their blocks, with one program a core
+    loops = False  # whether a kernel launches one program per core, which loops over the blocks
     backend = "nccl"
     has_nvml = True
-    has_torch_backends = True  # whether torch's attention can be held to FlashAttention or cuDNN
+    has_torch_backends = True  # whether torch can be forced to use FlashAttention or cuDNN
 
     def __init__(self, index: int = 0) -> None:
         self.api = getattr(torch, self.kind)
@@ -64,27 +64,27 @@ class Device:
         return {name: str(import_module(name).__version__) for name in ("torch", "triton")}
 
     def has_descriptors(self) -> bool:
-        """Whether the tuned kernels can run: Hopper, under a Triton with host-side descriptors."""
+        """Checks whether the tuned kernels can run. They need Hopper and tensor descriptors."""
         hopper = self.has_nvml and self.properties.major == 9
         return hopper and find_spec("triton.tools.tensor_descriptor") is not None
 
     def random(self, shape: tuple[int, ...], dtype: str) -> torch.Tensor:
-        """Normal random values: zeros draw less power, and so run faster than real data."""
+        """Returns normally distributed values. Zeros would draw less power, and so run too fast."""
         return torch.randn(shape, dtype=TORCH_DTYPES[dtype], device=self.where)
 
     def programs(self, blocks: int, unit: UnitKind) -> int:
-        """The size of the grid that works through `blocks`."""
+        """Returns how many programs to launch in order to process `blocks` blocks."""
         return min(blocks, self.cores(unit)) if self.loops else blocks
 
     def launch(self, kernel: Any, grid: tuple[int, ...], *arguments: Any, **settings: Any) -> Run:
-        """A function that launches a Triton kernel once."""
+        """Returns a function that launches a Triton kernel once."""
         return partial(kernel[grid], *arguments, **settings)
 
     def launch_options(self, warps: int, stages: int | None = None) -> dict[str, int]:
         return {"num_warps": warps} | ({"num_stages": stages} if stages else {})
 
     def dot_precision(self, dtype: str) -> str:
-        """Set how torch multiplies fp32, and return tl.dot's word for the same."""
+        """Sets torch's precision for fp32 matmuls, and returns tl.dot's name for that precision."""
         torch.backends.cuda.matmul.allow_tf32 = dtype == "tf32"
         return "tf32" if dtype == "tf32" else "ieee"
 
@@ -98,10 +98,10 @@ class Device:
 
     @property
     def flush_bytes(self) -> int:
-        return max(_USUAL_FLUSH_BYTES, 2 * self.last_level_cache_bytes)
+        return max(_DEFAULT_FLUSH_BYTES, 2 * self.last_level_cache_bytes)
 
     def free_bytes(self) -> int:
-        """Free memory, counting what torch's allocator holds but does not use."""
+        """Returns the free memory, counting torch's unused cache but not the flush buffer."""
         spare = self.api.memory_reserved(self.index) - self.api.memory_allocated(self.index)
         return int(self.api.mem_get_info(self.index)[0] + spare) - self.flush_bytes
 
@@ -109,7 +109,7 @@ class Device:
         self.api.synchronize()
 
     def mark(self) -> Any:
-        """An event, recorded now. `start.elapsed_time(end)` is in milliseconds."""
+        """Records a device event and returns it. `start.elapsed_time(end)` is in milliseconds."""
         event = self.api.Event(enable_timing=True)
         event.record()
         return event
@@ -125,7 +125,7 @@ class Device:
         return self.api.CUDAGraph()
 
     def capture(self, run: Run) -> Run:
-        """Record `run`'s launches, and return a function that replays them."""
+        """Captures the launches of `run` in a graph, and returns a function that replays them."""
         graph = self._new_graph()
         with self.api.graph(graph):
             run()
@@ -146,11 +146,11 @@ class Rocm(Device):
     has_nvml = False
 
     def _prepare(self) -> None:
-        os.environ.setdefault("HIPBLASLT_ALLOW_TF32", "1")  # older torch ignores allow_tf32 without
+        os.environ.setdefault("HIPBLASLT_ALLOW_TF32", "1")  # an older torch needs this for tf32
 
     @property
     def last_level_cache_bytes(self) -> int:
-        """The driver reports L2 alone, and not the larger cache behind it."""
+        """The largest Infinity Cache. The driver reports only L2, and not this cache behind it."""
         return _LARGEST_INFINITY_CACHE_BYTES
 
 
@@ -168,7 +168,7 @@ class Npu(Device):
     has_nvml = False
 
     def _prepare(self) -> None:
-        """torch_npu has checked CANN as it was imported."""
+        """Does nothing, because importing torch_npu has already checked the CANN toolkit."""
 
     def cores(self, unit: UnitKind = UnitKind.MATRIX) -> int:
         from triton.runtime import driver
@@ -180,7 +180,7 @@ class Npu(Device):
         return super().versions() | {"torch_npu": str(import_module("torch_npu").__version__)}
 
     def launch_options(self, warps: int, stages: int | None = None) -> dict[str, int]:
-        return {}  # both are ignored, with a warning on stdout
+        return {}  # Triton-Ascend ignores both options, and prints a warning if it gets them
 
     def dot_precision(self, dtype: str) -> str:
         self.api.matmul.allow_hf32 = dtype == "tf32"
@@ -193,7 +193,7 @@ class Npu(Device):
 
 
 class Interpreter(Device):
-    """Triton's interpreter on the CPU: it checks the kernels, and times nothing."""
+    """Triton's interpreter on the CPU, which checks the kernels' results but times nothing."""
 
     kind = "cpu"
     timed = False
@@ -202,7 +202,7 @@ class Interpreter(Device):
     has_nvml = False
 
     def __init__(self, index: int = 0) -> None:
-        # Triton reads this as it decorates kernels, its own among them, so before it is imported.
+        # Triton reads this variable when it decorates kernels, which it does as it is imported.
         if "triton" in sys.modules and os.environ.get("TRITON_INTERPRET") != "1":
             raise RunError(
                 _("Set TRITON_INTERPRET=1 before importing triton to use its interpreter")
@@ -224,7 +224,7 @@ class Interpreter(Device):
         return self.memory_bytes
 
     def synchronize(self) -> None:
-        """Work on the CPU is done when its call returns."""
+        """Does nothing, because work on the CPU is finished when its call returns."""
 
     def meter(self) -> EnergyMeter:
         raise RunError(_("No accelerator was found, so there is no energy counter to read"))
@@ -243,7 +243,7 @@ def _available(kind: str) -> bool:
 
 
 def open_device(name: str | None = None) -> Device:
-    """`cuda`, `npu:1`, `0` or `cpu`; by default the first accelerator, else the interpreter."""
+    """Opens `cuda`, `npu:1`, `0` or `cpu`. The default is the first accelerator, or else `cpu`."""
     text = (name or "").strip().lower().replace("gpu", "cuda").replace("interpreter", "cpu")
     match = re.fullmatch(r"(cuda|npu|cpu)?:?(\d{1,4})?", text)
     if match is None:
@@ -266,5 +266,5 @@ def open_device(name: str | None = None) -> Device:
 
 
 def name_of(where: torch.device) -> str:
-    """The driver's name for the device that a tensor is on."""
+    """Returns the driver's name for the device that a tensor is on."""
     return str(getattr(torch, where.type).get_device_name(where))

@@ -1,11 +1,11 @@
-"""Matching a device to its spec, or drafting one."""
+"""Matches a device to its spec, or drafts a spec for an unknown device."""
 
 import json
 
 from hwperf.basics.errors import InputError, RunError, quoted
 from hwperf.basics.messages import N_, _, paragraph
 from hwperf.basics.units import format_quantity
-from hwperf.hardware.catalogue import DEFAULT_HARDWARE, has_its_memory, load, spec_named
+from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load, memory_matches, spec_named
 from hwperf.hardware.spec import Hardware
 from hwperf.measure.device import Device
 
@@ -20,11 +20,11 @@ _ARCHITECTURES = {
     (10, 0): "blackwell",
     (12, 0): "blackwell-rtx",
 }
-_L2_BYTES_PER_CLOCK_PER_SM = 24  # between an L40's 15 and an A100's 47
+_L2_BYTES_PER_CLOCK_PER_SM = 24  # a guess between an L40's 15 and an A100's 47
 
 
 def spec_of(device: Device) -> Hardware | None:
-    """The default chip stands in for the interpreter."""
+    """Returns the device's shipped spec, if any. The interpreter gets the default chip."""
     return spec_named(device.name, device.memory_bytes) if device.timed else load(DEFAULT_HARDWARE)
 
 
@@ -39,7 +39,7 @@ def _no_spec(device: Device) -> InputError:
 
 
 def identify(device: Device, given: str | None) -> tuple[Hardware, list[str]]:
-    """The spec to predict with, and notes on where it does not match the device."""
+    """Returns the spec to predict with, and notes on where it differs from the device."""
     hw = spec_of(device) if given is None else load(given)
     if hw is None:
         raise _no_spec(device)
@@ -55,7 +55,7 @@ def _mismatches(device: Device, hw: Hardware) -> list[str]:
     if device.cores() != hw.cores:
         message = N_("{device} has {found} cores; the spec has {cores}.")
         notes.append(_(message, device=device.name, found=device.cores(), cores=hw.cores))
-    if not has_its_memory(device.memory_bytes, hw):
+    if not memory_matches(device.memory_bytes, hw):
         message = N_("{device} has {found} of memory; the spec has {memory}.")
         found, memory = (
             format_quantity(size, "B", 3) for size in (device.memory_bytes, hw.dram.capacity)
@@ -65,7 +65,7 @@ def _mismatches(device: Device, hw: Hardware) -> list[str]:
 
 
 def draft_spec(device: Device) -> str:
-    """A spec file for a CUDA device, from what the driver reports."""
+    """Drafts the text of a spec file for a CUDA device, from what the driver reports."""
     if not device.has_nvml:
         raise _no_spec(device)
     p = device.properties

@@ -1,4 +1,4 @@
-"""What to install when a device's libraries are missing, or do not suit it."""
+"""Errors that say what to install when a device's libraries are missing or unsuitable."""
 
 import re
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ from hwperf.hardware.triton_versions import OLD_CARD_INSTALL
 
 
 def missing_library(reason: object) -> RunError:
-    """On Ascend the `measure` extra would overwrite Triton-Ascend, so it is never advised there."""
+    """Advises an extra to install. On Ascend, `measure` would overwrite Triton-Ascend."""
     extra = "ascend" if find_spec("torch_npu") else "measure"
     return missing_extra(extra, _("torch and Triton ({reason})", reason=reason))
 
 
 def missing_triton(*, rocm: bool) -> RunError:
-    """torch brings the Triton that suits it, unless it is a build for the CPU."""
+    """Advises how to get Triton, which comes with every build of torch but the CPU one."""
     if rocm:
         return RunError(
             _("This needs ROCm's own Triton. Install torch for ROCm again: it brings it along.")
@@ -26,12 +26,15 @@ def missing_triton(*, rocm: bool) -> RunError:
 
 
 def torch_npu_failed(error: BaseException) -> RunError:
-    """Its own message says what is missing: CANN's set_env.sh, or a CPU build of torch."""
+    """Passes on torch_npu's error, which names what it lacks: CANN's set_env.sh or a CPU torch."""
     return RunError(_("torch_npu is installed, but cannot be imported: {reason}", reason=error))
 
 
 def check_architecture(name: str, capability: tuple[int, int], built_for: Sequence[str]) -> None:
-    """Machine code runs on later cards of its major version, and PTX on any later card."""
+    """Refuses a torch build that has no kernels for this GPU.
+
+    Machine code runs on later cards of the same major version, and PTX on any later card.
+    """
     found = (re.fullmatch(r"(sm|compute)_(\d+)(\d)[a-z]?", entry) for entry in built_for)
     builds = [(match[1], (int(match[2]), int(match[3]))) for match in found if match]
     earlier = [(form, built) for form, built in builds if built <= capability]

@@ -1,4 +1,4 @@
-"""Board power and clock through NVML."""
+"""Reads a board's energy counter and clocks through NVML, NVIDIA's management library."""
 
 import time
 from collections.abc import Callable
@@ -17,7 +17,7 @@ class EnergyMeter:
         self.nvml: Any = pynvml
         try:
             pynvml.nvmlInit()
-            # By UUID, because CUDA_VISIBLE_DEVICES renumbers devices for torch but not for NVML.
+            # A UUID is safe: CUDA_VISIBLE_DEVICES renumbers devices for torch but not for NVML.
             self.handle = pynvml.nvmlDeviceGetHandleByUUID(uuid)
             self.joules()
         except pynvml.NVMLError as error:
@@ -35,7 +35,7 @@ class EnergyMeter:
         return float(self.nvml.nvmlDeviceGetClockInfo(self.handle, self.nvml.NVML_CLOCK_SM)) * 1e6
 
     def ratings(self) -> dict[str, float]:
-        """What a draft spec needs beyond torch's device properties."""
+        """Returns the top clock, DRAM bandwidth and power cap, which a draft spec needs."""
         nvml, handle = self.nvml, self.handle
         memory_hz = nvml.nvmlDeviceGetMaxClockInfo(handle, nvml.NVML_CLOCK_MEM) * 1e6
         return {
@@ -45,9 +45,9 @@ class EnergyMeter:
         }
 
     def watts_during(self, step: Callable[[], object], seconds: float) -> tuple[float, float]:
-        """Mean power and median clock while `step` is called over and over.
+        """Calls `step` repeatedly, and returns the mean power and the median clock meanwhile.
 
-        The counter moves only about ten times a second, so the mean runs from tick to tick.
+        The counter advances only about ten times a second, so the mean runs from tick to tick.
         """
         ticks: list[tuple[float, float]] = []
         clocks, last, end = [], self.joules(), time.perf_counter() + seconds

@@ -1,4 +1,4 @@
-"""The tensors of one kernel, and how far its result is from a reference."""
+"""A kernel's input and output tensors, and the check of its result against a reference."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ TORCH_DTYPES = {
     "fp32": torch.float32,
     "tf32": torch.float32,
 }
-# Of the largest error, over the reference's root mean square plus the element's own size.
+# The largest `relative_error` that still counts as a correct result.
 TOLERANCES = {"fp16": 4e-3, "bf16": 3e-2, "fp32": 2e-4, "tf32": 1e-2}
-_INT32_ROOM = 2**31 - 2**21  # leaves space for the largest block past the end
+_INT32_ROOM = 2**31 - 2**21  # leaves room for the largest block to run past the array's end
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,25 @@ class Operands:
 
 
 def needs_wide_offsets(elements: int) -> bool:
-    """Whether a kernel needs 64 bits to address an array of this size."""
+    """Checks whether a kernel needs 64-bit offsets to address an array of this size."""
     return elements > _INT32_ROOM
 
 
 def spread(length: int, most: int, where: str) -> torch.Tensor:
-    """Up to `most` indices from the first to the last: all of them, if they are few."""
+    """Returns up to `most` evenly spaced indices, from the first element to the last."""
     count = min(length, most)
     return (torch.arange(count) * (length - 1) // max(1, count - 1)).to(where)
 
 
 def exact(tensor: torch.Tensor) -> torch.Tensor:
-    """A copy that a reference can be computed from: in float64, on the CPU."""
+    """Copies a tensor to the CPU in float64, so that a reference can be computed from it."""
     return tensor.cpu().double()
 
 
 def relative_error(out: torch.Tensor, got: torch.Tensor, expected: torch.Tensor) -> float:
-    """The largest in `got`, which is a part of `out`. NaN if any of `out` is."""
-    if math.isnan(float(out.max())):  # a NaN anywhere survives max(), which needs no second buffer
+    """Returns the largest error in `got`, a sample of `out`, or NaN if `out` holds any NaN."""
+    if math.isnan(float(out.max())):  # max() propagates a NaN, and needs no second buffer
         return math.nan
+    # Adding the root mean square keeps the elements near zero from dominating the error.
     scale = expected.abs() + expected.square().mean().sqrt()
     return float(((got - expected).abs() / scale).max())

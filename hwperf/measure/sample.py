@@ -1,4 +1,4 @@
-"""What was seen when something ran. This imports no torch."""
+"""The result of one measurement. This module does not import torch, so it loads anywhere."""
 
 from typing import Annotated
 
@@ -7,10 +7,10 @@ from hwperf.model.timer import Timer
 
 
 class Sample(Schema):
-    """`time_s` is a median, or None if nothing was timed."""
+    """One measured kernel. `time_s` is the median time, or None if nothing was timed."""
 
     timer: Annotated[Timer, choice("timer", Timer)]
-    tried: Count | None = None  # configurations that were timed to choose this one
+    tried: Count | None = None  # the number of configurations that were timed to choose this one
     correct: Flag | None = None
     time_s: Positive | None = None
     time_p20_s: Positive | None = None
@@ -18,7 +18,7 @@ class Sample(Schema):
     watts: Positive | None = None
     idle_watts: Positive | None = None
     clock_hz: Positive | None = None
-    source: Text | None = None  # of a figure that others published
+    source: Text | None = None  # where the figure came from, if others published it
 
     @property
     def joules(self) -> float | None:
@@ -26,16 +26,16 @@ class Sample(Schema):
 
     @property
     def net_joules(self) -> float | None:
-        """Above what the idle board draws."""
+        """The energy of one launch, less what the idle board would have used in that time."""
         if not (self.watts and self.idle_watts and self.time_s):
             return None
         return (self.watts - self.idle_watts) * self.time_s
 
     @property
     def outcome(self) -> float | None:
-        """What the model is judged on: joules where power was read, and otherwise seconds.
+        """The figure that the model is scored on: joules if power was read, or else seconds.
 
-        A kernel that gave a wrong result may have skipped any amount of its work.
+        A wrong result gives None, because the kernel may have skipped any amount of its work.
         """
         if self.correct is False:
             return None

@@ -1,4 +1,4 @@
-"""The timers. Each takes several contenders in turn, so that all meet the same device state."""
+"""The timers. They run competing kernels in turn, so that all meet the same device state."""
 
 import math
 import time
@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from hwperf.measure import timers
 from hwperf.measure.device import Device, Run
 from hwperf.measure.nvml import EnergyMeter
 from hwperf.measure.sample import Sample
@@ -25,8 +24,8 @@ def summarise(timer: Timer, times_s: Sequence[float]) -> Sample:
     return Sample(timer=timer, time_s=median, time_p20_s=low, time_p80_s=high)
 
 
-def _probe(device: Device, run: Run) -> tuple[float, float]:
-    """Rough seconds that one call takes on the host and on the device, once it is compiled."""
+def _rough_times(device: Device, run: Run) -> tuple[float, float]:
+    """Returns roughly how long one call takes on the host and on the device, once compiled."""
     run()
     device.synchronize()
     began, start = time.perf_counter(), device.mark()
@@ -37,8 +36,10 @@ def _probe(device: Device, run: Run) -> tuple[float, float]:
     return host_s / 3, max(start.elapsed_time(end) / 3e3, 1e-7)
 
 
-def _rounds(device: Device, runs: Sequence[Run], rounds: float, before: Run) -> list[list[float]]:
-    """Times of each run. The order rotates, so none always follows the same neighbour."""
+def _time_rounds(
+    device: Device, runs: Sequence[Run], rounds: float, before: Run
+) -> list[list[float]]:
+    """Times each run once per round. The order rotates, so no run always goes first."""
     marks = []
     for turn in range(int(np.clip(rounds, _MIN_ROUNDS, _MAX_ROUNDS)) + 1):
         for index in np.roll(np.arange(len(runs)), turn).tolist():
@@ -53,11 +54,11 @@ def _rounds(device: Device, runs: Sequence[Run], rounds: float, before: Run) -> 
     return times
 
 
-def cold(device: Device, runs: Sequence[Run], seconds_each: float) -> list[Sample]:
-    """Device events around one launch, after an L2 flush."""
-    probes = [_probe(device, run) for run in runs]
-    flush_host_s, flush_s = _probe(device, device.flush)
-    # The flush must outlast the host's work, or the device idles between the two events.
+def time_cold(device: Device, runs: Sequence[Run], seconds_each: float) -> list[Sample]:
+    """Times single launches with device events, and flushes L2 before each launch."""
+    probes = [_rough_times(device, run) for run in runs]
+    flush_host_s, flush_s = _rough_times(device, device.flush)
+    # The flushes must outlast the host's work, or the device would idle between the two events.
     flushes = min(
         _MOST_FLUSHES, math.ceil(2 * (flush_host_s + max(host for host, _ in probes)) / flush_s)
     )
@@ -67,7 +68,7 @@ def cold(device: Device, runs: Sequence[Run], seconds_each: float) -> list[Sampl
             device.flush()
 
     round_s = min(took for _, took in probes) + flushes * flush_s
-    times = _rounds(device, runs, seconds_each / round_s, flush)
+    times = _time_rounds(device, runs, seconds_each / round_s, flush)
     return [summarise(Timer.COLD, each) for each in times]
 
 
@@ -75,29 +76,31 @@ def _repeated(runs: Sequence[Run], times: int = 1) -> Run:
     return lambda: [run() for _ in range(times) for run in runs]
 
 
-def graph(device: Device, copies: Sequence[Sequence[Run]], seconds_each: float) -> list[Sample]:
-    """Back-to-back graph replay. Each contender has one run for each copy of the operands."""
+def time_graph(
+    device: Device, copies: Sequence[Sequence[Run]], seconds_each: float
+) -> list[Sample]:
+    """Times graph replays back to back. Each kernel has one run per copy of its operands."""
     replays = []
     for runs in copies:
         _repeated(runs)()
         replays.append(device.capture(_repeated(runs)))
-    replay_s = min(_probe(device, replay)[1] for replay in replays)
+    replay_s = min(_rough_times(device, replay)[1] for replay in replays)
     count = math.ceil(_GRAPH_SAMPLE_S / replay_s)
     batches = [_repeated([replay], count) for replay in replays]
-    times = _rounds(device, batches, seconds_each / (count * replay_s), lambda: None)
+    times = _time_rounds(device, batches, seconds_each / (count * replay_s), lambda: None)
     return [summarise(Timer.GRAPH, [t / count / len(copies[0]) for t in each]) for each in times]
 
 
-def sustained(
+def time_sustained(
     device: Device, meter: EnergyMeter, runs: Sequence[Run], idle_watts: float | None
 ) -> Sample:
-    """Seconds of back-to-back launches, long enough for the power cap to settle."""
-    rounds = min(300, math.ceil(_SUSTAINED_BATCH_S / _probe(device, _repeated(runs))[1]))
+    """Measures time and power over seconds of launches, so that the power cap can settle."""
+    rounds = min(300, math.ceil(_SUSTAINED_BATCH_S / _rough_times(device, _repeated(runs))[1]))
     replay, count = device.capture(_repeated(runs, rounds)), rounds * len(runs)
     marks = deque([device.mark()])
 
     def step() -> None:
-        """Queue a batch, then wait for the one before it: the device never runs dry."""
+        """Queues a batch and then waits for the previous one, so that the device is never idle."""
         replay()
         marks.append(device.mark())
         marks[-2].synchronize()
@@ -114,8 +117,8 @@ def sustained(
     )
 
 
-def idle_watts(device: Device, meter: EnergyMeter) -> float:
-    """Power with a context open and nothing running."""
+def measure_idle_watts(device: Device, meter: EnergyMeter) -> float:
+    """Measures the board's power with a context open but no kernel running."""
     device.flush()
     device.synchronize()
     time.sleep(_SUSTAINED_WARM_S)
@@ -132,12 +135,12 @@ class Stopwatch:
         return self.device.meter()
 
     def prepare(self, timer: Timer) -> None:
-        """Read the idle power before anything warms the board. Fails without an energy counter."""
+        """Reads the idle power before any kernel warms the board. This needs an energy counter."""
         if timer is Timer.SUSTAINED and self._idle_watts is None:
-            self._idle_watts = timers.idle_watts(self.device, self._meter)
+            self._idle_watts = measure_idle_watts(self.device, self._meter)
 
     def copies(self, timer: Timer, footprint_bytes: float) -> int:
-        """How many sets of operands the timer goes through."""
+        """Returns how many copies of the operands the timer cycles through."""
         if not timer.back_to_back or not self.device.timed:
             return 1
         return max(1, min(ROTATED_COPIES, int(0.5 * self.device.free_bytes() // footprint_bytes)))
@@ -145,11 +148,11 @@ class Stopwatch:
     def time(
         self, timer: Timer, runs: Sequence[Sequence[Run]], seconds_each: float
     ) -> list[Sample]:
-        """One sample for each contender, which has a run for each set of operands."""
+        """Returns one sample per kernel. Each kernel has one run per copy of its operands."""
         if not self.device.timed:
             return [Sample(timer=timer)] * len(runs)
         if timer is Timer.GRAPH:
-            return timers.graph(self.device, runs, seconds_each)
+            return time_graph(self.device, runs, seconds_each)
         if timer is Timer.COLD:
-            return timers.cold(self.device, [own[0] for own in runs], seconds_each)
-        return [timers.sustained(self.device, self._meter, own, self._idle_watts) for own in runs]
+            return time_cold(self.device, [own[0] for own in runs], seconds_each)
+        return [time_sustained(self.device, self._meter, own, self._idle_watts) for own in runs]
