@@ -1,1 +1,1 @@
-"""What estimates share: cost, memory, waves, occupancy, power and constants. All of it is pure."""
+"""The formulas that all estimates share: waves, streaming, L2, occupancy and the power cap."""

@@ -1,6 +1,7 @@
-"""Estimates price many cases at once, so their terms are arrays.
+"""Helpers for estimating many cases at once with numpy arrays.
 
-A record of terms is generic in `N`: it holds arrays for a batch, and floats for one case.
+A record is a dataclass of a formula's terms. It is generic in `N`: its fields are arrays for a
+batch of cases, and floats for a single case.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,20 +17,18 @@ N = TypeVar("N", Array, float)
 Terms = TypeVar("Terms")
 
 
-def vector(values: Iterable[float]) -> Array:
-    return np.fromiter(values, float)
-
-
-def column(values: Iterable[float]) -> Array:
-    """One row for each case, to stand beside arrays that have a column for each candidate."""
-    return vector(values)[:, None]
-
-
 def smooth_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Array:
-    """The p-norm: a sum at exponent 1 (no overlap), and the maximum as it grows (full overlap)."""
-    if isinstance(exponent, float) and exponent == 4 and not more:  # several times faster than **
+    """Combines the times of resources that work at once. `--explain` calls this `soft`.
+
+        soft(p, a, b) = (a^p + b^p)^(1/p)
+
+    This is the p-norm. At p = 1 it is the sum (no overlap), and as p grows it nears the maximum
+    (perfect overlap). It is a curve that suits measurements, not a simulation of the hardware.
+    """
+    # For p = 4, squares and square roots are several times faster than a general power.
+    if isinstance(exponent, float) and exponent == 4 and not more:
         return np.asarray(np.sqrt(np.sqrt(np.square(a * a) + np.square(b * b))))
-    # Scaled by the largest term, whose own power is then 1 and which cannot overflow.
+    # Dividing by the largest term keeps every power at most 1, so none can overflow.
     largest, others = a, []
     for term in (b, *more):
         others.append(np.minimum(largest, term))
@@ -39,12 +38,21 @@ def smooth_max(exponent: Array | float, a: Array, b: Array, *more: Array) -> Arr
     return np.asarray(largest * (1 + rest) ** (1 / exponent))
 
 
-def _members(terms: Any) -> list[Any]:
+def vector(values: Iterable[float]) -> Array:
+    return np.fromiter(values, float)
+
+
+def column(values: Iterable[float]) -> Array:
+    """Returns a column with one row per case, which broadcasts over the candidate kernels."""
+    return vector(values)[:, None]
+
+
+def _field_values(terms: Any) -> list[Any]:
     return [getattr(terms, item.name) for item in fields(terms)]
 
 
-def _chosen(array: Array, columns: Array) -> Array:
-    if array.shape[1] == 1:  # the same for every candidate
+def _pick_columns(array: Array, columns: Array) -> Array:
+    if array.shape[1] == 1:  # the value is the same for every candidate
         return array
     rows = np.arange(len(columns)) if len(array) > 1 else 0
     chosen: Array = array[rows, columns][:, None]
@@ -52,23 +60,23 @@ def _chosen(array: Array, columns: Array) -> Array:
 
 
 def take(terms: Terms, columns: Array) -> Terms:
-    """The record with one candidate of each row: row i keeps column `columns[i]`."""
-    return type(terms)(*(_chosen(array, columns) for array in _members(terms)))
+    """Keeps one candidate kernel per case: row i of each field keeps column `columns[i]`."""
+    return type(terms)(*(_pick_columns(array, columns) for array in _field_values(terms)))
 
 
 def stacked(records: Sequence[Any]) -> Any:
-    """Records of floats, as one record of arrays."""
-    return type(records[0])(*map(vector, zip(*map(_members, records), strict=True)))
+    """Joins several records of floats into one record of arrays."""
+    return type(records[0])(*map(vector, zip(*map(_field_values, records), strict=True)))
 
 
-def _values(member: Any, count: int) -> Iterable[Any]:
+def _per_case(member: Any, count: int) -> Iterable[Any]:
     if is_dataclass(member):
         return each_case(member, count)
     values: list[float] = member.ravel().tolist()
-    # A long file's estimates are mostly floats, so those that are all alike are held once.
+    # A value that all cases share is stored once, which saves memory on long input files.
     return repeat(values[0], count) if values.count(values[0]) == len(values) else values
 
 
 def each_case(terms: Any, count: int) -> Iterator[Any]:
-    """A record of arrays for `count` cases, as that many records of floats."""
-    return map(type(terms), *(_values(member, count) for member in _members(terms)))
+    """Splits a record of arrays into `count` records of floats, one for each case."""
+    return map(type(terms), *(_per_case(member, count) for member in _field_values(terms)))

@@ -1,4 +1,4 @@
-"""Fitted constants: their families, their values for one chip, and those that kernels share."""
+"""The model's fitted constants, such as the share of DRAM's bandwidth that a kernel reaches."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,58 +7,50 @@ from typing import Any
 
 from hwperf.basics.keywords import Keyword
 
-Values = Mapping[str, float]
-_MEASURED_DTYPES = ("fp32", "tf32", "fp16", "bf16", "fp8")  # in the rows behind shipped constants
+Values = Mapping[str, float]  # the value of each constant, by its name
+_MEASURED_DTYPES = ("fp32", "tf32", "fp16", "bf16", "fp8")  # the shipped fits cover these dtypes
 
 
 @dataclass(frozen=True)
 class Constant:
-    """A fit starts at `start` and stays between `low` and `high`. Cycles are at the top clock.
-
-    The term of an `optional` constant is switched off in a family that does not fit it.
-    """
+    """A constant to fit. The fit begins at `start` and stays between `low` and `high`."""
 
     start: float
     low: float
     high: float
-    optional: bool = False
+    optional: bool = False  # whether it is zero in the families that do not fit it
 
 
-# docs/model.md gives the formula that each of these stands in.
+# docs/model.md gives the formula that uses each constant. Cycles are at the chip's top clock.
 MEMORY_CONSTANTS = {
-    "launch_cold_s": Constant(5e-6, 1e-7, 1e-3),  # launch and timer cost under the cold timer
-    "launch_graph_s": Constant(2e-6, 1e-7, 1e-3),  # launch cost in a graph replay
-    "dram_efficiency": Constant(0.88, 0.2, 1),  # share of the datasheet bandwidth that streams
-    "l2_efficiency": Constant(0.8, 0.1, 1),  # share of L2's bandwidth
-    "l2_usable_share": Constant(0.55, 0.1, 2),  # working set, over L2's size, that half misses
-    "dirty_share": Constant(0.3, 0.001, 1),  # write-backs that the flush leaves, per byte read
+    "launch_cold_s": Constant(5e-6, 1e-7, 1e-3),  # a launch's overhead under the cold timer
+    "launch_graph_s": Constant(2e-6, 1e-7, 1e-3),  # a launch's overhead in a graph replay
+    "dram_efficiency": Constant(0.88, 0.2, 1),  # the achievable share of DRAM's bandwidth
+    "l2_efficiency": Constant(0.8, 0.1, 1),  # the achievable share of L2's bandwidth
+    "l2_usable_share": Constant(0.55, 0.1, 2),  # half of re-reads miss at this share of L2's size
+    "dirty_share": Constant(0.3, 0.001, 1),  # the dirty bytes that each byte read evicts
 }
 KERNEL_CONSTANTS = {
     **MEMORY_CONSTANTS,
-    "dispatch_cycles": Constant(1, 0.05, 1e3),  # between two block starts, chip-wide
-    "block_cycles": Constant(500, 1, 1e5),  # prologue and drain of one block
-    "block_bytes_per_clock": Constant(40, 4, 256),  # rate at which one core streams
-    "pipe_overlap": Constant(6, 1, 16),  # exponent of the soft maximum over resources
+    "dispatch_cycles": Constant(1, 0.05, 1e3),  # the time between two block starts, chip-wide
+    "block_cycles": Constant(500, 1, 1e5),  # the fixed cost of starting and ending a block
+    "block_bytes_per_clock": Constant(40, 4, 256),  # the rate at which one core streams data
+    "pipe_overlap": Constant(6, 1, 16),  # the `smooth_max` exponent between resources
 }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Family:
-    """Kernels that share constants. `title` is a message, and `name` the key in files.
+    """A group of kernels that share one set of constants, such as the library's tf32 matmuls."""
 
-    What a family does not fit comes from its `parent`. A chip that has no constants for it uses
-    the parent's, or the `stand_in`'s. Those that are not `portable` describe one architecture's
-    kernels, and no other borrows them. A `ranked` family is for choosing among configurations.
-    """
-
-    name: str
-    title: str
+    name: str  # the key of the family in calibration files
+    title: str  # the name that users see, before translation
     constants: Mapping[str, Constant] = field(repr=False)
-    fitted: tuple[str, ...] = field(repr=False)
-    parent: "Family | None" = None
-    stand_in: "Family | None" = None
-    portable: bool = True
-    ranked: bool = False
+    fitted: tuple[str, ...] = field(repr=False)  # the names of the constants that it fits itself
+    parent: "Family | None" = None  # the family that supplies any constants that this one lacks
+    stand_in: "Family | None" = None  # the family to use on a chip with no constants for this one
+    portable: bool = True  # whether chips of other architectures may borrow its constants
+    ranked: bool = False  # whether it is used to choose among a kernel's configurations
 
     def start_values(self) -> dict[str, float]:
         return {
@@ -68,34 +60,34 @@ class Family:
 
 
 class Basis(Keyword):
-    """How near the measurements behind some constants are to the chip that uses them."""
+    """Where a chip's constants come from, from the most trustworthy source to the least."""
 
     FILE = "file"  # the user's calibration file
-    OWN = "own"
-    BORROWED = "borrowed"  # from a chip of the same architecture, or one that the spec names
-    GENERIC = "generic"
+    OWN = "own"  # measurements of this very chip
+    BORROWED = "borrowed"  # a chip of the same architecture, or one that the spec names
+    GENERIC = "generic"  # the mean over other architectures
     UNCALIBRATED = "uncalibrated"
 
 
 @dataclass(frozen=True)
 class Origin:
-    """`chips` were measured; `stand_in` is set where another family's constants are used."""
+    """The measurements that a set of constants came from."""
 
     basis: Basis
-    chips: tuple[str, ...] = ()
-    stand_in: Family | None = None
-    published: bool = False  # whether the rows were figures that others published
-    priors: bool = False  # whether every constant was given, and none fitted to rows
+    chips: tuple[str, ...] = ()  # the chips that were measured
+    stand_in: Family | None = None  # the other family whose constants are used, if any
+    published: bool = False  # whether the measurements were published by others
+    priors: bool = False  # whether every constant was set directly instead of being fitted
 
     @property
     def is_borrowed(self) -> bool:
-        """Whether they are neither the chip's own nor from the user's file."""
+        """Whether the constants are neither the chip's own nor from the user's file."""
         return self.basis not in (Basis.OWN, Basis.FILE)
 
 
 @dataclass(frozen=True)
 class Band:
-    """Error on rows that a fit did not see. Nine in ten lay within `low` to `high` x estimate."""
+    """The error on held-out measurements. 90% lay between `low` and `high` times the estimate."""
 
     rows: int
     mean_abs_error: float
@@ -105,23 +97,19 @@ class Band:
 
 @dataclass(frozen=True, eq=False)
 class Constants:
-    """One family's values for one chip, and how far they can be trusted.
-
-    `bands` are by timer; `validated` names the timers whose band was found on this very chip.
-    `others` finds another family's constants in the same place. The `untested` fields are set for
-    a case unlike any row that the constants were scored on.
-    """
+    """The values of one family's constants on one chip, and how far they can be trusted."""
 
     family: Family
     values: Values = field(repr=False)
     origin: Origin
-    bands: Mapping[str, Band] = field(default_factory=dict, repr=False)
-    validated: frozenset[str] = frozenset()
-    others: "Lookup | None" = field(default=None, repr=False)
-    borrowed_bands: bool = False  # whether the bands are from leaving chips out
+    bands: Mapping[str, Band] = field(default_factory=dict, repr=False)  # errors, by timer
+    validated: frozenset[str] = frozenset()  # the timers whose error was measured on this chip
+    others: "Lookup | None" = field(default=None, repr=False)  # finds other families' constants
+    borrowed_bands: bool = False  # whether the errors come from tests that left whole chips out
+    # These three fields say how a case differs from every measurement that tested the constants.
     untested_dtype: str | None = None
     untested_across_nodes: bool = False
-    untested_features: tuple[str, ...] = ()  # messages
+    untested_features: tuple[str, ...] = ()  # descriptions for the user, before translation
 
     def for_dtype(self, dtype: str) -> "Constants":
         return self if dtype in _MEASURED_DTYPES else _untested(self, untested_dtype=dtype)
@@ -136,6 +124,7 @@ class Constants:
         return self.bands.get(timer) or next(iter(self.bands.values()), None)
 
     def interval(self, value: float | None, timer: str) -> tuple[float | None, float | None]:
+        """Returns the range around an estimate that should hold 90% of measurements."""
         band = self.band(timer)
         if value is None or band is None:
             return None, None
@@ -143,11 +132,11 @@ class Constants:
 
 
 @lru_cache(maxsize=256)
-def _untested(constants: Constants, **how: Any) -> Constants:
-    """A user's own file may have been fitted to just such rows."""
+def _untested(constants: Constants, **untested: Any) -> Constants:
+    """Marks constants as untested for a case. A user's own file may cover it, so is left alone."""
     if constants.origin.basis is Basis.FILE:
         return constants
-    return replace(constants, validated=frozenset(), **how)
+    return replace(constants, validated=frozenset(), **untested)
 
 
 Lookup = Callable[[Family], Constants]

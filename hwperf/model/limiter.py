@@ -1,4 +1,4 @@
-"""What can set the pace of a kernel."""
+"""The limiter of a kernel: the resource or overhead that accounts for most of its time."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ from hwperf.basics.keywords import Keyword
 
 
 class Limiter(Keyword):
-    MATRIX = "matrix"  # the multiplying unit
+    MATRIX = "matrix"  # the unit that multiplies, which is usually the tensor cores
     EXPONENTIALS = "exponentials"
     SHARED = "shared"
     L2 = "l2"
@@ -15,9 +15,9 @@ class Limiter(Keyword):
     POWER = "power"
     EPILOGUE = "epilogue"
     LAUNCH = "launch"
-    ALIGNMENT = "alignment"  # rows that can only be loaded an element at a time
+    ALIGNMENT = "alignment"  # misaligned rows, which must be loaded one element at a time
     SPLIT_K = "split-k"
-    TRANSPOSES = "transposes"  # to channels last and back
+    TRANSPOSES = "transposes"  # changes of layout, such as to channels-last and back
     DISPATCH = "dispatch"
     CORES = "cores"
     LINK = "link"

@@ -1,4 +1,4 @@
-"""How many blocks one core holds at once, by the rules of CUDA's occupancy calculator."""
+"""Occupancy: how many blocks one core (an SM) holds at once."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from hwperf.hardware.parts import SharedMemory, Threads
 
 
 class Resource(Keyword):
-    """What a core has only so many of."""
+    """A resource of a core that can limit how many blocks it holds."""
 
     WARPS = "warps"
     BLOCKS = "blocks"
@@ -19,13 +19,13 @@ class Resource(Keyword):
 
 @dataclass(frozen=True)
 class Occupancy:
-    """`limits` holds the blocks that each resource alone would allow."""
+    """The blocks that one core holds at once, and the resource that limits them."""
 
     warps_per_block: int
     warps_per_core: int
     registers_per_warp: int
     shared_per_block: int
-    limits: dict[Resource, int]
+    limits: dict[Resource, int]  # the blocks that each resource alone would allow
 
     @property
     def blocks(self) -> int:
@@ -43,13 +43,19 @@ class Occupancy:
 def occupancy(
     limits: Threads, shared: SharedMemory, threads: Any, registers: Any, shared_bytes: Any
 ) -> Occupancy:
-    """Counts the blocks that one core can hold at once, as CUDA's occupancy calculator does.
+    """Counts the blocks that one core holds at once: the fewest that any resource allows.
 
-    The three sizes are integers, or numpy arrays of them for which `limits` then holds arrays.
+        blocks = min(warp slots / warps, block slots, warps whose registers fit / warps,
+                     shared memory / a block's shared memory), each rounded down
+        occupancy = blocks * warps / warp slots
+
+    The rules, which also round each allocation up, are those of CUDA's `cuda_occupancy.h`. They
+    are exact only if `registers` (per thread) is the count that the compiler really allocates.
+    The three sizes may be numpy arrays, and `Occupancy.limits` then holds arrays too.
     """
     warps = ceil_div(threads, limits.warp_size)
     per_warp = round_up(registers * limits.warp_size, limits.register_granule)
-    # Each partition of the register file holds whole warps.
+    # The register file is split into partitions, and a warp's registers must lie in one of them.
     per_partition = limits.registers_per_core // limits.register_partitions // per_warp
     allocated = round_up(shared_bytes + shared.reserved, shared.granule)
     blocks = {

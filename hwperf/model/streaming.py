@@ -1,4 +1,4 @@
-"""The time of a kernel that streams its operands through once. Arrays have one entry a case."""
+"""The time of a kernel that streams through its operands, such as a vector add."""
 
 from dataclasses import dataclass
 from typing import Generic
@@ -16,15 +16,17 @@ from hwperf.model.timer import ROTATED_COPIES, launch_time
 
 @dataclass(frozen=True, slots=True)
 class StreamingKernel(Generic[N]):
-    moved_bytes: N  # in all its passes
-    read_bytes: N  # of those
-    footprint_bytes: N  # each operand once
+    """What the model needs to know about a streaming kernel. Arrays have one entry per case."""
+
+    moved_bytes: N  # the bytes read and written, over all passes
+    read_bytes: N  # the part of `moved_bytes` that is read
+    footprint_bytes: N  # the size of the operands, each counted once
     blocks: N
-    resident: N  # blocks on one core
+    resident: N  # the blocks that one core holds at once
     launches: N
-    flops: N  # in fp32, for their energy
-    back_to_back: N  # whether it is timed back to back
-    sustained: N  # and for seconds on end
+    flops: N  # the fp32 FLOPs, which count only towards energy
+    back_to_back: N  # whether the timer runs launches back to back
+    sustained: N  # whether the timer runs for long enough that the power cap settles
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,7 @@ class StreamingTiming(Generic[N]):
 
     @property
     def pipes_s(self) -> dict[Limiter, N]:
-        """These run at the same time."""
+        """The seconds that each resource needs. These resources all work at the same time."""
         return {
             Limiter.DRAM: self.dram_s,
             Limiter.L2: self.l2_s,
@@ -53,44 +55,59 @@ class StreamingTiming(Generic[N]):
         }
 
     def limiter(self: "StreamingTiming[float]", bound_time_s: float) -> Limiter:
-        """A kernel that beats DRAM's bound is fed by L2, though its few misses take the longest."""
+        """Names the limiter. A kernel faster than DRAM's bound is fed by L2, despite its misses."""
         found = largest(self.pipes_s | {Limiter.LAUNCH: self.launch_s})
         if is_power_limited(self.power):
             return Limiter.POWER
         return Limiter.L2 if found is Limiter.DRAM and self.time_s < bound_time_s else found
 
 
-def time_streaming(hw: Hardware, c: Values, x: StreamingKernel[Array]) -> StreamingTiming[Array]:
-    """Launch, plus the soft maximum of DRAM, L2, block dispatch and the cores' own pace."""
-    cold = cold_share(hw, c, x.back_to_back, ROTATED_COPIES * x.footprint_bytes)
-    flushed = flush_bytes(hw, c, x.back_to_back, x.read_bytes)
-    dram_bytes = x.moved_bytes * cold + flushed
-    dram_s = dram_bytes / (hw.dram.bandwidth * c["dram_efficiency"])
-    l2_s = x.moved_bytes / (hw.l2_bytes_per_s * c["l2_efficiency"])
-    dispatch_s = x.blocks * c["dispatch_cycles"] / hw.clock
+def time_streaming(
+    hw: Hardware, constants: Values, kernel: StreamingKernel[Array]
+) -> StreamingTiming[Array]:
+    """Estimates the time of a streaming kernel: a launch, and then four resources that overlap.
 
-    per_core = np.ceil(x.blocks / hw.vector_units)
-    streaming = per_core * x.moved_bytes / x.blocks / c["block_bytes_per_clock"]
-    cores_s = (streaming + (np.ceil(per_core / x.resident) - 1) * c["block_cycles"]) / hw.clock
+        time     = launch + soft(pipe_overlap, dram, l2, dispatch, cores) + power cap
+        dram     = (bytes * cold share + flushed bytes) / (DRAM's bandwidth * dram_efficiency)
+        l2       = bytes / (L2's bandwidth * l2_efficiency)
+        dispatch = blocks * dispatch_cycles / clock
+        cores    = (one core's bytes / block_bytes_per_clock + (waves - 1) * block_cycles) / clock
 
-    first_s = launch_time(c, x.back_to_back)
-    timer_s = np.maximum(0, first_s - c["launch_graph_s"])  # which further launches do not pay
-    launch_s = x.launches * (first_s + c["block_cycles"] / hw.clock) - (x.launches - 1) * timer_s
-    on_chip_s = smooth_max(c["pipe_overlap"], l2_s, dispatch_s, cores_s)
+    `soft` is `smooth_max`. The formula is this project's own, fitted to measured kernels. It is
+    3 to 4% off for an add on an H100, and about 9% off for reductions (docs/accuracy.md).
+    """
+    cold = cold_share(hw, constants, kernel.back_to_back, ROTATED_COPIES * kernel.footprint_bytes)
+    flushed = flush_bytes(hw, constants, kernel.back_to_back, kernel.read_bytes)
+    dram_bytes = kernel.moved_bytes * cold + flushed
+    dram_s = dram_bytes / (hw.dram.bandwidth * constants["dram_efficiency"])
+    l2_s = kernel.moved_bytes / (hw.l2_bytes_per_s * constants["l2_efficiency"])
+    dispatch_s = kernel.blocks * constants["dispatch_cycles"] / hw.clock
+
+    per_core = np.ceil(kernel.blocks / hw.vector_units)
+    core_bytes = per_core * kernel.moved_bytes / kernel.blocks
+    streaming_cycles = core_bytes / constants["block_bytes_per_clock"]
+    waves = np.ceil(per_core / kernel.resident)
+    cores_s = (streaming_cycles + (waves - 1) * constants["block_cycles"]) / hw.clock
+
+    first_s = launch_time(constants, kernel.back_to_back)
+    timer_s = np.maximum(0, first_s - constants["launch_graph_s"])  # only the first launch pays it
+    each_s = first_s + constants["block_cycles"] / hw.clock
+    launch_s = kernel.launches * each_s - (kernel.launches - 1) * timer_s
+    on_chip_s = smooth_max(constants["pipe_overlap"], l2_s, dispatch_s, cores_s)
     activity = Activity(
         matrix_flops=np.zeros(1),
-        vector_flops=x.flops,
+        vector_flops=kernel.flops,
         shared_bytes=np.zeros(1),
-        l2_bytes=x.moved_bytes,
+        l2_bytes=kernel.moved_bytes,
         dram_bytes=dram_bytes,
-        uncapped_s=launch_s + smooth_max(c["pipe_overlap"], dram_s, on_chip_s),
+        uncapped_s=launch_s + smooth_max(constants["pipe_overlap"], dram_s, on_chip_s),
         clocked_s=launch_s + on_chip_s,
-        sustained=x.sustained,
+        sustained=kernel.sustained,
     )
-    power = throttle(hw, c, activity)
+    power = throttle(hw, constants, activity)
     return StreamingTiming(
-        block_cycles=np.atleast_1d(c["block_cycles"]),
-        block_bytes_per_clock=np.atleast_1d(c["block_bytes_per_clock"]),
+        block_cycles=np.atleast_1d(constants["block_cycles"]),
+        block_bytes_per_clock=np.atleast_1d(constants["block_bytes_per_clock"]),
         cold_share=cold,
         flush_bytes=flushed,
         dram_bytes=dram_bytes,

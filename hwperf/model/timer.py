@@ -1,4 +1,4 @@
-"""A time belongs to a timer. docs/measuring.md describes each."""
+"""The ways to time a kernel. Each gives a different time, as docs/measuring.md describes."""
 
 from typing import TYPE_CHECKING
 
@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 
 
 class Timer(Keyword):
-    COLD = "cold"  # one launch, after an L2 flush
-    GRAPH = "graph"  # graph replay, back to back
-    SUSTAINED = "sustained"  # for seconds, until the power cap has settled
-    STREAM = "stream"  # back-to-back collectives, as nccl-tests times them
+    COLD = "cold"  # one launch, after L2 has been flushed
+    GRAPH = "graph"  # launches back to back, replayed from a CUDA graph
+    SUSTAINED = "sustained"  # launches back to back for seconds, so the power cap settles
+    STREAM = "stream"  # collectives back to back, as nccl-tests times them
 
     @property
     def back_to_back(self) -> bool:
@@ -22,11 +22,13 @@ class Timer(Keyword):
 
 SHORT_TIMERS = (Timer.COLD, Timer.GRAPH)
 ESTIMATE_TIMERS = (*SHORT_TIMERS, Timer.SUSTAINED)
-ROTATED_COPIES = 6  # operand sets that the graph and sustained timers cycle through
+ROTATED_COPIES = 6  # the copies of the operands that the graph and sustained timers cycle through
 
 
-def launch_time(c: Values, back_to_back: "Array") -> "Array":
-    time_s: Array = back_to_back * c["launch_graph_s"] + (1 - back_to_back) * c["launch_cold_s"]
+def launch_time(constants: Values, back_to_back: "Array") -> "Array":
+    """Returns the fixed cost of one launch in seconds, which depends on the timer."""
+    graph_s, cold_s = constants["launch_graph_s"], constants["launch_cold_s"]
+    time_s: Array = back_to_back * graph_s + (1 - back_to_back) * cold_s
     return time_s
 
 
