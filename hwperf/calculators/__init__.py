@@ -1,1 +1,1 @@
-"""What follows from a data sheet alone. Each calculator is a model, a view, and often a plot."""
+"""Calculators that work mostly from a datasheet. Each has a model, a view and often a plot."""

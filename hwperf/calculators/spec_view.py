@@ -1,4 +1,4 @@
-"""The reports of `list` and `show`."""
+"""The reports of `hwperf list` and `hwperf show`, which print the chips' specs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -37,19 +37,19 @@ def _summary(hw: Hardware) -> Row:
 
 @in_english
 def _evidence(by_family: Sequence[Constants]) -> Row:
-    """What its matmul estimates stand on. The first family is that of its usual matmul."""
-    usual, validated = by_family[0], [c for c in by_family if c.validated]
-    if usual.validated:
-        kind = N_("fitted") if usual.origin.basis is Basis.OWN else N_("checked")
+    """Describes the measurements behind a chip's estimates. Its default matmul family is first."""
+    default, validated = by_family[0], [c for c in by_family if c.validated]
+    if default.validated:
+        kind = N_("fitted") if default.origin.basis is Basis.OWN else N_("checked")
     elif validated:
         kind = N_("partial")
     else:
-        kind = N_("borrowed") if usual.origin.basis is Basis.BORROWED else N_("generic")
-    bands = usual.bands.values() if usual.validated else ()
+        kind = N_("borrowed") if default.origin.basis is Basis.BORROWED else N_("generic")
+    bands = default.bands.values() if default.validated else ()
     return {
         "evidence": kind,
         "mean_abs_error": max(bands, key=lambda b: b.rows).mean_abs_error if bands else None,
-        "calibration": provenance.origin_words(usual.origin),
+        "calibration": provenance.origin_words(default.origin),
         "validated_families": series(c.family.name for c in validated),
     }
 
@@ -72,7 +72,7 @@ def _list_cells(hw: Hardware, evidence: Row) -> list[str]:
 
 
 def list_report(chips: Mapping[Hardware, Sequence[Constants]]) -> Report:
-    """Each chip comes with its constants for every family, that of its usual matmul first."""
+    """Lists the chips. Each comes with every family's constants, its default matmul's first."""
     headers = (
         Left(_("Chip")),
         Left(_("Architecture")),
@@ -97,26 +97,26 @@ def list_report(chips: Mapping[Hardware, Sequence[Constants]]) -> Report:
     return Report(rows, [Page(title=_("Chips"), blocks=[table], notes=notes)])
 
 
-def _leaves(section: Schema, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Every field that has a value, under its dotted path."""
+def _flat_fields(section: Schema, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yields the dotted path and the value of every field that is set."""
     for name, value in section:
         if isinstance(value, Schema):
-            yield from _leaves(value, f"{prefix}{name}.")
+            yield from _flat_fields(value, f"{prefix}{name}.")
         elif value not in (None, (), {}) and prefix + name not in _SHOWN_APART:
             yield prefix + name, value
 
 
-def _item(value: object) -> str:
+def _format_item(value: object) -> str:
     if isinstance(value, Buffer):
         return f"{value.name} {fmt.size(value.capacity)}"
     return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
-def _shown(path: str, value: Any) -> str:
+def _format_field(path: str, value: Any) -> str:
     if isinstance(value, dict):
-        return series(f"{key} {_shown(path, item)}" for key, item in value.items())
+        return series(f"{key} {_format_field(path, item)}" for key, item in value.items())
     if isinstance(value, tuple):
-        return series(map(_item, value))
+        return series(map(_format_item, value))
     if unit := _UNITS.get(path.rpartition(".")[2]):
         return format_quantity(value, unit, 4)
     if isinstance(value, bool):
@@ -124,15 +124,17 @@ def _shown(path: str, value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else phrase(str(value))
 
 
-def _figures(hw: Hardware) -> Report:
+def _spec_report(hw: Hardware) -> Report:
     pairs, row = [], _summary(hw)
-    for path, value in _leaves(hw):
-        text = _shown(path, value)
+    for path, value in _flat_fields(hw):
+        text = _format_field(path, value)
         pairs.append((path, f"{text} ?" if hw.unconfirmed_among(path) else text))
         if isinstance(value, dict):
             row |= {f"{path}.{key}": item for key, item in value.items()}
         else:
-            row[path] = in_english(_shown)(path, value) if isinstance(value, tuple) else value
+            row[path] = (
+                in_english(_format_field)(path, value) if isinstance(value, tuple) else value
+            )
     tables = [key_value_table(pairs)]
     if hw.sources:
         tables.append(key_value_table(list(hw.sources.items()), _("Sources")))
@@ -141,8 +143,8 @@ def _figures(hw: Hardware) -> Report:
 
 
 def show_report(chips: Sequence[Hardware]) -> Report:
-    """Several chips' figures stand side by side, and their sources one after another."""
-    each = merged([_figures(hw) for hw in chips])
+    """Shows the specs. Several chips' figures go side by side, with their sources below."""
+    each = merged([_spec_report(hw) for hw in chips])
     if len(chips) == 1:
         return each
     sources = [

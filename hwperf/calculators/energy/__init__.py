@@ -1,1 +1,1 @@
-"""`hwperf energy`: one multiply-add's energy by instruction, and a whole kernel's."""
+"""`hwperf energy`: the energy of one multiply-add by instruction, and of a whole kernel."""

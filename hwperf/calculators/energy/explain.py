@@ -1,6 +1,6 @@
-"""The steps of the power cap, which every kernel's working shares.
+"""The steps that `--explain` prints for the power cap. They follow `model.power.throttle`.
 
-`free`, the time without a cap, must be a term of the working already.
+The derivation must already hold the term `free`, which is the kernel's time without a cap.
 """
 
 from hwperf.hardware.spec import Hardware
@@ -9,21 +9,22 @@ from hwperf.model.power import Power, counts_on_chip
 from hwperf.report.derivation import Derivation
 
 
-def _energy(w: Derivation, c: Values, p: Power[float]) -> None:
-    done, products = p.activity, []
-    for consumer, count in counts_on_chip(done).items():
-        w.given(**{consumer.amount: (count, "FLOP" if consumer.computes else "B")})
-        w.given(**{consumer.price: (c[consumer.price], "J")})
-        products.append(f"{consumer.amount} * {consumer.price}")
+def _add_energy(w: Derivation, c: Values, p: Power[float]) -> None:
+    activity, products = p.activity, []
+    for consumer, count in counts_on_chip(activity).items():
+        amount, energy = consumer.activity_field, consumer.energy_constant
+        w.given(**{amount: (count, "FLOP" if consumer.computes else "B")})
+        w.given(**{energy: (c[energy], "J")})
+        products.append(f"{amount} * {energy}")
     w.given(energy_scale=c["energy_scale"], static_w=(p.static_w, "W"))
-    w.given(dram_bytes=(done.dram_bytes, "B"), dram_byte_j=(c["dram_byte_j"], "J"))
+    w.given(dram_bytes=(activity.dram_bytes, "B"), dram_byte_j=(c["dram_byte_j"], "J"))
     w.step("chip", f"energy_scale * ({' + '.join(products)})", p.chip_j, "J")
     w.step("dram_energy", "dram_bytes * dram_byte_j", p.dram_j, "J")
 
 
 def add_settled_time(w: Derivation, hw: Hardware, c: Values, p: Power[float]) -> None:
-    """Up to `settled`, the time of a launch once the cap has had its full effect."""
-    _energy(w, c, p)
+    """Adds the steps up to `settled`, a launch's time once the cap has had its full effect."""
+    _add_energy(w, c, p)
     if hw.power is None:
         w.step("settled", "free", p.settled_s, "s")
         return
@@ -38,12 +39,12 @@ def add_settled_time(w: Derivation, hw: Hardware, c: Values, p: Power[float]) ->
 
 
 def add_power_cap(w: Derivation, hw: Hardware, c: Values, p: Power[float]) -> None:
-    """From `free` to `time`. A kernel that the cap leaves alone gets the short form."""
+    """Adds the steps from `free` to `time`, in a short form if the cap costs the kernel nothing."""
     if hw.power is None:
         w.step("time", "free", p.activity.uncapped_s, "s")
         return
     if not p.overdraft_s and not p.lost_s:
-        _energy(w, c, p)
+        _add_energy(w, c, p)
         w.given(cap=(hw.power, "W"))
         w.step("power_cap", "max(0, (chip + dram_energy) / (cap - static_w) - free)", 0, "s")
     elif p.activity.sustained:

@@ -1,4 +1,4 @@
-"""A whole kernel's energy when it runs back to back: math, data moved, and static power."""
+"""The energy of a whole kernel that runs back to back: arithmetic, data moved and static power."""
 
 from dataclasses import dataclass, field
 
@@ -11,14 +11,14 @@ from hwperf.report.result import Result
 
 @dataclass(frozen=True, kw_only=True)
 class KernelEnergy(Result):
-    """`values` are those that timed the kernel, and `constants` say where the prices are from."""
+    """One launch's energy, split by part. The formulas are in `hwperf.model.power`."""
 
     hardware: Hardware = field(repr=False)
     name: str
     cost: Cost
     power: Power[float] = field(repr=False)
-    values: Values = field(repr=False)
-    constants: Constants = field(repr=False)
+    values: Values = field(repr=False)  # the constants that the time was estimated with
+    constants: Constants = field(repr=False)  # the energy constants, with their origin
 
     @property
     def time_s(self) -> float:
@@ -34,14 +34,14 @@ class KernelEnergy(Result):
 
     @property
     def voltage_squared(self) -> float:
-        """What the cap leaves of each price on the chip."""
+        """The factor by which the power cap's lower voltage scales every on-chip energy."""
         p = self.power
         return (self.joules - p.dram_j - p.static_w * self.time_s) / p.chip_j
 
     @property
     def parts_j(self) -> dict[Consumer, float]:
         scale = self.values["energy_scale"] * self.voltage_squared
-        counts = counts_on_chip(self.power.activity)
-        on_chip = {each: n * self.values[each.price] * scale for each, n in counts.items()}
+        counts = counts_on_chip(self.power.activity).items()
+        on_chip = {part: n * self.values[part.energy_constant] * scale for part, n in counts}
         static_j = self.power.static_w * self.time_s
         return on_chip | {Consumer.DRAM: self.power.dram_j, Consumer.STATIC: static_j}

@@ -90,8 +90,8 @@ def _derivation(e: KernelEnergy) -> Derivation:
     w.step("static", "static_w * settled", e.parts_j[Consumer.STATIC], "J")
     w.step("voltage_squared", "(energy - dram_energy - static) / chip", e.voltage_squared)
     for consumer in counts_on_chip(p.activity):
-        formula = f"{consumer.amount} * {consumer.price} * energy_scale * voltage_squared"
-        w.step(consumer, formula, e.parts_j[consumer], "J")
+        unscaled = f"{consumer.activity_field} * {consumer.energy_constant}"
+        w.step(consumer, f"{unscaled} * energy_scale * voltage_squared", e.parts_j[consumer], "J")
     return w
 
 

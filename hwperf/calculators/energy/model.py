@@ -1,4 +1,4 @@
-"""The teaching estimate: where one multiply-add's energy goes, by instruction."""
+"""Why tensor cores save energy. `InstructionEnergy.j_per_fma` holds the formula."""
 
 import math
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ _REGISTER_BYTES = 4
 
 @dataclass(frozen=True)
 class InstructionEnergy(Result):
-    """Energy per multiply-add. Every operand is priced as a register access."""
+    """The energy of one fused multiply-add (FMA) within an instruction of shape M x N x K."""
 
     hardware: Hardware = field(repr=False)
     instruction: Instruction
@@ -37,7 +37,7 @@ class InstructionEnergy(Result):
 
     @property
     def accumulator_accesses_per_fma(self) -> float:
-        """Each accumulator is read and written once, for its K multiply-adds."""
+        """Each accumulator is read once and written once for all of its K multiply-adds."""
         return 2 / self.instruction.shape[2]
 
     @property
@@ -64,6 +64,18 @@ class InstructionEnergy(Result):
 
     @property
     def j_per_fma(self) -> float:
+        """Returns the energy of one FMA: its arithmetic, and its share of the overheads.
+
+            energy = multiply + add + (operand words + 2 * M * N) * register access / (M * N * K)
+                     + instruction issue / FMAs per instruction
+            operand words = (M * K + K * N) * operand bytes / 4
+
+        A larger instruction reuses each operand more, and spreads one issue over more FMAs. The
+        default energies are Horowitz's for 45 nm (ISSCC 2014), plus two assumed in specs/energy.
+
+        This is for teaching, and does not predict a real chip. It counts every operand as a
+        register access, although wgmma reads B from shared memory, and every multiply as fp16.
+        """
         return sum(self.parts_j.values())
 
     @property

@@ -1,4 +1,4 @@
-"""The report of `energy`: the teaching estimate, by instruction."""
+"""The report of `energy`: the teaching estimate of one multiply-add, for each instruction."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -75,7 +75,7 @@ def _parts_table(results: Sequence[InstructionEnergy]) -> Table:
     return Table(headers, cells, _("Where it goes, in pJ"))
 
 
-def _priced_as_registers(results: Sequence[InstructionEnergy]) -> list[str]:
+def _accumulator_footnote(results: Sequence[InstructionEnergy]) -> list[str]:
     memories = [phrase(e.instruction.accumulator) for e in results if e.instruction.accumulator]
     sentence = N_("† is in {memories}, but priced as registers: the true cost is probably lower.")
     return [_(sentence, memories=one_of(memories))] if memories else []
@@ -83,22 +83,22 @@ def _priced_as_registers(results: Sequence[InstructionEnergy]) -> list[str]:
 
 def _verdict(results: Sequence[InstructionEnergy]) -> list[str]:
     scalar, cheapest = results[0], min(results, key=lambda e: e.j_per_fma)
-    own = next((e for e in results if e.used_by_hardware), cheapest)
+    chosen = next((e for e in results if e.used_by_hardware), cheapest)
     overhead = _(
         "{instruction} spends {share:.0%} of its energy on math; the rest moves operands and "
         "issues the instruction.",
         instruction=scalar.instruction.name,
         share=scalar.math_fraction,
     )
-    if own is scalar:
+    if chosen is scalar:
         return [overhead]
     saving = _(
         "{instruction} shares those costs over {fmas:,} FMAs: {share:.0%} is math, and an FMA "
         "takes {saving:.1f}x less energy.",
-        instruction=own.instruction.name,
-        fmas=own.fmas,
-        share=own.math_fraction,
-        saving=scalar.j_per_fma / own.j_per_fma,
+        instruction=chosen.instruction.name,
+        fmas=chosen.fmas,
+        share=chosen.math_fraction,
+        saving=scalar.j_per_fma / chosen.j_per_fma,
     )
     return [overhead, saving]
 
@@ -162,7 +162,7 @@ def report(results: Sequence[InstructionEnergy]) -> Report:
     page = Page(
         title=_("Energy of one FMA at {node} ({chip})", node=node.name, chip=hw.name),
         blocks=[_table(ordered), _parts_table(ordered)],
-        verdict=_verdict(results) + _priced_as_registers(ordered),
+        verdict=_verdict(results) + _accumulator_footnote(ordered),
         notes=_notes(results),
         explain=lambda: [_derivation(e) for e in ordered],
     )

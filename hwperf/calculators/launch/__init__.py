@@ -1,1 +1,1 @@
-"""`hwperf launch`: a grid's limits, indices and occupancy."""
+"""`hwperf launch`: a grid's limits, indices, occupancy and waves."""

@@ -1,4 +1,4 @@
-"""A kernel launch: its limits, its threads, and how it fills the chip."""
+"""A kernel launch: whether it is legal, how its threads are indexed, and how it fills the chip."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -11,11 +11,11 @@ from hwperf.hardware.spec import Hardware
 from hwperf.model.occupancy import Occupancy, Resource, occupancy
 from hwperf.report.result import Result
 
-Dims = tuple[int, ...]  # x, y, z
+Dims = tuple[int, ...]  # the sizes or indices along x, y and z
 
 
 class Limit(Keyword):
-    """What a driver refuses a launch for having too many of."""
+    """A quantity that the driver limits. A launch that exceeds any limit is refused."""
 
     PROGRAMS = "programs"
     THREADS = "threads"
@@ -35,7 +35,7 @@ class Check(NamedTuple):
 
 
 class OtherLimiter(Keyword):
-    """What decides the resident blocks, where no `Resource` does."""
+    """What decides the number of resident blocks when no `Resource` does."""
 
     LAUNCH_LIMITS = "launch limits"
     CORES = "cores"
@@ -58,7 +58,7 @@ class Remedy:
 
 @dataclass(frozen=True, kw_only=True)
 class Launch(Result):
-    """On a chip without warps, a block is a program's elements, and there is no occupancy."""
+    """One launch. On a chip without warps, `block` counts elements and there is no occupancy."""
 
     hardware: Hardware = field(repr=False)
     block: Dims
@@ -68,7 +68,7 @@ class Launch(Result):
     shared_bytes: int
     block_index: Dims
     thread_index: Dims
-    grid_given: bool = True  # or else one block stands in, to ask about occupancy alone
+    grid_given: bool = True  # False if the user asked only about occupancy and gave no grid
 
     @property
     def threads_per_block(self) -> int:
@@ -84,7 +84,7 @@ class Launch(Result):
 
     @property
     def idle_lanes(self) -> int:
-        """Lanes of each block's last warp that have no thread."""
+        """The lanes of each block's last warp that have no thread to run."""
         limits = self.hardware.threads
         return -self.threads_per_block % limits.warp_size if limits else 0
 
@@ -93,13 +93,13 @@ class Launch(Result):
         hw, checks = self.hardware, []
         if hw.max_programs:
             checks.append(Check(Limit.PROGRAMS, self.blocks, hw.max_programs))
-        if most := hw.threads:
-            checks.append(Check(Limit.THREADS, self.threads_per_block, most.per_block))
-            checks.append(Check(Limit.REGISTERS, self.registers, most.registers_per_thread))
+        if limits := hw.threads:
+            checks.append(Check(Limit.THREADS, self.threads_per_block, limits.per_block))
+            checks.append(Check(Limit.REGISTERS, self.registers, limits.registers_per_thread))
             block_axes = (Limit.BLOCK_X, Limit.BLOCK_Y, Limit.BLOCK_Z)
-            checks += map(Check, block_axes, self.block, most.max_block)
+            checks += map(Check, block_axes, self.block, limits.max_block)
             grid_axes = (Limit.GRID_X, Limit.GRID_Y, Limit.GRID_Z)
-            checks += map(Check, grid_axes, self.grid, most.max_grid)
+            checks += map(Check, grid_axes, self.grid, limits.max_grid)
         return [check for check in checks if check.asked > check.most]
 
     @cached_property
@@ -131,12 +131,19 @@ class Launch(Result):
 
     @property
     def slots(self) -> int:
-        """Blocks that run at once on the whole chip."""
+        """The number of blocks that the whole chip runs at once."""
         hw = self.hardware
         return (hw.vector_units if hw.has_vector_cores else hw.cores) * self.blocks_per_sm
 
     @property
     def waves(self) -> int | None:
+        """Returns how many rounds the chip needs to run every block, or None if no block fits.
+
+            waves = ceil(blocks / (cores * resident blocks per core))
+
+        This assumes that all blocks take equally long. A real GPU starts a block as soon as a slot
+        is free, so the waves of unequal blocks blur together.
+        """
         return ceil_div(self.blocks, self.slots) if self.slots else None
 
     @property
@@ -163,24 +170,26 @@ def _linear(index: Dims, size: Dims) -> int:
     return (index[2] * size[1] + index[1]) * size[0] + index[0]
 
 
-def _neighbours(x: Launch, setting: Setting) -> dict[int, Launch]:
-    """The launch with other values of one setting, the nearest first."""
-    limits, shared = x.hardware.threads, x.hardware.shared
+def _alternatives(launch: Launch, setting: Setting) -> dict[int, Launch]:
+    """Returns copies of the launch with other values of one setting, the nearest value first."""
+    limits, shared = launch.hardware.threads, launch.hardware.shared
     if limits is None:
         return {}
     if setting is Setting.REGISTERS:
-        return {n: replace(x, registers=n) for n in range(min(x.registers, 1024) - 1, 15, -1)}
+        fewer = range(min(launch.registers, 1024) - 1, 15, -1)
+        return {count: replace(launch, registers=count) for count in fewer}
     if setting is Setting.THREADS:
         sizes = range(limits.warp_size, limits.per_block + 1, limits.warp_size)
-        nearest = sorted(sizes, key=lambda size: abs(size - x.threads_per_block))
-        return {size: replace(x, block=(size, 1, 1)) for size in nearest}
-    room = shared.capacity // (x.blocks_per_sm + 1) // shared.granule * shared.granule
+        nearest = sorted(sizes, key=lambda size: abs(size - launch.threads_per_block))
+        return {size: replace(launch, block=(size, 1, 1)) for size in nearest}
+    room = shared.capacity // (launch.blocks_per_sm + 1) // shared.granule * shared.granule
     smaller = room - shared.reserved
-    return {smaller: replace(x, shared_bytes=smaller)} if 0 <= smaller < x.shared_bytes else {}
+    is_possible = 0 <= smaller < launch.shared_bytes
+    return {smaller: replace(launch, shared_bytes=smaller)} if is_possible else {}
 
 
-def _remedy(x: Launch, setting: Setting) -> Remedy | None:
-    for value, other in _neighbours(x, setting).items():
-        if other.occupancy and other.occupancy > (x.occupancy or 0):
+def _remedy(launch: Launch, setting: Setting) -> Remedy | None:
+    for value, other in _alternatives(launch, setting).items():
+        if other.occupancy and other.occupancy > (launch.occupancy or 0):
             return Remedy(setting, value, other.occupancy)
     return None

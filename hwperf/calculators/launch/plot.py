@@ -1,4 +1,4 @@
-"""The plot of `launch`."""
+"""The plot of `launch`: how occupancy falls as each thread uses more registers."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The report of `launch`."""
+"""The report of `launch`: the grid, a thread's index, and what limits occupancy."""
 
 import math
 from collections.abc import Sequence
@@ -16,36 +16,6 @@ from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
 from hwperf.report.formatting import Coloured, Tone
 from hwperf.report.merging import merged
-
-_BLOCKS_ALLOWED = {
-    Resource.WARPS: "floor(max_warps / warps)",
-    Resource.BLOCKS: "max_blocks",
-    Resource.REGISTERS: "floor(parts * floor(reg_file / parts / warp_regs) / warps)",
-    Resource.SHARED: "floor(capacity / allocated)",
-}
-
-
-def _derivation(x: Launch) -> Derivation:
-    hw, o, limits = x.hardware, x.residency, x.hardware.threads
-    w = Derivation(_("Launch"), cores=hw.cores, per_core=x.slots // hw.cores)
-    w.given(**dict(zip(("bx", "by", "bz", "gx", "gy", "gz"), x.block + x.grid, strict=True)))
-    w.step("block", "bx * by * bz", x.threads_per_block)
-    w.step("grid", "gx * gy * gz", x.blocks)
-    if o and limits:
-        w.given(lanes=limits.warp_size, regs=x.registers, granule=limits.register_granule)
-        w.given(reg_file=limits.registers_per_core, parts=limits.register_partitions)
-        w.given(max_warps=limits.warps_per_core, max_blocks=limits.blocks_per_core)
-        w.given(capacity=(hw.shared.capacity, "B"), allocated=(o.shared_per_block, "B"))
-        w.step("warps", "ceil(block / lanes)", o.warps_per_block)
-        w.step("warp_regs", "ceil(regs * lanes / granule) * granule", o.registers_per_warp)
-        for resource, blocks in o.limits.items():
-            w.step(f"by_{resource}", _BLOCKS_ALLOWED[resource], blocks)
-        w.step("per_core", f"min({', '.join(f'by_{name}' for name in o.limits)})", o.blocks)
-        w.step("occupancy", "per_core * warps / max_warps", o.fraction, "%")
-    if x.waves:
-        w.step("waves", "ceil(grid / (cores * per_core))", x.waves)
-    return w
-
 
 _RESOURCES = {
     Resource.WARPS: N_("warps"),
@@ -67,6 +37,12 @@ _REMEDIES = {
     Setting.REGISTERS: N_("{value} registers a thread ({occupancy:.0%})"),
     Setting.SHARED: N_("{value:,} B of {memory} ({occupancy:.0%})"),
     Setting.THREADS: N_("{value} threads a block ({occupancy:.0%})"),
+}
+_BLOCKS_ALLOWED = {
+    Resource.WARPS: "floor(max_warps / warps)",
+    Resource.BLOCKS: "max_blocks",
+    Resource.REGISTERS: "floor(parts * floor(reg_file / parts / warp_regs) / warps)",
+    Resource.SHARED: "floor(capacity / allocated)",
 }
 
 
@@ -127,11 +103,11 @@ def _waves(x: Launch, slots: str) -> tuple[str, str]:
 
 
 def _index_table(x: Launch) -> Table:
-    def worked(at: Dims, size: Dims, result: int) -> str:
+    def with_arithmetic(at: Dims, size: Dims, result: int) -> str:
         return f"({at[2]} × {size[1]} + {at[1]}) × {size[0]} + {at[0]} = {result:,}"
 
-    block = worked(x.block_index, x.grid, x.linear_block)
-    thread = worked(x.thread_index, x.block, x.linear_thread)
+    block = with_arithmetic(x.block_index, x.grid, x.linear_block)
+    thread = with_arithmetic(x.thread_index, x.block, x.linear_thread)
     whole = f"{x.linear_block:,} × {x.threads_per_block} + {x.linear_thread} = {x.linear_index:,}"
     pairs = [
         (_("Block {index}", index=x.block_index), block),
@@ -188,7 +164,7 @@ def _verdict(x: Launch, o: Occupancy) -> list[str]:
     core = phrase(x.hardware.core_name)
     if x.grid_given and o.blocks and x.blocks < x.hardware.cores:
         return [_too_few_blocks(x)]
-    binding = all_of(_resource(x, name) for name, n in o.limits.items() if n == o.blocks)
+    limiting = all_of(_resource(x, name) for name, n in o.limits.items() if n == o.blocks)
     if o.blocks:
         first = ngettext(
             "{count} block per {core}, limited by {resources}: {warps} of {most} warps, "
@@ -197,7 +173,7 @@ def _verdict(x: Launch, o: Occupancy) -> list[str]:
             "{occupancy:.0%} occupancy.",
             o.blocks,
             core=core,
-            resources=binding,
+            resources=limiting,
             warps=o.blocks * o.warps_per_block,
             most=o.warps_per_core,
             occupancy=o.fraction,
@@ -206,7 +182,7 @@ def _verdict(x: Launch, o: Occupancy) -> list[str]:
         first = _(
             "0 blocks per {core}: legal, but one block exceeds the {resources}.",
             core=core,
-            resources=binding,
+            resources=limiting,
         )
     if changes := [_remedy(x, remedy) for remedy in x.remedies]:
         return [first, _("To raise it: {changes}.", changes=one_of(changes))]
@@ -282,12 +258,34 @@ def _refusal(x: Launch) -> str:
     return _("This launch is refused: {reasons}.", reasons=long_series(reasons))
 
 
+def _derivation(x: Launch) -> Derivation:
+    hw, o, limits = x.hardware, x.residency, x.hardware.threads
+    w = Derivation(_("Launch"), cores=hw.cores, per_core=x.slots // hw.cores)
+    w.given(**dict(zip(("bx", "by", "bz", "gx", "gy", "gz"), x.block + x.grid, strict=True)))
+    w.step("block", "bx * by * bz", x.threads_per_block)
+    w.step("grid", "gx * gy * gz", x.blocks)
+    if o and limits:
+        w.given(lanes=limits.warp_size, regs=x.registers, granule=limits.register_granule)
+        w.given(reg_file=limits.registers_per_core, parts=limits.register_partitions)
+        w.given(max_warps=limits.warps_per_core, max_blocks=limits.blocks_per_core)
+        w.given(capacity=(hw.shared.capacity, "B"), allocated=(o.shared_per_block, "B"))
+        w.step("warps", "ceil(block / lanes)", o.warps_per_block)
+        w.step("warp_regs", "ceil(regs * lanes / granule) * granule", o.registers_per_warp)
+        for resource, blocks in o.limits.items():
+            w.step(f"by_{resource}", _BLOCKS_ALLOWED[resource], blocks)
+        w.step("per_core", f"min({', '.join(f'by_{name}' for name in o.limits)})", o.blocks)
+        w.step("occupancy", "per_core * warps / max_warps", o.fraction, "%")
+    if x.waves:
+        w.step("waves", "ceil(grid / (cores * per_core))", x.waves)
+    return w
+
+
 def _report_one(x: Launch) -> Report:
     hw = x.hardware
     if x.residency and hw.threads:
         page = _page_with_warps(x, x.residency, hw.threads)
     else:
-        assert hw.vector_buffer is not None  # the schema asks for one or the other
+        assert hw.vector_buffer is not None  # the schema requires this of a chip without warps
         page = _page_with_programs(x, hw.vector_buffer)
     if x.broken_limits:
         page = replace(page, blocks=page.tables[:1], main=0, verdict=[_refusal(x), *page.verdict])

@@ -1,4 +1,4 @@
-"""The report of `peak`: one chip's derivation, or several chips side by side."""
+"""The report of `peak`: the factors of one chip's peaks, or several chips side by side."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +18,7 @@ from hwperf.report.plot import canvas
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TOLERANCE = 0.02
+_TOLERANCE = 0.02  # a peak further than this from the published one gets a note
 _KINDS = {UnitKind.MATRIX: N_("matrix {dtype}"), UnitKind.VECTOR: N_("vector {dtype}")}
 
 
@@ -39,7 +39,7 @@ def _row(p: Peak) -> Row:
 
 
 def _factors(p: Peak) -> list[str]:
-    """Twice the product of the first four is the fifth."""
+    """Returns a row's cells: the four factors, the peak that they make, and two comparisons."""
     return [
         str(p.hardware.cores),
         str(p.units_per_core),
@@ -66,7 +66,7 @@ def _factor_table(peaks: Sequence[Peak]) -> Table:
 
 
 def _headlines(chips: Sequence[Sequence[Peak]]) -> Table:
-    """Each chip's headline, over the fp32 peak that it is compared with."""
+    """Tabulates each chip's advertised peak above the fp32 peak that it is compared with."""
     headlines = list(map(headline_of, chips))
     cells = [
         ["" if index else p.hardware.name, _(_KINDS[p.unit], dtype=p.dtype), *_factors(p)]
@@ -77,7 +77,7 @@ def _headlines(chips: Sequence[Sequence[Peak]]) -> Table:
 
 
 def _kinds(chips: Sequence[Sequence[Peak]]) -> dict[tuple[UnitKind, str], str]:
-    """Every unit and dtype of any chip, the matrix unit's first, with its label."""
+    """Labels every pair of unit and dtype that any chip has, with the matrix unit's first."""
     return {
         (p.unit, p.dtype): _(_KINDS[unit], dtype=p.dtype)
         for unit in UnitKind
@@ -148,7 +148,7 @@ def _verdict(chips: Sequence[Sequence[Peak]]) -> list[str]:
 
 
 def _mismatch(p: Peak) -> str:
-    """Why the derived peak is not the published one."""
+    """Explains why the derived peak differs from the published one."""
     hw = p.hardware
     if p.given_clock_hz:
         return _("Published figures are at the rated clocks.")

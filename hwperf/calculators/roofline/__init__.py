@@ -1,1 +1,1 @@
-"""`hwperf roofline`: ridge points, and the datasheet bound of some work."""
+"""`hwperf roofline`: ridge points, and the shortest time that a datasheet allows a kernel."""

@@ -1,11 +1,11 @@
-"""The steps with which the working of any bound starts."""
+"""The first steps of every roofline derivation that `--explain` prints."""
 
 from hwperf.calculators.roofline.model import Roofline
 from hwperf.report.derivation import Derivation
 
 
 def add_cost(w: Derivation, r: Roofline) -> None:
-    """Up to `flops` and `bytes`, beside `peak` and `bandwidth`."""
+    """Adds the terms `flops`, `bytes`, `peak` and `bandwidth` to a derivation."""
     cost, hw = r.cost, r.peak.hardware
     w.given(peak=(r.peak.flops_per_s, "FLOP/s"), bandwidth=(hw.dram.bandwidth, "B/s"))
     w.given(flops=(cost.flops, "FLOP"), bytes=(cost.bytes, "B"))

@@ -1,4 +1,4 @@
-"""The datasheet bound: the slower of computing and of moving each byte once."""
+"""The roofline model. `Roofline.time_s` and `Ridge.ridge_flops_per_byte` hold the formulas."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ LEVELS = (Limiter.DRAM, Limiter.L2, Limiter.SHARED)
 
 
 class Formulas(NamedTuple):
-    """How a cost was counted, for --explain: two expressions over `terms`."""
+    """The formulas that count a cost's FLOPs and bytes from `terms`, for `--explain` to print."""
 
     flops: str
     bytes: str
@@ -23,7 +23,7 @@ class Formulas(NamedTuple):
 
 @dataclass(frozen=True)
 class Cost:
-    """FLOPs, and the bytes that must be moved at least once."""
+    """The FLOPs of a piece of work, and the bytes that it must move at least once."""
 
     flops: float
     bytes: float
@@ -37,7 +37,7 @@ class Bound(Keyword):
 
 @dataclass(frozen=True)
 class Ridge:
-    """The intensity at which one memory level just feeds one unit."""
+    """The ridge point of one compute unit when it is fed from one level of memory."""
 
     peak: Peak
     level: Limiter
@@ -51,6 +51,13 @@ class Ridge:
 
     @property
     def ridge_flops_per_byte(self) -> float:
+        """Returns the arithmetic intensity at which the memory just keeps the unit busy.
+
+            ridge = peak / bandwidth
+
+        This is where the two terms of `Roofline.time_s` are equal. Work with fewer FLOPs per byte
+        is memory-bound. In bf16, an H100 needs 989 TFLOP/s / 3.35 TB/s = 295 FLOPs per DRAM byte.
+        """
         return self.peak.flops_per_s / self.bytes_per_s
 
 
@@ -60,14 +67,14 @@ def ridges(hw: Hardware, dtype: str | None = None) -> list[Ridge]:
 
 @dataclass(frozen=True, kw_only=True)
 class Roofline(Result):
-    """One piece of work under one unit's roof, at DRAM."""
+    """A piece of work, bounded by one unit's peak and by DRAM's bandwidth."""
 
     name: str
     dtype: str
     cost: Cost
     peak: Peak
     measured_time_s: float | None = None
-    note: str = ""  # a message
+    note: str = ""  # a remark for the user, before translation
 
     @property
     def ridge(self) -> Ridge:
@@ -91,6 +98,14 @@ class Roofline(Result):
 
     @property
     def time_s(self) -> float:
+        """Returns the shortest possible time: computing and moving data overlap perfectly.
+
+            time = max(FLOPs / peak, bytes / DRAM bandwidth)
+
+        This is the roofline model of Williams, Waterman and Patterson (2009). It moves each byte
+        once and ignores the launch, so real kernels are slower, and small ones far slower. Only a
+        kernel whose data is already in L2, or a card above its rated clock, can beat it.
+        """
         return max(self.compute_time_s, self.memory_time_s)
 
     @property

@@ -1,4 +1,4 @@
-"""The roofline plot: roofs, the work that was asked about, and measured points."""
+"""The roofline plot, which shows each chip's roofs, the user's work and measured kernels."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class MeasuredPoints(NamedTuple):
-    """The timed rows of one recording."""
+    """The measured kernels of one recording, which the plot shows under one label."""
 
     label: str
     points: Sequence[Roofline]
@@ -30,23 +30,23 @@ def _positions(points: Sequence[Roofline]) -> list[tuple[float, float]]:
 def _draw_roofs(
     axes: "Axes", roofs: Sequence[Ridge], low: float, high: float
 ) -> list[canvas.Label]:
-    """A chip has a colour, and each of its roofs a pattern of dashes."""
+    """Draws the roofs, with one colour per chip and one dash pattern per roof of that chip."""
     by_chip, labels = grouped(roofs, lambda r: r.peak.hardware), []
     for r in roofs:
-        at, top = r.ridge_flops_per_byte, r.peak.flops_per_s / 1e12
+        ridge, top = r.ridge_flops_per_byte, r.peak.flops_per_s / 1e12
         index = list(by_chip).index(r.peak.hardware)
         name = f"{r.peak.hardware.name} {r.peak.dtype}, {top:.1f} TFLOP/s"
         axes.plot(
-            [low, at, high],
-            [top * low / at, top, top],
+            [low, ridge, high],
+            [top * low / ridge, top, top],
             linestyle=canvas.dashes(by_chip[r.peak.hardware].index(r)),
             color=canvas.colour(index),
             marker=canvas.marker(index),
             markevery=[1],
             label=canvas.name(name),
         )
-        text = _("ridge {intensity}", intensity=fmt.number(at))
-        labels.append(canvas.Label(at, top, text, canvas.colour(index)))
+        text = _("ridge {intensity}", intensity=fmt.number(ridge))
+        labels.append(canvas.Label(ridge, top, text, canvas.colour(index)))
     return labels
 
 
@@ -62,9 +62,9 @@ def draw_roofline(
 ) -> None:
     axes, roofs = figure.subplots(), distinct(ridges)
     clouds = [cloud for cloud in measured if cloud.points]
-    seen = [r.ridge_flops_per_byte for r in roofs] + [r.flops_per_byte for r in work]
-    seen += [r.flops_per_byte for cloud in clouds for r in cloud.points]
-    low, high = min(1, min(seen) / 3), max(seen) * 6
+    intensities = [r.ridge_flops_per_byte for r in roofs] + [r.flops_per_byte for r in work]
+    intensities += [r.flops_per_byte for cloud in clouds for r in cloud.points]
+    low, high = min(1, min(intensities) / 3), max(intensities) * 6
     labels = _draw_roofs(axes, roofs, low, high)
     for index, (name, points) in enumerate(clouds):
         axes.plot(
@@ -75,8 +75,8 @@ def draw_roofline(
             ms=5,
             label=canvas.name(name),
         )
-    by_name = grouped(work, _name_of)
-    labels += canvas.named_points(axes, {name: _positions(own) for name, own in by_name.items()})
+    positions = {name: _positions(group) for name, group in grouped(work, _name_of).items()}
+    labels += canvas.named_points(axes, positions)
     canvas.resize(figure, 5.2 + 0.12 * (len(roofs) + len(clouds)))
     canvas.log_x(axes)
     canvas.log_y(axes)

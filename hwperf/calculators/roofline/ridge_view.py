@@ -1,4 +1,4 @@
-"""The report of `roofline` without work: ridge points by dtype and memory level."""
+"""The report of `roofline` when no work is given: ridge points by dtype and memory level."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,7 +16,7 @@ from hwperf.report import part_names, provenance
 from hwperf.report.derivation import Derivation
 from hwperf.report.document import Left, Page, Report, Row, Table
 
-_BANDWIDTHS = {
+_BANDWIDTH_FIELDS = {
     Limiter.DRAM: "dram.bandwidth",
     Limiter.L2: "l2.bytes_per_clock",
     Limiter.SHARED: "shared.bytes_per_clock",
@@ -39,7 +39,7 @@ def unconfirmed(ridges: Sequence[Ridge]) -> list[str]:
     notes = []
     for r in ridges:
         notes += provenance.unconfirmed(r.peak.hardware, *r.peak.spec_fields)
-        notes += provenance.unconfirmed(r.peak.hardware, _BANDWIDTHS[r.level])
+        notes += provenance.unconfirmed(r.peak.hardware, _BANDWIDTH_FIELDS[r.level])
     return distinct(notes)
 
 
@@ -57,9 +57,9 @@ def _table(hw: Hardware, ridges: Sequence[Ridge]) -> Table:
             hw.units[peak.unit].label,
             peak.dtype,
             fmt.tera(peak.flops_per_s),
-            *(fmt.number(r.ridge_flops_per_byte) for r in own),
+            *(fmt.number(r.ridge_flops_per_byte) for r in by_level),
         ]
-        for peak, own in grouped(ridges, lambda r: r.peak).items()
+        for peak, by_level in grouped(ridges, lambda r: r.peak).items()
     ]
     headers = [Left(_("Unit")), Left(_("dtype")), "TFLOP/s", *levels]
     return Table(headers, cells, _("{chip}, in FLOP/B", chip=hw.name))
@@ -89,23 +89,23 @@ def _derivation(r: Ridge) -> Derivation:
 
 
 def _plotted(ridges: Sequence[Ridge], chips: int) -> list[Ridge]:
-    """DRAM's roofs. Of several dtypes: the usual matrix one, and fp32 if there is room."""
+    """Picks the DRAM roofs to draw: the default matmul dtype's, and fp32's if there is room."""
 
-    def usual(r: Ridge) -> bool:
+    def is_default(r: Ridge) -> bool:
         if r.peak.unit is UnitKind.MATRIX:
             return r.peak.dtype == r.peak.hardware.matmul_dtype()
         return r.peak.dtype == "fp32" and chips <= 2
 
     one_dtype = len({r.peak.dtype for r in ridges}) == 1
-    return [r for r in ridges if r.level is Limiter.DRAM and (one_dtype or usual(r))]
+    return [r for r in ridges if r.level is Limiter.DRAM and (one_dtype or is_default(r))]
 
 
 def ridge_report(ridges: Sequence[Ridge], measured: Sequence[MeasuredPoints] = ()) -> Report:
     chips = grouped(ridges, lambda r: r.peak.hardware)
     page = Page(
         title=_("Ridge points of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
-        blocks=[_table(hw, own) for hw, own in chips.items()],
-        verdict=[_verdict(hw, own) for hw, own in chips.items()],
+        blocks=[_table(hw, chip_ridges) for hw, chip_ridges in chips.items()],
+        verdict=[_verdict(hw, chip_ridges) for hw, chip_ridges in chips.items()],
         notes=unconfirmed(ridges),
         explain=lambda: [_derivation(r) for r in ridges],
     )

@@ -1,4 +1,4 @@
-"""The report of `roofline` with work."""
+"""The report of `roofline` for given work: its intensity, its limit and its shortest time."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -117,12 +117,12 @@ def report(results: Sequence[Roofline], measured: Sequence[MeasuredPoints] = ())
         "A bound from the data sheet, with each byte crossing DRAM once. `hwperf estimate` "
         "gives real times."
     )
-    own_notes = [_(note) for note in distinct(r.note for r in results) if note]
+    work_notes = [_(note) for note in distinct(r.note for r in results) if note]
     page = Page(
         title=_("Roofline of {chips}", chips=all_of(distinct(hw.name for hw in chips))),
-        blocks=[_table(own, hw.name if len(chips) > 1 else "") for hw, own in chips.items()],
+        blocks=[_table(rows, hw.name if len(chips) > 1 else "") for hw, rows in chips.items()],
         verdict=[_verdict(r) for r in results],
-        notes=[*warnings(results), scope, *own_notes, *unconfirmed(ridges)],
+        notes=[*warnings(results), scope, *work_notes, *unconfirmed(ridges)],
         explain=lambda: [_derivation(r) for r in results],
     )
     draw = partial(draw_roofline, ridges, results, measured)

@@ -1,1 +1,1 @@
-"""`hwperf tile`: what a tile reuses, and whether it fits a core."""
+"""`hwperf tile`: how much a tile reuses its operands, and whether it fits on a core."""

@@ -1,4 +1,4 @@
-"""What a Triton attention tile occupies on one core, and whether it launches."""
+"""The shared memory and registers of a Triton attention tile, and whether it can launch."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -19,6 +19,7 @@ from hwperf.calculators.tile.config import (
 from hwperf.calculators.tile.model import nearest_among, smaller_settings, smaller_sides
 from hwperf.calculators.tile.resources import (
     ACCUMULATOR_BYTES,
+    BARRIER_BYTES,
     CHECKED_TARGETS,
     CHECKED_TRITON,
     Buffers,
@@ -31,17 +32,15 @@ from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Result
 
 USUAL_TILES = ("64x64", "128x64", "128x128", "128x256")
-SMALLEST_HEAD = 16  # that tl.dot takes
-_BARRIER_BYTES = 8
-# Registers a thread = fixed + a x its part of the result + b x its part of the scores + c x its
-# part of a step's keys, where it loads those itself. Regressed on what ptxas allots for sm_90.
+SMALLEST_HEAD = 16  # the smallest head dimension that tl.dot accepts
+# The coefficients (fixed, a, b, c) of the formula in `attention_resources`.
 _REGISTER_TERMS, _WGMMA_REGISTER_TERMS = (43, 1.29, 1.6, 0.61), (28, 1.05, 1.45, 0)
-_PER_SCORE_UNPIPELINED = 1.1  # where descriptors load, and nothing is in flight beside the scores
+_PER_SCORE_UNPIPELINED = 1.1  # b for a kernel that loads through descriptors, with one stage
 
 
 @dataclass(frozen=True, slots=True)
 class AttentionTile:
-    """A block holds `bm` queries, and takes `bn` keys and values a step."""
+    """A block holds `bm` queries, and processes `bn` keys and values in each step."""
 
     bm: int
     bn: int
@@ -49,7 +48,7 @@ class AttentionTile:
     stages: int
 
     def for_head(self, head_dim: int) -> TileConfig:
-        """As the tile of Q @ K^T. A kernel pads a head to a power of two."""
+        """Returns the matmul tile of Q @ K^T, whose bk is the head padded to a power of two."""
         padded = max(SMALLEST_HEAD, next_power_of_two(head_dim))
         return TileConfig(self.bm, self.bn, padded, self.warps, self.stages)
 
@@ -62,7 +61,7 @@ def attention_tile(bm: int, bn: int, *, warps: int | None, stages: int | None) -
 
 
 def read_attention_tile(tile: ShapeLike, stages: object, warps: object) -> AttentionTile:
-    """A configuration as a user writes it."""
+    """Parses an attention tile that a user wrote, such as 128x64, with its stages and warps."""
     complaint = N_("{value} is not an attention tile like 128x64 (queries x keys)")
     bm, bn = parse_shape(tile, complaint, (2,), most=MAX_TILE_SIDE)
     return attention_tile(
@@ -75,47 +74,56 @@ def read_attention_tile(tile: ShapeLike, stages: object, warps: object) -> Atten
 
 @lru_cache(maxsize=64)
 def hardware_for_attention(hw: Hardware) -> Hardware:
-    """Triton cannot take a softmax in Volta's matrix layout, so no release uses that unit."""
+    """Turns off Volta's tensor cores: no Triton can take a softmax in their register layout."""
     return hw.under_triton(CHECKED_TRITON) if hw.target == "sm_70" else hw
 
 
 def _buffers(
-    hw: Hardware, t: TileConfig, size: float, instruction: DotInstruction
+    hw: Hardware, tile: TileConfig, element_bytes: float, instruction: DotInstruction
 ) -> list[Buffers]:
-    copies, each_bytes = pipelined_copies(hw, t.stages, instruction), int(t.bn * t.bk * size)
-    # Where nothing is loaded ahead, K is done with before V arrives, and the two take turns.
-    take_turns = hw.has_warps and (t.stages == 1 or hw.pipeline is Pipeline.SYNCHRONOUS)
-    # With more columns than rows the warps share the columns, and must exchange their weights.
+    copies = pipelined_copies(hw, tile.stages, instruction)
+    each_bytes = int(tile.bn * tile.bk * element_bytes)
+    # Without loading ahead, K is used up before V arrives, so the two share one buffer.
+    take_turns = hw.has_warps and (tile.stages == 1 or hw.pipeline is Pipeline.SYNCHRONOUS)
+    # If the head is wider than bm, the warps split its columns and must exchange the weights P.
     exchanges = instruction.accumulates_in_registers and not instruction.reads_shared_memory
-    exchanges = (exchanges and t.bm < t.bk) or instruction is DotInstruction.CUBE
+    exchanges = (exchanges and tile.bm < tile.bk) or instruction is DotInstruction.CUBE
     buffers = [
-        Buffers("Q", 1, int(t.bm * t.bk * size)),
+        Buffers("Q", 1, int(tile.bm * tile.bk * element_bytes)),
         Buffers("K", copies, each_bytes),
         Buffers("V", 0 if take_turns else copies, each_bytes),
-        Buffers("P", int(exchanges), int(t.bm * t.bn * size)),
+        Buffers("P", int(exchanges), int(tile.bm * tile.bn * element_bytes)),
     ]
     if instruction is DotInstruction.TCGEN05:
-        buffers.append(Buffers("barriers", 1 if t.stages == 1 else 4, _BARRIER_BYTES))
+        buffers.append(Buffers("barriers", 1 if tile.stages == 1 else 4, BARRIER_BYTES))
     return buffers
 
 
 @lru_cache(maxsize=4096)
 def attention_resources(
-    hw: Hardware, t: TileConfig, dtype: str, descriptors: bool = False
+    hw: Hardware, tile: TileConfig, dtype: str, descriptors: bool = False
 ) -> Resources:
-    """`t` is from `for_head`. Without `descriptors` the kernel loads through pointers."""
-    instruction = instruction_for(hardware_for_attention(hw), t, dtype)
-    buffers = _buffers(hw, t, DTYPE_BYTES[dtype], instruction)
-    held = t.bm * (t.bn + t.bk) if hw.has_warps else t.bm * max(t.bn, t.bk)
+    """Works out what one block occupies. `tile` comes from `AttentionTile.for_head`.
+
+        registers = fixed + (a * BM * head + b * BM * BN + c * BN * head) / threads
+
+    The terms are the result, the scores and, with one stage only, a step's keys. The coefficients
+    are a regression on what ptxas allocates for sm_90, where they are under 10% off. Without
+    `descriptors`, the kernel loads through pointers.
+    """
+    instruction = instruction_for(hardware_for_attention(hw), tile, dtype)
+    buffers = _buffers(hw, tile, DTYPE_BYTES[dtype], instruction)
+    held = tile.bm * (tile.bn + tile.bk) if hw.has_warps else tile.bm * max(tile.bn, tile.bk)
     used = Resources(instruction, tuple(buffers), 0, held * ACCUMULATOR_BYTES)
-    threads = t.warps * hw.warp_size
+    threads = tile.warps * hw.warp_size
     terms = _WGMMA_REGISTER_TERMS if instruction is DotInstruction.WGMMA else _REGISTER_TERMS
     fixed, per_result, per_score, per_key = terms
-    if descriptors and t.stages == 1:
+    if descriptors and tile.stages == 1:
         per_score = _PER_SCORE_UNPIPELINED
-    keys = t.bn * t.bk if t.stages == 1 else 0
-    wanted = fixed + (t.bm * (per_result * t.bk + per_score * t.bn) + per_key * keys) / threads
-    return fit_on_core(hw, t, dtype, used, round(wanted))
+    keys = tile.bn * tile.bk if tile.stages == 1 else 0
+    per_query = per_result * tile.bk + per_score * tile.bn
+    wanted = fixed + (tile.bm * per_query + per_key * keys) / threads
+    return fit_on_core(hw, tile, dtype, used, round(wanted))
 
 
 @dataclass(frozen=True)
@@ -152,12 +160,12 @@ class AttentionTileAnalysis(Result):
 
     @property
     def flops_per_byte(self) -> float:
-        """Each element of K and V that a block loads meets all its queries."""
+        """The tile's intensity: each loaded element of K and V is multiplied with `bm` queries."""
         return 2 * self.tile.bm / self.element_bytes
 
     @property
     def nearest(self) -> tuple[AttentionTile, ...]:
-        """Those that fit without spilling, if this one does not fit."""
+        """The closest tiles that fit without spilling; empty if this tile fits."""
         if self.fits:
             return ()
         hw, t = self.hardware, self.tile.for_head(self.head_dim)

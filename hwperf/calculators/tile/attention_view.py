@@ -1,4 +1,4 @@
-"""The report of `tile --head-dim`."""
+"""The report of `tile --head-dim`: the buffers and registers of attention tiles."""
 
 from collections.abc import Sequence
 
@@ -100,13 +100,8 @@ def report(tiles: Sequence[AttentionTileAnalysis]) -> Report:
     first, hw = tiles[0], tiles[0].hardware
     notes = [*idle_in_attention(hw), _basis(first), *provenance.unconfirmed(hw, "shared.capacity")]
     if first.padded_head_dim != first.head_dim:
-        notes.insert(
-            0,
-            _(
-                "Triton's blocks are powers of two, so a head is padded to {width}.",
-                width=first.padded_head_dim,
-            ),
-        )
+        padding = N_("Triton's blocks are powers of two, so a head is padded to {width}.")
+        notes.insert(0, _(padding, width=first.padded_head_dim))
     title = _(
         "Attention tiles on {chip}, {dtype}, heads of {width}",
         chip=hw.name,

@@ -1,4 +1,4 @@
-"""How a Triton kernel cuts up a matrix product."""
+"""How a Triton kernel cuts a matmul into tiles, and which instruction multiplies them."""
 
 from dataclasses import dataclass
 
@@ -18,11 +18,11 @@ LECTURE_TILES = ("64x64", "128x128", "128x256", "256x256")
 
 
 class Layout(Keyword):
-    """How A and B lie in memory: `n` is row-major, and `t` transposed."""
+    """How A and B lie in memory. For each of them, `n` means row-major and `t` transposed."""
 
     NN = "nn"
-    NT = "nt"  # as in F.linear
-    TN = "tn"  # as for the gradient of its weight
+    NT = "nt"  # the layout of F.linear
+    TN = "tn"  # the layout of the matmul that gives F.linear's weight gradient
     TT = "tt"
 
     @property
@@ -36,26 +36,22 @@ class Layout(Keyword):
 
 @dataclass(frozen=True, slots=True)
 class TileConfig:
-    """One block's share of the output, bm x bn, walked along k in steps of bk.
-
-    `tuned` selects the Hopper kernels, which alone know the fields after it. The tiles left over
-    once every core has an equal share are each cut into `tail_cut` pieces, to keep all cores busy.
-    """
+    """A block computes a bm x bn tile of the output, and walks along k in steps of bk."""
 
     bm: int
     bn: int
     bk: int
     warps: int
     stages: int
-    group_m: int = DEFAULT_GROUP_M
-    tuned: bool = False
-    split_k: int = 1
-    persistent: bool = False
-    tail_cut: int = 1
+    group_m: int = DEFAULT_GROUP_M  # the rows of tiles that are launched together, for reuse in L2
+    tuned: bool = False  # selects the Hopper kernels, which alone use the fields below
+    split_k: int = 1  # the number of blocks that share one tile's loop over k
+    persistent: bool = False  # whether each core runs one block, which loops over the tiles
+    tail_cut: int = 1  # the pieces that each leftover tile is cut into, to keep all cores busy
 
     @property
     def piece(self) -> tuple[int, int]:
-        """The sides of a piece of a cut tile: the longer side is halved, again and again."""
+        """The sides of one piece of a cut tile, found by repeatedly halving the longer side."""
         bm, bn, pieces = self.bm, self.bn, self.tail_cut
         while pieces > 1:
             bm, bn = (bm // 2, bn) if bm > bn else (bm, bn // 2)
@@ -75,7 +71,7 @@ def tile_config(
     stages: int | None = None,
     group_m: int | None = None,
 ) -> TileConfig:
-    """A configuration with the defaults filled in."""
+    """Builds a tile configuration, with defaults for the settings that are not given."""
     return TileConfig(
         bm=bm,
         bn=bn,
@@ -87,7 +83,7 @@ def tile_config(
 
 
 def read_tile(tile: ShapeLike, stages: object, warps: object) -> TileConfig:
-    """A configuration as a user writes it."""
+    """Parses a tile that a user wrote, such as 128x256x64, with its stages and warps."""
     complaint = N_("{value} is not a tile like 128x256 or 128x256x64")
     return tile_config(
         *parse_shape(tile, complaint, (2, 3), most=MAX_TILE_SIDE),
@@ -103,16 +99,18 @@ def optional_tile(tile: ShapeLike | None, stages: object, warps: object) -> Tile
 
 
 class DotInstruction(Keyword):
-    FMA = "fma"  # on the vector unit
-    WIDENED_FMA = "widened fma"  # the same in fp32, where Triton leaves the matrix unit idle
-    MMA = "mma"  # by one warp: mma.sync, or AMD's MFMA
-    WGMMA = "wgmma"
-    TCGEN05 = "tcgen05"
-    CUBE = "cube"
+    """The instruction that tl.dot compiles to."""
+
+    FMA = "fma"  # a scalar multiply-add on the vector unit
+    WIDENED_FMA = "widened fma"  # an fp32 FMA, where Triton leaves the tensor cores idle
+    MMA = "mma"  # a matrix instruction for one warp: mma.sync, or AMD's MFMA
+    WGMMA = "wgmma"  # Hopper's matrix instruction for a group of four warps
+    TCGEN05 = "tcgen05"  # Blackwell's matrix instruction, which accumulates in tensor memory
+    CUBE = "cube"  # an Ascend NPU's matrix instruction
 
     @property
     def reads_shared_memory(self) -> bool:
-        """Whether it takes its operands from shared memory while it runs."""
+        """Whether the instruction reads its operands straight from shared memory."""
         return self in (DotInstruction.WGMMA, DotInstruction.TCGEN05)
 
     @property

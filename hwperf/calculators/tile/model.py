@@ -1,4 +1,4 @@
-"""Feeding the matrix units: what a tile reuses, and what it takes to hold it."""
+"""Whether memory can feed a matmul tile. `TileAnalysis.flops_per_byte` holds the formula."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -7,12 +7,14 @@ from itertools import product
 
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.calculators.peak.model import Peak, matrix_peak
+from hwperf.calculators.roofline.model import Ridge
 from hwperf.calculators.tile.config import Layout, TileConfig
 from hwperf.calculators.tile.resources import CHECKED_DTYPES, CHECKED_TARGETS, Resources, resources
 from hwperf.hardware.spec import Hardware
+from hwperf.model.limiter import Limiter
 from hwperf.report.result import Result
 
-_MOST_NEAREST = 3
+_MOST_NEAREST = 3  # the most alternatives to suggest for a tile that does not fit
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class TileAnalysis(Result):
     tile: TileConfig
     dtype: str
     resources: Resources
-    nearest: tuple[TileConfig, ...]  # that fit, if this one does not
+    nearest: tuple[TileConfig, ...]  # the closest tiles that fit; empty if this one fits
 
     @property
     def peak(self) -> Peak:
@@ -38,17 +40,25 @@ class TileAnalysis(Result):
 
     @property
     def flops_per_byte(self) -> float:
+        """Returns the tile's arithmetic intensity: the FLOPs that it does per byte loaded.
+
+            intensity = 2 * BM * BN / ((BM + BN) * element bytes)
+
+        One step loads (BM + BN) * BK elements and does 2 * BM * BN * BK FLOPs, so BK cancels, and
+        large square tiles do best. This holds for traffic from L2 or DRAM. It flatters shared
+        memory, whose traffic follows the shape of the instruction and not of the tile.
+        """
         bm, bn = self.tile.bm, self.tile.bn
         return 2 * bm * bn / ((bm + bn) * self.element_bytes)
 
     @property
     def shared_ridge(self) -> float:
-        """FLOPs a byte at which shared memory just feeds the core."""
+        """The FLOPs per byte at which shared memory just keeps the core busy."""
         return self.peak.flops_per_core_clock / self.hardware.shared.bytes_per_clock
 
     @property
     def dram_ridge(self) -> float:
-        return self.peak.flops_per_s / self.hardware.dram.bandwidth
+        return Ridge(self.peak, Limiter.DRAM).ridge_flops_per_byte
 
     @property
     def shared_feeds(self) -> bool:
@@ -56,6 +66,7 @@ class TileAnalysis(Result):
 
     @property
     def dram_only_fraction(self) -> float:
+        """The share of the peak that the tile would reach if every load came from DRAM."""
         return min(1.0, self.flops_per_byte / self.dram_ridge)
 
     @property
@@ -68,7 +79,7 @@ class TileAnalysis(Result):
 
     @property
     def block_registers(self) -> int:
-        """The most registers that the block's threads can have. An NPU has none to count."""
+        """The most registers that a block's threads can have in all, or 0 on an NPU."""
         if (limits := self.hardware.threads) is None:
             return 0
         held = self.tile.warps * limits.warp_size * limits.registers_per_thread
@@ -89,7 +100,7 @@ class TileAnalysis(Result):
 
 
 def _distance(a: TileConfig, b: TileConfig) -> float:
-    """Halvings and stages given up. Losing area costs reuse, so it counts for more."""
+    """Scores how far apart two tiles are. Halving BM or BN loses reuse, so it weighs more."""
     ratios = ((a.bm / b.bm, 1.5), (a.bn / b.bn, 1.5), (a.bk / b.bk, 1), (a.warps / b.warps, 1))
     halvings = sum(weight * abs(math.log2(ratio)) for ratio, weight in ratios)
     return halvings + 0.7 * abs(a.stages - b.stages)
@@ -100,7 +111,7 @@ def smaller_sides(side: int) -> list[int]:
 
 
 def smaller_settings(hw: Hardware, tile: TileConfig, fewest_stages: int) -> list[tuple[int, int]]:
-    """The stages and warps to try."""
+    """Lists the pairs of (stages, warps) to try in place of a tile's own."""
     if not hw.has_warps:
         return [(tile.stages, tile.warps)]
     stages = range(min(tile.stages, 8), min(tile.stages, fewest_stages) - 1, -1)
@@ -108,14 +119,14 @@ def smaller_settings(hw: Hardware, tile: TileConfig, fewest_stages: int) -> list
 
 
 def nearest_among(
-    tile: TileConfig, trials: Iterable[TileConfig], occupies: Callable[[TileConfig], Resources]
+    tile: TileConfig, trials: Iterable[TileConfig], resources_of: Callable[[TileConfig], Resources]
 ) -> tuple[TileConfig, ...]:
-    """The closest configurations that fit without spilling, each smaller in its own way."""
+    """Finds the closest tiles that fit without spilling. None is a shrunken copy of another."""
     found: list[TileConfig] = []
     for trial in sorted(trials, key=lambda trial: _distance(tile, trial)):
-        if any(_within(trial, earlier) for earlier in found):
+        if any(_is_no_larger(trial, earlier) for earlier in found):
             continue
-        used = occupies(trial)
+        used = resources_of(trial)
         if used.fits and not used.spilled_registers:
             found.append(trial)
         if len(found) == _MOST_NEAREST:
@@ -123,7 +134,7 @@ def nearest_among(
     return tuple(found)
 
 
-def _within(a: TileConfig, b: TileConfig) -> bool:
+def _is_no_larger(a: TileConfig, b: TileConfig) -> bool:
     return a.bm <= b.bm and a.bn <= b.bn and a.bk <= b.bk and a.stages <= b.stages
 
 

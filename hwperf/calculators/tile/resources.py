@@ -1,4 +1,4 @@
-"""What a Triton matmul tile occupies on one core, and whether it launches."""
+"""The shared memory and registers that a Triton matmul tile needs, and whether it can launch."""
 
 import math
 from dataclasses import dataclass, replace
@@ -13,17 +13,17 @@ from hwperf.hardware.parts import Pipeline, Threads
 from hwperf.hardware.spec import Hardware
 from hwperf.model.occupancy import occupancy
 
+# The shared-memory counts were checked against this Triton, on these targets and dtypes.
 CHECKED_TRITON = "3.6"
 CHECKED_TARGETS = ("sm_80", "sm_86", "sm_89", "sm_90", "sm_120")
 CHECKED_DTYPES = ("fp32", "tf32", "fp16", "bf16", "fp8")
 ACCUMULATOR_BYTES = 4
 _SMALLEST_ASYNC_COPY_BYTES = 4
-_BARRIER_BYTES = 8
+BARRIER_BYTES = 8
 _TARGETS_WITHOUT_STMATRIX = ("sm_70", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89")
-_WGMMA_SPARE_REGISTERS = 26  # that ptxas needs beside one instruction's accumulator
+_WGMMA_SPARE_REGISTERS = 26  # the registers that ptxas needs beside one wgmma's accumulator
 
-# Registers a thread = fixed + a x accumulator registers + b x 16-byte loads in a k step.
-# Regressed on what ptxas allots, for tiles that do not spill; the mean error is about 8%.
+# The coefficients (fixed, a, b) of the formula in `_wanted_registers`.
 _REGISTER_TERMS = {
     DotInstruction.FMA: (34, 1.84, 2.2),
     DotInstruction.MMA: (30, 1.3, 2.85),
@@ -34,7 +34,7 @@ _REGISTER_TERMS = {
 
 @dataclass(frozen=True)
 class Buffers:
-    """`copies` of one thing, `each_bytes` apiece."""
+    """The buffers in shared memory for one operand: `copies` buffers of `each_bytes` each."""
 
     name: str
     copies: int
@@ -46,7 +46,7 @@ class Buffers:
 
 
 class Rule(Keyword):
-    """What Triton asks of any tile, whatever room there is."""
+    """A rule that Triton imposes on every tile, however much memory the chip has."""
 
     SIDES_ARE_POWERS_OF_TWO = "sides"
     DEEP_ENOUGH = "depth"
@@ -62,7 +62,7 @@ class BrokenRule:
 
     @property
     def resource(self) -> str:
-        """The value of the JSON's `limiter`."""
+        """The name that the JSON output gives as the `limiter`."""
         if self.rule in (Rule.SIDES_ARE_POWERS_OF_TWO, Rule.DEEP_ENOUGH):
             return "tile shape"
         return "registers" if self.rule is Rule.ONE_INSTRUCTION_FITS else "threads"
@@ -70,7 +70,7 @@ class BrokenRule:
 
 @dataclass(frozen=True)
 class Overflow:
-    """A memory, by its name in the spec, that the tile needs more of than there is."""
+    """A memory that is too small for the tile. `resource` is the memory's name in the spec."""
 
     resource: str
     needed_bytes: int
@@ -79,7 +79,7 @@ class Overflow:
 
 @dataclass(frozen=True)
 class Resources:
-    """The epilogue's scratch reuses the buffers' space, so only the larger of the two counts."""
+    """What one block of a tile occupies on a core. `obstacle` says why it cannot launch."""
 
     instruction: DotInstruction
     buffers: tuple[Buffers, ...]
@@ -92,6 +92,13 @@ class Resources:
 
     @property
     def shared_bytes(self) -> int:
+        """Returns the shared memory of one block. The epilogue reuses the buffers' space.
+
+            shared = max(copies * (BM + BN) * BK * element bytes, epilogue's scratch)
+
+        `pipelined_copies` gives the copies, and `_buffers` the exceptions. The rules copy Triton's
+        compiler. They are estimates outside the releases, targets and dtypes that were checked.
+        """
         return max(sum(buffer.bytes for buffer in self.buffers), self.scratch_bytes)
 
     @property
@@ -103,38 +110,78 @@ class Resources:
         return self.obstacle is None
 
 
+@lru_cache(maxsize=8192)
+def resources(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> Resources:
+    """Works out what one block of a matmul tile occupies, and how many blocks a core holds."""
+    element_bytes, instruction = DTYPE_BYTES[dtype], instruction_for(hw, tile, dtype)
+    buffers = _buffers(hw, tile, element_bytes, instruction, layout)
+    scratch = _scratch(hw, tile, dtype, instruction)
+    if tile.persistent:  # the next tile loads while this one is stored, one half at a time
+        buffers.append(Buffers("C", 1, int(tile.bm * tile.bn * element_bytes) // 2))
+    used = Resources(instruction, tuple(buffers), scratch, tile.bm * tile.bn * ACCUMULATOR_BYTES)
+    wanted = _wanted_registers(hw.threads, tile, element_bytes, instruction) if hw.threads else 0
+    return fit_on_core(hw, tile, dtype, used, wanted)
+
+
+def fit_on_core(
+    hw: Hardware, tile: TileConfig, dtype: str, used: Resources, wanted_registers: int
+) -> Resources:
+    """Completes `used` with its registers, its resident blocks and any obstacle to launching."""
+    if hw.threads is None:
+        overflow = _overflow(hw, used)
+        return replace(used, obstacle=overflow, resident_blocks=0 if overflow else 1)
+    registers = min(wanted_registers, register_cap(hw.threads, tile.warps))
+    broken = _broken_rule(hw.threads, tile, DTYPE_BYTES[dtype], used.instruction)
+    obstacle = broken or _overflow(hw, used)
+    threads = tile.warps * hw.threads.warp_size
+    resident = occupancy(hw.threads, hw.shared, threads, registers, used.shared_bytes).blocks
+    return replace(
+        used,
+        registers=registers,
+        spilled_registers=wanted_registers - registers,
+        resident_blocks=0 if obstacle else max(1, resident),
+        obstacle=obstacle,
+    )
+
+
 def pipelined_copies(hw: Hardware, stages: int, instruction: DotInstruction) -> int:
-    """The buffers for an operand that a loop loads."""
+    """Counts the buffers that the load pipeline keeps for each operand."""
     if hw.threads is None:  # the Ascend compiler double-buffers, whatever num_stages says
         return 2
     if hw.pipeline is Pipeline.SYNCHRONOUS:
         return 1
-    # Otherwise, one stage has moved into registers by the time that it is multiplied.
+    # mma.sync multiplies from registers, so the stage in use needs no buffer.
     return stages if instruction.reads_shared_memory else max(1, stages - 1)
 
 
 def _buffers(
-    hw: Hardware, tile: TileConfig, size: float, instruction: DotInstruction, layout: Layout
+    hw: Hardware,
+    tile: TileConfig,
+    element_bytes: float,
+    instruction: DotInstruction,
+    layout: Layout,
 ) -> list[Buffers]:
-    a_bytes, b_bytes = int(tile.bm * tile.bk * size), int(tile.bk * tile.bn * size)
+    a_bytes = int(tile.bm * tile.bk * element_bytes)
+    b_bytes = int(tile.bk * tile.bn * element_bytes)
     copies = pipelined_copies(hw, tile.stages, instruction)
     if hw.threads is None:
         return [Buffers("A", copies, a_bytes), Buffers("B", copies, b_bytes)]
     if tile.tuned:
-        barriers = Buffers("barriers", copies, _BARRIER_BYTES)
+        barriers = Buffers("barriers", copies, BARRIER_BYTES)
         return [Buffers("A", copies, a_bytes), Buffers("B", copies, b_bytes), barriers]
     # An operand that cannot be copied asynchronously goes through registers into one buffer.
-    smallest = 0 if size >= 4 else _SMALLEST_ASYNC_COPY_BYTES * tile.warps * hw.threads.warp_size
-    transposed = instruction is DotInstruction.WGMMA and not layout.transposes_b and size < 2
+    threads, narrow = tile.warps * hw.threads.warp_size, element_bytes < 2
+    smallest = 0 if element_bytes >= 4 else _SMALLEST_ASYNC_COPY_BYTES * threads
+    transposed = narrow and instruction is DotInstruction.WGMMA and not layout.transposes_b
     a_copies = copies if a_bytes >= smallest else 1
     b_copies = copies if b_bytes >= smallest and not transposed else 1
-    widened = size < 2 and instruction is DotInstruction.MMA and hw.pipeline is Pipeline.WARPGROUP
+    widened = narrow and instruction is DotInstruction.MMA and hw.pipeline is Pipeline.WARPGROUP
     if tile.stages == 1 and (widened or str(hw.target).startswith("gfx")):
-        # A has left for the registers before B arrives, so the smaller of the two needs no space.
+        # A has moved to registers before B arrives, so the smaller one needs no space of its own.
         a_copies, b_copies = (1, 0) if b_bytes < a_bytes else (0, 1)
     buffers = [Buffers("A", a_copies, a_bytes), Buffers("B", b_copies, b_bytes)]
     if instruction is DotInstruction.TCGEN05:
-        buffers.append(Buffers("barriers", min(2, tile.stages), _BARRIER_BYTES))
+        buffers.append(Buffers("barriers", min(2, tile.stages), BARRIER_BYTES))
     return buffers
 
 
@@ -144,26 +191,33 @@ def register_cap(limits: Threads, warps: int) -> int:
 
 
 def _wanted_registers(
-    limits: Threads, tile: TileConfig, size: float, instruction: DotInstruction
+    limits: Threads, tile: TileConfig, element_bytes: float, instruction: DotInstruction
 ) -> int:
+    """Estimates the registers that a thread needs. Any above `register_cap` spill to memory.
+
+        registers = fixed + a * accumulators per thread + b * 16-byte loads per thread and step
+
+    The coefficients are a regression on what ptxas allocates for tiles that do not spill. The mean
+    error is about 8%, so a tile near the cap may be wrongly said to spill, or not to.
+    """
     threads = tile.warps * limits.warp_size
     accumulators = tile.bm * tile.bn / threads
     if instruction is DotInstruction.WIDENED_FMA:
-        # A thread holds most of the two sides of its own square patch, for the whole k step.
+        # A thread keeps most of both operands of its own square patch, for the whole k step.
         return round(10 + accumulators + 0.85 * 2 * math.sqrt(accumulators) * tile.bk)
     fixed, per_accumulator, per_load = _REGISTER_TERMS[instruction]
-    loads = 0 if tile.tuned else (tile.bm + tile.bn) * tile.bk * size / 16 / threads
+    loads = 0 if tile.tuned else (tile.bm + tile.bn) * tile.bk * element_bytes / 16 / threads
     return round(fixed + per_accumulator * accumulators + per_load * loads)
 
 
 def _broken_rule(
-    limits: Threads, tile: TileConfig, size: float, instruction: DotInstruction
+    limits: Threads, tile: TileConfig, element_bytes: float, instruction: DotInstruction
 ) -> BrokenRule | None:
-    shallowest = 32 if size < 2 else 16
+    min_bk = 32 if element_bytes < 2 else 16
     if not all(map(is_power_of_two, (tile.bm, tile.bn, tile.bk))):
         return BrokenRule(Rule.SIDES_ARE_POWERS_OF_TWO)
-    if tile.bk < shallowest:
-        return BrokenRule(Rule.DEEP_ENOUGH, shallowest)
+    if tile.bk < min_bk:
+        return BrokenRule(Rule.DEEP_ENOUGH, min_bk)
     if not is_power_of_two(tile.warps):
         return BrokenRule(Rule.WARPS_ARE_A_POWER_OF_TWO)
     if tile.warps * limits.warp_size > limits.per_block:
@@ -185,44 +239,10 @@ def _overflow(hw: Hardware, used: Resources) -> Overflow | None:
 
 
 def _scratch(hw: Hardware, tile: TileConfig, dtype: str, instruction: DotInstruction) -> int:
-    if hw.has_copy_engine:  # it stores straight from the accumulator
+    if hw.has_copy_engine:  # the engine stores straight from the accumulator
         return 0
-    if tile.tuned:  # a descriptor stores the tile from shared memory, whole
+    if tile.tuned:  # a tensor descriptor stores the whole tile from shared memory
         return int(tile.bm * tile.bn * output_bytes(dtype))
     stmatrix = hw.target not in _TARGETS_WITHOUT_STMATRIX
     output = OutputTile(tile.bm, tile.bn, tile.warps)
     return scratch_bytes(output, output_bytes(dtype), instruction, stmatrix)
-
-
-@lru_cache(maxsize=8192)
-def resources(hw: Hardware, tile: TileConfig, dtype: str, layout: Layout) -> Resources:
-    size, instruction = DTYPE_BYTES[dtype], instruction_for(hw, tile, dtype)
-    buffers = _buffers(hw, tile, size, instruction, layout)
-    scratch = _scratch(hw, tile, dtype, instruction)
-    if tile.persistent:  # the next tile loads while this one is stored, half at a time
-        buffers.append(Buffers("C", 1, int(tile.bm * tile.bn * size) // 2))
-    used = Resources(instruction, tuple(buffers), scratch, tile.bm * tile.bn * ACCUMULATOR_BYTES)
-    wanted = _wanted_registers(hw.threads, tile, size, instruction) if hw.threads else 0
-    return fit_on_core(hw, tile, dtype, used, wanted)
-
-
-def fit_on_core(
-    hw: Hardware, tile: TileConfig, dtype: str, used: Resources, wanted: int
-) -> Resources:
-    """With what stops the tile, or with the blocks that a core holds. `wanted` is registers."""
-    if hw.threads is None:
-        overflow = _overflow(hw, used)
-        return replace(used, obstacle=overflow, resident_blocks=0 if overflow else 1)
-    registers = min(wanted, register_cap(hw.threads, tile.warps))
-    obstacle = _broken_rule(hw.threads, tile, DTYPE_BYTES[dtype], used.instruction) or _overflow(
-        hw, used
-    )
-    threads = tile.warps * hw.threads.warp_size
-    resident = occupancy(hw.threads, hw.shared, threads, registers, used.shared_bytes).blocks
-    return replace(
-        used,
-        registers=registers,
-        spilled_registers=wanted - registers,
-        resident_blocks=0 if obstacle else max(1, resident),
-        obstacle=obstacle,
-    )

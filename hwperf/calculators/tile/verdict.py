@@ -1,4 +1,4 @@
-"""What there is to say about tiles, in sentences."""
+"""The sentences that say whether a tile fits, whether it spills and whether memory feeds it."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ _BROKEN_RULES = {
 
 
 def with_settings(hw: Hardware, tile: AnyTile) -> str:
-    """A tile with the settings that mean something on this chip."""
+    """Describes a tile with its stages and warps, if those mean anything on this chip."""
     if not hw.has_warps:
         return str(tile)
     stages = ngettext("{count} stage", "{count} stages", tile.stages)
@@ -96,7 +96,7 @@ def spills(tile: AnyTile, used: Resources) -> list[str]:
     return [_(message, tile=tile, count=used.spilled_registers)]
 
 
-def _trouble(t: TileAnalysis) -> list[str]:
+def _problems(t: TileAnalysis) -> list[str]:
     spilling = [_accumulator_spills(t)] if t.accumulator_spills else spills(t.tile, t.resources)
     return obstacles(t.hardware, t.tile, t.resources, t.nearest) + spilling
 
@@ -131,11 +131,11 @@ def _feeding(t: TileAnalysis) -> str:
 
 def verdict(tiles: Sequence[TileAnalysis]) -> list[str]:
     best = max(tiles, key=lambda t: (t.fits and not t.accumulator_spills, t.flops_per_byte))
-    return [_feeding(best), *(line for t in tiles for line in _trouble(t))]
+    return [_feeding(best), *(line for t in tiles for line in _problems(t))]
 
 
 def idle_matrix_unit(hw: Hardware) -> list[str]:
-    """A note, where the Triton at hand cannot use the chip's matrix unit."""
+    """Returns a note if the Triton release in use leaves the chip's tensor cores idle."""
     if hw.triton_uses_matrix_unit:
         return []
     note = _(
@@ -157,7 +157,7 @@ def idle_in_attention(hw: Hardware) -> list[str]:
 
 
 def basis(t: TileAnalysis) -> str:
-    """How far the bytes can be trusted."""
+    """Says how far the count of shared-memory bytes can be trusted."""
     if t.hardware.pipeline is Pipeline.CUBE:
         return _(
             "An estimate from published compiler errors; it was not checked on the compiler itself."

@@ -1,4 +1,4 @@
-"""The report of `tile`."""
+"""The report of `tile`: each matmul tile's intensity, and whether it fits on a core."""
 
 from collections.abc import Sequence
 
@@ -137,7 +137,7 @@ def _fitting_table(tiles: Sequence[TileAnalysis]) -> Table:
 
 
 def add_buffers(w: Derivation, used: Resources) -> str:
-    """Gives each one's count and size, and returns the formula of their sum."""
+    """Adds each buffer's count and size to a derivation, and returns the formula of their sum."""
     for b in used.buffers:
         w.given(**{f"{b.name}_count": (b.copies, ""), f"{b.name}_size": (b.each_bytes, "B")})
     return " + ".join(f"{b.name}_count * {b.name}_size" for b in used.buffers)
@@ -165,11 +165,8 @@ def _derivation(t: TileAnalysis) -> Derivation:
 
 def report(tiles: Sequence[TileAnalysis]) -> Report:
     first, hw = tiles[0], tiles[0].hardware
-    notes = [
-        *idle_matrix_unit(hw),
-        basis(first),
-        *provenance.unconfirmed(hw, *first.peak.spec_fields),
-    ]
+    notes = [*idle_matrix_unit(hw), basis(first)]
+    notes += provenance.unconfirmed(hw, *first.peak.spec_fields)
     notes += provenance.unconfirmed(hw, "dram.bandwidth", "shared", "accumulator")
     page = Page(
         title=_("Tiles on {chip}, {dtype}", chip=hw.name, dtype=first.dtype),
