@@ -52,7 +52,7 @@ class Outcome:
 
     @property
     def text(self):
-        """stdout as one line, whatever the wrapping."""
+        """Gives stdout as one line, whatever the wrapping."""
         assert self.code == 0, self.err
         return " ".join(self.out.split())
 
@@ -87,7 +87,7 @@ def rows(as_json):
 
 @pytest.fixture
 def refusal(cli):
-    """The message with which a command refuses its input."""
+    """Gives the message with which a command refuses its input."""
 
     def run(command, *extra):
         outcome = cli(command, *extra)

@@ -1,4 +1,4 @@
-"""On a real device. Results are checked against float64; nothing here judges a speed."""
+"""These tests need a real device. They check results against float64, and judge no speed."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Kernels through Triton's real JIT, and the cards whose tensor cores newer Tritons leave idle."""
+"""These tests compile kernels for each chip, and price cards whose tensor cores are left idle."""
 
 import json
 
@@ -24,7 +24,7 @@ T4_FP32, T4_TENSOR = 8.1e12, 65e12
     ],
 )
 def test_the_kernels_compile_to_what_is_priced(tmp_path, chip, instruction):
-    """The part of `make targets` that the installed Triton allows."""
+    """This runs the part of `make targets` that the installed Triton allows."""
     outcome = python("-m", "targets", "--quick", chip, env={"TRITON_CACHE_DIR": str(tmp_path)})
     assert f"| {instruction}" in outcome.text
 

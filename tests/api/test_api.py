@@ -73,7 +73,7 @@ def test_results_become_a_dataframe(monkeypatch):
 
 
 def test_the_layers_below_an_operation_name_none():
-    layers = ("evaluate", "measure", "report")
+    layers = ("recordings", "measure", "report")
     sources = [path for name in layers for path in (ROOT / "hwperf" / name).rglob("*.py")]
     names = (
         '"matmul"',
@@ -84,4 +84,10 @@ def test_the_layers_below_an_operation_name_none():
         '"elementwise"',
         '"collective"',
     )
+    assert all((ROOT / "hwperf" / name).is_dir() for name in layers)
     assert [p.name for p in sources if any(n in p.read_text("utf-8") for n in names)] == []
+
+
+def test_two_launches_give_two_rows():
+    frame = hwperf.Results([hwperf.launch(256), hwperf.launch(128)]).to_pandas()
+    assert list(frame.warps_per_block) == [256 / 32, 128 / 32]

@@ -1,4 +1,4 @@
-"""Input as people give it, and seeded fuzzing of the parsers."""
+"""These tests give the parsers input as people write it, and seeded random input."""
 
 from contextlib import suppress
 

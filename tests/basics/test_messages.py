@@ -46,7 +46,7 @@ def fields(text):
 
 
 def test_the_catalogue_is_up_to_date():
-    """If not, run `make messages`."""
+    """If this test fails, run `make messages`."""
     stored = {text for m in catalogue() for text in forms(m.id)}
     assert {text for call in CALLS for text in texts(call)} == stored
 

@@ -2,6 +2,9 @@
 
 from pytest import approx
 
+import hwperf
+from tests.round_numbers import PRICES, assert_fields
+
 
 def test_instruction_energy(rows):
     found = rows("energy")
@@ -36,3 +39,28 @@ def test_kernel_energy_follows_the_sustained_measurements(rows):
 def test_most_of_a_large_matmuls_energy_is_math(rows):
     (row,) = rows("energy --op matmul:8192x8192x8192")
     assert row["matrix_j"] > 0.45 * row["joules"] > 3 * row["l2_j"]
+
+
+def test_every_part_of_an_instructions_energy():
+    """HMMA does 16 x 8 x 16 FMAs on fp16 operands, which take half a register each."""
+    hmma = hwperf.energy()[1]
+    assert_fields(
+        hmma,
+        math_j=(1.1 + 0.9) * 1e-12, operands_j=(256 + 128) / 2 * 2e-12 / 2048,
+        accumulator_j=2 * 128 * 2e-12 / 2048, instruction_j=50e-12 / 2048,
+    )  # fmt: skip
+
+
+def test_at_half_the_voltage_the_chip_pays_a_quarter_of_each_price(rows, constants):
+    """The add moves 1.2 GB, and the cap of 20 W leaves 10 W for that. DRAM keeps its voltage."""
+    path = constants("elementwise", prices=PRICES)
+    (row,) = rows("energy --op add:1e8 --set power=20W --calibration", path)
+    vector_j, l2_j, dram_j = 1e8 * 8e-12 / 4, 1.2e9 * 4e-11 / 4, 1.2e9 * 1e-10
+    assert (row["vector_j"], row["l2_j"], row["dram_j"]) == approx((vector_j, l2_j, dram_j))
+    assert (row["time_s"], row["watts"]) == approx(((vector_j + l2_j + dram_j) / 10, 20))
+
+
+def test_a_familys_scale_multiplies_the_prices_on_the_chip(rows, constants):
+    path = constants("library", prices=PRICES, energy_scale=3)
+    (row,) = rows("energy --op matmul:1024x1024x1024 --set power=null --calibration", path)
+    assert row["matrix_j"] == approx(3 * 2 * 1024**3 * 1e-12)

@@ -7,15 +7,19 @@ import pytest
 
 import hwperf
 from tests.conftest import DATA
+from tests.round_numbers import assert_fields
 
 
 def test_a_small_grid_leaves_the_chip_empty(cli):
     assert "131 of its 132 SMs have nothing to run" in cli("launch --block 3 --grid 1").text
+    launch = hwperf.launch(3, grid=1)
+    assert (launch.blocks, launch.slots, launch.waves) == (1, 132 * 32, 1)
     assert "empty" not in cli("launch --block 3 --grid 1e6").text
 
 
 def test_launch_explains_what_applies(cli):
     assert "each of its 40 vector cores" in cli("launch --block 1024 --hw 910B3").text
+    assert hwperf.launch(1024, hw="910B3").slots == 20 * 2
 
 
 def table(name):
@@ -51,3 +55,34 @@ def test_each_remedy_raises_occupancy_as_promised():
 def test_launches_that_cannot_run_answer_zero(cli, options, legal):
     (row,) = json.loads(cli(f"launch --format json --block {options}").out)["rows"]
     assert (row["blocks_per_sm"], row["legal"]) == (0, legal)
+
+
+def test_an_index_counts_x_fastest_and_z_slowest():
+    launch = hwperf.launch((8, 5, 4), grid=(7, 6, 9), block_index=(1, 2, 3), thread_index=(4, 3, 2))
+    assert_fields(launch, linear_block=3 * 42 + 2 * 7 + 1, linear_thread=2 * 40 + 3 * 8 + 4)
+
+
+def test_a_launch_that_breaks_a_limit_has_no_occupancy():
+    assert (hwperf.launch(1024).occupancy, hwperf.launch(1025).occupancy) == (1, 0)
+
+
+def test_each_of_an_npus_48_vector_cores_runs_one_program():
+    assert_fields(hwperf.launch(100, grid=100, hw="910B2"), idle_lanes=0, slots=48, waves=3)
+
+
+def remedies(threads, **settings):
+    return {r.setting: (r.value, r.occupancy) for r in hwperf.launch(threads, **settings).remedies}
+
+
+def test_less_shared_memory_makes_room_for_one_more_block():
+    """A fifth of 233,472 B is 364 whole granules of 128 B, and 1,024 B of that are reserved."""
+    assert remedies(256, shared=50_000)["shared"] == (364 * 128 - 1024, 5 * 8 / 64)
+
+
+def test_one_register_fewer_may_be_enough():
+    assert remedies(256, regs=65)["registers"] == (64, 4 * 8 / 64)
+
+
+def test_the_nearest_better_block_may_be_the_largest():
+    """Two blocks of 31 warps leave two of the core's 64 idle."""
+    assert remedies(992) == {"threads": (1024, 1)}

@@ -4,6 +4,8 @@ import pytest
 from pytest import approx
 
 import hwperf
+from hwperf.calculators.peak.model import headline_of
+from tests.round_numbers import assert_fields, round_chip
 
 
 @pytest.mark.parametrize(("chip", "tops"), [("A100", 1248), ("T4", 260), ("RTX4090", 1321.2)])
@@ -27,3 +29,18 @@ def test_matrix_to_vector_ratios(rows):
     found = rows("peak V100 A100 H100 --dtype half")
     ratios = [row["vector_ratio"] for row in found if row["unit"] == "matrix"]
     assert ratios == approx([8, 16, 989.4 / 66.9], rel=1e-3)
+
+
+def test_a_unit_with_a_slower_clock_does_less_in_a_cycle_of_the_top_clock():
+    """Each of 10 cores has 4 units of 512 FMAs, at 1.5 of the chip's 2 GHz."""
+    peak = hwperf.peak(round_chip({"matrix.clock": "1.5 GHz"}), dtype="bf16")[0]
+    assert_fields(peak, flops_per_s=10 * 4096 * 1.5e9, flops_per_top_cycle=4096 * 3 / 4)
+
+
+def test_sparsity_doubles_the_published_peak():
+    assert hwperf.peak("H100", dtype="bf16", sparse=True)[0].published_flops_per_s == 2 * 989.4e12
+
+
+def test_the_headline_is_the_16_bit_peak_or_else_the_first():
+    assert headline_of(hwperf.peak("H100")).dtype == "bf16"
+    assert headline_of(hwperf.peak("H100", dtype="fp64")).unit == "matrix"

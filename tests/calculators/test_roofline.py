@@ -3,6 +3,9 @@
 import pytest
 from pytest import approx
 
+import hwperf
+from tests.round_numbers import CHIP, assert_fields
+
 
 def test_the_roofline_says_that_it_is_fused(as_json):
     assert "is fused" in as_json("roofline --op attention:1x1x64x64").notes
@@ -40,3 +43,10 @@ def test_a_time_above_the_roof_is_a_warning(cli):
     assert outcome.rows[0]["achieved_fraction"] == approx(2)
     assert "above 100%" in outcome.err
     assert not cli("roofline --flops 1 --bytes 3.35GB --time 2ms").err
+
+
+def test_work_at_the_ridge_counts_as_compute_bound():
+    """The round chip does 81.92 TFLOP/s and reads 400 GB/s, so both parts take one second."""
+    roofline = hwperf.roofline(flops=81.92e12, bytes=400e9, hw=CHIP)
+    assert_fields(roofline, flops_per_byte=204.8, ridge_flops_per_byte=204.8, time_s=1)
+    assert roofline.bound == "compute"

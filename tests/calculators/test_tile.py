@@ -4,10 +4,15 @@ import csv
 import statistics
 from dataclasses import asdict
 
+import pytest
 from pytest import approx
 
 import hwperf
+from hwperf.calculators.tile.config import Layout, TileConfig
+from hwperf.calculators.tile.model import smaller_settings, smaller_sides
+from hwperf.calculators.tile.resources import resources
 from tests.conftest import DATA, python
+from tests.round_numbers import CHIP, assert_fields
 
 CHIP_OF = {"80": "A100", "89": "L40S", "90": "H100"}
 BLOCK_LIMITS = {"80": 166_912, "89": 101_376, "90": 232_448}
@@ -30,6 +35,7 @@ def test_the_lecture_table(rows, cli):
     assert [r["stage_bytes"] // 1024 for r in found] == [16, 32, 48, 64]
     assert [r["max_stages"] for r in found] == [14, 7, 4, 3]
     assert "256x256 cannot hold its fp32 accumulator in registers" in cli("tile 256x256").text
+    assert hwperf.tile("256x256").resources.accumulator_bytes == 256 * 256 * 4
 
 
 def test_shared_memory_is_what_triton_allocated():
@@ -55,7 +61,10 @@ def test_a_tile_that_does_not_fit_names_the_resource_and_others_that_do(cli):
         "needs 294,912 B of shared memory, and 232,448 B"
         in cli("tile 64x128x128 --dtype fp32 --stages 4 --warps 4").text
     )
-    nearest = hwperf.tile("64x128x128", dtype="fp32", stages=4).nearest
+    tile = hwperf.tile("64x128x128", dtype="fp32", stages=4)
+    assert tile.resources.obstacle.needed_bytes == (4 - 1) * (64 + 128) * 128 * 4
+    assert tile.resources.obstacle.available_bytes == 228 * 1024 - 1024
+    nearest = tile.nearest
     assert nearest and all(analyse(asdict(t), dtype="fp32").fits for t in nearest)
 
 
@@ -90,3 +99,126 @@ def test_tiles_against_l0c_and_l1(rows):
         (False, "L0C"),
         (False, "L1"),
     ]
+
+
+def test_a_tiles_intensity_beside_the_ridges():
+    """The round chip does 4,096 FLOPs for 128 B of shared memory, and 204.8 for a byte of DRAM."""
+    tile = hwperf.tile("64x64", hw=CHIP)
+    assert_fields(tile, flops_per_byte=32, shared_ridge=32, dram_only_fraction=32 / 204.8)
+    assert tile.shared_feeds and not hwperf.tile("64x32", hw=CHIP).shared_feeds
+    assert hwperf.tile("512x512", hw=CHIP).dram_only_fraction == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "registers", "spills"),
+    [
+        ({"warps": 4}, 4 * 32 * 255, True),
+        ({"warps": 16}, 65_536, False),
+        ({"hw": "910B2"}, 0, False),
+    ],
+)
+def test_32768_accumulators_need_more_registers_than_four_warps_have(settings, registers, spills):
+    tile = hwperf.tile("128x256", **settings)
+    assert (tile.block_registers, tile.accumulator_spills) == (registers, spills)
+
+
+def test_an_accumulator_as_large_as_the_register_file_spills():
+    assert hwperf.tile("256x256", warps=16).accumulator_spills
+
+
+@pytest.mark.parametrize(
+    ("settings", "registers"),
+    [
+        ({}, 24 + 1.14 * 64 + 2.6 * 6),
+        ({"hw": "A100"}, 30 + 1.3 * 64 + 2.85 * 6),
+        ({"dtype": "fp32"}, 34 + 1.84 * 64 + 2.2 * 12),
+        ({"hw": "B200"}, 24 + 2.6 * 6),
+        # Without tensor cores, a thread holds 85% of both sides of its 8 x 8 patch, 32 deep.
+        ({"hw": hwperf.load("T4", {"triton": "3.6"})}, 10 + 64 + 0.85 * (8 + 8) * 32),
+    ],
+)
+def test_registers_are_a_line_in_the_accumulators_and_the_loads(settings, registers):
+    """Each of 128 threads has 64 accumulators, and makes 6 loads of 16 B a step in 16 bits."""
+    used = hwperf.tile("64x128x32", warps=4, **settings).resources
+    assert (used.wanted_registers, used.accumulator_bytes) == (round(registers), 64 * 128 * 4)
+
+
+@pytest.mark.parametrize(
+    ("sides", "settings", "copies"),
+    [
+        ("64x128x32", {"stages": 4}, [4, 4]),
+        ("64x128x32", {"stages": 4, "hw": "A100"}, [3, 3]),
+        ("64x128x32", {"stages": 1, "hw": "A100"}, [1, 1]),
+        ("64x128x32", {"stages": 4, "hw": "V100"}, [1, 1]),
+        ("64x128x32", {"stages": 4, "hw": "910B2"}, [2, 2]),
+        ("64x128x32", {"stages": 4, "hw": "B200"}, [4, 4, 2]),  # The last are barriers.
+        # An fp8 B that does not lie along k passes through registers.
+        ("64x128x32", {"stages": 4, "dtype": "fp8"}, [4, 1]),
+        # So does an operand of under 4 B a thread.
+        ("16x32x16", {"stages": 4, "warps": 8}, [1, 3]),
+        ("32x16x16", {"stages": 4, "warps": 8}, [3, 1]),
+        ("16x16x16", {"stages": 4, "warps": 16, "dtype": "tf32"}, [3, 3]),
+        # With one stage, the smaller operand may take its turn in the larger one's space.
+        ("32x128x32", {"stages": 1, "dtype": "fp8"}, [0, 1]),
+        ("32x16x32", {"stages": 1, "dtype": "fp8"}, [1, 0]),
+        ("32x16x32", {"stages": 1}, [1, 1]),
+    ],
+)
+def test_the_copies_of_each_operand(sides, settings, copies):
+    assert [buffer.copies for buffer in hwperf.tile(sides, **settings).resources.buffers] == copies
+
+
+def test_a_persistent_kernel_keeps_half_a_tile_of_results_beside_its_buffers():
+    tile = TileConfig(128, 256, 64, 8, 3, tuned=True, persistent=True)
+    buffers = 3 * (128 + 256) * 64 * 2 + 3 * 8  # Each stage has a barrier of 8 B.
+    assert_fields(
+        resources(CHIP, tile, "bf16", Layout.NN),
+        shared_bytes=buffers + 128 * 256 * 2 / 2, scratch_bytes=128 * 256 * 2,
+        registers=round(24 + 1.14 * 128), resident_blocks=1,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("sides", "settings", "rule"),
+    [
+        ("64x64x16", {}, None),
+        ("64x64x8", {}, "depth"),
+        ("64x64x32", {"dtype": "fp8"}, None),
+        ("64x64x16", {"dtype": "fp8"}, "depth"),
+        ("64x48x16", {}, "sides"),
+        ("64x64x16", {"warps": 3}, "warps"),
+        ("64x64x16", {"warps": 32}, None),
+        ("64x64x16", {"warps": 64}, "threads"),
+        # With 16 warps a thread has 128 registers, and a wgmma that is 256 wide needs 128 + 26.
+        ("256x256x16", {"warps": 16}, "instruction"),
+        ("128x256x16", {"warps": 16}, None),
+        ("128x512x16", {"warps": 16}, "instruction"),
+        ("64x512x16", {"warps": 4}, None),
+    ],
+)
+def test_tritons_rules_for_any_tile(sides, settings, rule):
+    used = hwperf.tile(sides, **settings).resources
+    assert (used.obstacle and used.obstacle.rule) == rule
+    assert (used.resident_blocks == 0) == bool(rule)
+
+
+def test_an_npus_core_holds_one_tile_or_none():
+    fitting, large = (hwperf.tile(sides, hw="910B2").resources for sides in ("128x256", "256x256"))
+    assert_fields(fitting, resident_blocks=1, scratch_bytes=0, wanted_registers=0)
+    assert (large.resident_blocks, large.obstacle.needed_bytes) == (0, 256 * 256 * 4)
+
+
+def test_the_nearest_tiles_each_give_up_one_thing():
+    """Five stages of 48 KiB are too many. One stage is the least to lose, then depth, then area."""
+    nearest = hwperf.tile("128x256x64", stages=5).nearest
+    assert [(str(tile), tile.stages, tile.warps) for tile in nearest] == [
+        ("128x256x64", 4, 8),
+        ("128x256x32", 5, 8),
+        ("128x128x64", 5, 8),
+    ]
+
+
+def test_smaller_tiles_have_sides_of_16_to_512_and_at_most_8_stages():
+    assert (smaller_sides(1024), smaller_sides(16)) == ([512, 256, 128, 64, 32, 16], [32, 16])
+    settings = smaller_settings(CHIP, TileConfig(64, 64, 64, 2, 20), 7)
+    assert settings == [(8, 2), (8, 4), (8, 8), (7, 2), (7, 4), (7, 8)]

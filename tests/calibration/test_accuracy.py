@@ -1,4 +1,4 @@
-"""The model beside measurements that nothing was fitted to, as docs/accuracy.md reports them."""
+"""The model is scored on measurements that it was not fitted to, as in docs/accuracy.md."""
 
 import statistics
 from pathlib import Path

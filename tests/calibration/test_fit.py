@@ -80,7 +80,7 @@ def test_no_check_repeats_a_matmul_of_the_fit():
 
 
 def test_the_shipped_prices_follow_from_the_probes(tmp_path):
-    """By hand from two probes under the cap: 33 SMs more add 33 / 66 of a rate, and some watts."""
+    """A price is the watts that 33 more SMs draw, over the rate of FLOPs or bytes that they add."""
     path = tmp_path / "prior.yaml"
     assert python("benchmarks/energy_prices.py", PRIORS / "h100-probes.csv", path).code == 0
     prices = read_calibration(path).families["energy"].constants
@@ -105,7 +105,7 @@ def test_calibrate_recovers_a_known_machine(cli, rows, tmp_path):
 
 
 def test_the_held_out_error_is_from_fits_that_did_not_see_the_row(rows, tmp_path):
-    """Two rows that a fit to both would meet, and that a fit to either cannot."""
+    """A fit to both rows meets them, but a fit to either one misses the other."""
     (tmp_path / "add.csv").write_text("n,time_us\n1024,50\n1073741824,20000\n")
     (held_out,) = rows("calibrate", tmp_path / "add.csv", "--save", tmp_path / "c.yaml")
     (seen,) = rows("validate", tmp_path / "add.csv", "--calibration", tmp_path / "c.yaml")

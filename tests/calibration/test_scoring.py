@@ -10,6 +10,8 @@ def test_rows_above_the_peak_are_explained(as_json):
     """2 x 8192^3 in 4,658 us is 236 TFLOP/s, and an RTX 5090 is rated at 209.5."""
     path = CASES / "rtx5090-above-bound.csv"
     assert "by up to 13%. That is real" in as_json("validate --hw RTX5090", path).notes
+    rates = [row["flops_per_s"] for row in as_json("replay --hw RTX5090", path).rows]
+    assert max(rates) == approx(2 * 8192**3 / 4658e-6, rel=1e-3)
     assert "check the chip and the dtype" in as_json("validate --hw L4", path).notes
 
 
@@ -37,7 +39,7 @@ def test_picks_follow_the_models_order(rows, tmp_path):
 
 
 def test_the_range_is_of_measurements_over_the_estimate(rows, tmp_path):
-    """21 measurements, from 1.0 to 3.0 times the estimate in steps of 0.1."""
+    """The 21 measurements run from 1.0 to 3.0 times the estimate, in steps of 0.1."""
     estimate_s = hwperf.add(2**24).time_s
     lines = [f"{2**24},{estimate_s * (1 + step / 10)!r}" for step in range(21)]
     (tmp_path / "add.csv").write_text("n,time_s\n" + "\n".join(lines))
@@ -57,7 +59,7 @@ def test_an_estimate_takes_its_range_from_the_calibration(constants):
 
 
 def test_scores_by_hand(rows, tmp_path):
-    """Measurements placed so that the model is 25% slow, right, and 50% fast."""
+    """The measurements are placed so that the model is 25% slow, right, and 50% fast."""
     lines = ["n,time_s"]
     for n, ratio in ((2**20, 1.25), (2**22, 1), (2**24, 0.5)):
         lines.append(f"{n},{hwperf.add(n).time_s / ratio!r}")

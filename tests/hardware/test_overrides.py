@@ -43,6 +43,7 @@ def test_every_command_takes_a_what_if(cli, rows):
     assert all("--set" in cli(name, "--help").out for name in COMMANDS)
     for command in ("list", "peak", "replay h100-add", "validate h100-add", "validate 910B2"):
         assert all("(cores=2)" in row["hardware"] for row in rows(command, "--set", "cores=2"))
+    assert {row["cores"] for row in rows("peak --set cores=2")} == {2}
 
 
 @pytest.mark.parametrize(

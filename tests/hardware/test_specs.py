@@ -140,6 +140,7 @@ def test_a_windows_1252_name_keeps_its_umlaut(tmp_path, comments):
 def test_show_gives_sources_and_marks_what_is_unconfirmed(cli):
     text = cli("show 910B2").text
     assert "1.600 TB/s ?" in text and "hicann/runtime" in text
+    assert cli("show 910B2 --format json").rows[0]["dram_bytes_per_s"] == 1.6e12
     assert "Unconfirmed for Ascend 910B2: HBM bandwidth" in cli("roofline 910B2").text
 
 

@@ -1,4 +1,4 @@
-"""Lessons on a terminal: the shipped ones, a lecturer's own, and their exercises."""
+"""These tests run the shipped lessons, a lecturer's own, and their exercises, on a terminal."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def own(cli, written):
 
 @pytest.fixture
 def screens(cli, monkeypatch):
-    """What a terminal of 80 by 24 shows, as these keys are pressed and then the space bar."""
+    """Gives what a terminal of 80 by 24 shows, as these keys are pressed and then the space bar."""
 
     def press(command, *extra, keys=()):
         pending = iter(keys)
@@ -201,6 +201,8 @@ def test_the_key_answers_the_sheet_of_the_same_seed(own):
         n = int(re.search(r"do (\d+) elements move on H100", sheet)[1])
         assert f"Given: N = {n}, width = 4 B." in sheet and f"{12 * n} B" not in sheet
         assert f"3 × {n} × 4 B = {12 * n} B" in key
+        (row,) = own(EXERCISE, "--seed", seed, "--sheet", "answers", "--format", "json").rows
+        assert row["answer.bytes"] == 3 * n * 4
         assert (
             f"N = {n}" in own(EXERCISE, "--seed", seed, "--sheet", "questions", "--lang", "zh").text
         )
@@ -214,3 +216,12 @@ def test_a_question_gives_away_no_step_of_its_answer(own):
     assert "bandwidth = 3.350 TB/s" in sheet and "bytes =" not in sheet
     (row,) = own(exercise, "--sheet", "answers", "--format", "json").rows
     assert row["answer.bound"] == pytest.approx(12 * int(row["n"]) / 3.35e12)
+
+
+def test_a_paragraph_stays_between_its_two_tables_in_markdown(own):
+    lesson = (
+        "## Sizes\n\n```hwperf\nadd 111 112\n```\n\nNow double them.\n\n```hwperf\nadd 222 224\n```"
+    )
+    before, after = own(lesson, "--format", "markdown").out.split("Now double them.")
+    sizes = [re.findall(r"^\|\s*(\d+)\s*\|", part, re.MULTILINE) for part in (before, after)]
+    assert sizes == [["111", "112"], ["222", "224"]]

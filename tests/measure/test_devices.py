@@ -1,4 +1,4 @@
-"""Opening a device and finding its spec, with stand-ins for what its driver reports."""
+"""These tests open a device and find its spec, with stand-ins for what its driver reports."""
 
 import os
 import sys
@@ -19,7 +19,7 @@ TORCH_2_11 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120"]
 
 @pytest.fixture
 def card(monkeypatch):
-    """Opens a device that torch describes so."""
+    """Opens a stand-in for a device that torch describes in this way."""
 
     def opened(name, capability, gib, *, hip=None, cores=132):
         properties = SimpleNamespace(

@@ -1,4 +1,4 @@
-"""`measure` without an accelerator. Each run has a process of its own."""
+"""These tests run `measure` without an accelerator. Each run has a process of its own."""
 
 import json
 

@@ -42,7 +42,7 @@ def replace(model, **changes):
 
 
 def improved(hw, gain):
-    """The chip with more DRAM bandwidth, more L2 bandwidth, or faster units."""
+    """Gives the chip with more DRAM bandwidth, with more L2 bandwidth, and with faster units."""
 
     def faster(unit):
         return replace(unit, fma_per_clock={k: v * gain for k, v in unit.fma_per_clock.items()})

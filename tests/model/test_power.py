@@ -1,6 +1,7 @@
 """These tests check the energy of a kernel, and how the power cap slows it down."""
 
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,10 +9,13 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import hwperf
+from hwperf.hardware.parts import UnitKind
+from hwperf.model.power import Activity, flop_weight, is_power_limited, settled_joules, throttle
+from tests.round_numbers import POWER, assert_fields, in_arrays, in_floats, round_chip
 
 
 def only_flops(matrix_flop_j, lowest_voltage):
-    """Prices under which 600 of an H100's 700 W go to the matrix FLOPs, or very nearly."""
+    """Gives prices under which nearly 600 of an H100's 700 W go to the matrix FLOPs."""
     rest = {"shared_byte_j": 1e-13, "l2_byte_j": 1e-12, "dram_byte_j": 1e-11, "static_w": 100}
     return rest | {"matrix_flop_j": matrix_flop_j, "lowest_voltage": lowest_voltage}
 
@@ -84,3 +88,74 @@ def test_less_power_and_longer_runs_never_speed_a_matmul_up(shape, watts, more):
 
     assert math.inf > time_s(low, "sustained") >= time_s(low, "graph") * (1 - 1e-9)
     assert time_s(low, "graph") >= time_s(high, "graph") * (1 - 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("unit", "dtype", "weight"),
+    [
+        (UnitKind.MATRIX, "bf16", 1),
+        (UnitKind.MATRIX, "fp16", 1.14),
+        (UnitKind.MATRIX, "fp8", 8 / 16),
+        (UnitKind.MATRIX, "tf32", 32 / 16),
+        (UnitKind.VECTOR, "fp32", 1),
+        (UnitKind.VECTOR, "fp16", 16 / 32),
+    ],
+)
+def test_a_flop_costs_in_proportion_to_its_width(unit, dtype, weight):
+    """The matrix unit's price is for bf16, and the vector unit's is for fp32."""
+    assert flop_weight(unit, dtype) == weight
+
+
+def test_an_fp8_matmul_spends_half_the_energy_of_a_bf16_one_on_its_flops(rows, constants):
+    """A bf16 FLOP is priced at 1 pJ, and without a cap the voltage stays at its top."""
+    command = "energy --op matmul:1024x1024x1024 --set power=null --calibration"
+    path = constants("library", prices={"matrix_flop_j": 1e-12}, energy_scale=1)
+    found = [rows(command, path, "--dtype", dtype)[0]["matrix_j"] for dtype in ("bf16", "fp8")]
+    assert found == approx([2 * 1024**3 * 1e-12, 2 * 1024**3 * 0.5e-12])
+
+
+# The chip spends 2 x (1 + 0.8 + 0.5 + 0.4) = 5.4 J on this work, and DRAM spends 0.6 J.
+WORK = {
+    "matrix_flops": 1e12, "vector_flops": 1e11, "shared_bytes": 1e11, "l2_bytes": 1e10,
+    "dram_bytes": 6e9, "uncapped_s": 5e-3, "clocked_s": 4e-3, "sustained": True,
+}  # fmt: skip
+
+
+def capped(power, **changes):
+    work = in_arrays(Activity, **WORK | changes)
+    return in_floats(throttle(round_chip({"power": power}), POWER, work))
+
+
+def test_every_term_of_the_cap():
+    """400 W are spare, and the cube root of 5.4 J x (4 ms)^2 / 400 W is 6 ms."""
+    assert_fields(
+        capped("500 W"),
+        chip_j=5.4, dram_j=0.6, slowed_s=6e-3 + 0.6 / (3 * 400),
+        lowest_voltage_s=(5.4 * 0.5**2 + 0.6) / 400, settled_s=6.5e-3, lost_s=6.5e-3 - 5e-3,
+    )  # fmt: skip
+
+
+def test_a_burst_sees_a_share_of_the_loss():
+    """6 J need 15 ms at 400 W, so the overdraft is 10 ms, against a `burst_s` of 30 ms."""
+    assert_fields(
+        capped("500 W", sustained=False), overdraft_s=10e-3, lost_s=1.5e-3 * 10 / (10 + 30)
+    )
+
+
+def test_work_under_the_cap_loses_nothing():
+    assert_fields(capped("500 W", uncapped_s=0.02), overdraft_s=0, settled_s=0.02, lost_s=0)
+
+
+def test_static_power_is_at_most_half_the_cap():
+    assert (capped("500 W").static_w, capped("120 W").static_w) == (100, 60)
+
+
+@pytest.mark.parametrize(("power", "joules"), [(None, 6 + 100 * 5e-3), ("500 W", 500 * 6.5e-3)])
+def test_a_launch_spends_what_it_wants_or_what_the_cap_allows(power, joules):
+    assert settled_joules(round_chip({"power": power}), capped(power)) == approx(joules)
+
+
+def test_power_is_the_limiter_once_it_costs_15_percent_of_the_time():
+    """Beside 5 ms of work, 0.8 ms is 14% of the whole and 1 ms is 17%."""
+    found = [is_power_limited(replace(capped("500 W"), lost_s=lost_s)) for lost_s in (0.8e-3, 1e-3)]
+    assert found == [False, True]

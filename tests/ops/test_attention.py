@@ -37,7 +37,7 @@ def test_flops_and_bytes(rows, spelling, flops, moved):
 
 @pytest.fixture
 def ideal(written):
-    """The time where all but the two products and the exponentials cost next to nothing."""
+    """Gives the time when only the two products and the exponentials cost anything."""
 
     hw = hwperf.load("H100", {"dram.bandwidth": "99TB/s", "l2.bytes_per_clock": 1e5})
 
@@ -73,7 +73,7 @@ def test_the_exponentials_hide_behind_the_products_or_the_other_way_round(ideal)
 
 
 def test_a_causal_mask_leaves_whole_tiles_and_unequal_blocks(ideal):
-    """Blocks take 1 to 8 steps, 4.5 on average. One of 8 may start last, or be all that is left."""
+    """Blocks take 1 to 8 steps, or 4.5 on average, and the longest may run on after the rest."""
     step_s = (MATRIX_CYCLES + SOFTMAX_CYCLES) / CLOCK_HZ
     assert ideal("1x132x1024x128", causal=True) == approx((8 * 4.5 + 8) * step_s, rel=0.015)
     assert ideal("1x1x1024x128", causal=True) == approx(8 * step_s, rel=0.015)
@@ -106,7 +106,7 @@ def test_decoding_reads_the_cache(rows):
 
 
 def test_naive_attention_stores_its_scores(rows, cli):
-    """They are written, read and written by the softmax, and read."""
+    """One product writes the scores, softmax reads and writes them, and the other reads them."""
     (row,) = rows("attention 1x32x8192x128")
     scores, tensors = 32 * 8192**2 * 2, 4 * 32 * 8192 * 128 * 2
     assert (row["moved_bytes"], row["naive_moved_bytes"]) == (tensors, tensors + 4 * scores)

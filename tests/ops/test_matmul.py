@@ -1,10 +1,13 @@
 """These tests check a matmul's estimate. Most use round constants, so that one term stands out."""
 
+from dataclasses import replace
+
 import pytest
 from pytest import approx
 
 import hwperf
 from tests.conftest import CLOCK_HZ, working
+from tests.round_numbers import CHIP, assert_fields
 
 
 def test_unaligned_rows_are_several_times_slower():
@@ -70,7 +73,7 @@ def test_spilled_registers_cost_their_cycles(constants):
 
 
 def test_a_split_adds_up_its_partial_sums(cli, constants):
-    """One output tile and a long K: the library splits it, and fp32 sums pass through L2."""
+    """The library splits a long K under one output tile, and the fp32 sums pass through L2."""
     terms = working(cli, "matmul 64x64x65536 --calibration", constants("library", split_cycles=900))
     cycles = 900 + terms["split"] * 64 * 64 * 4 / 4900
     assert terms["split"] > 1 and terms["split_sum"] == approx(cycles / CLOCK_HZ)
@@ -186,3 +189,39 @@ def test_without_an_l2_every_tile_reads_dram():
 def test_the_working_derives_what_it_uses(as_json):
     steps = as_json("matmul 8192x8192x8192 --explain").json["steps"]
     assert {"read", "written", "latency", "epilogue", "power_cap"} <= {s["name"] for s in steps}
+
+
+def test_an_estimate_counts_its_waves_and_its_rate():
+    """Two blocks of 97 KiB fit on each of 10 cores, so 25 tiles take two waves of 20 slots."""
+    estimate = hwperf.matmul("640x640x64", tile="128x128x64", hw=CHIP)
+    assert_fields(estimate, blocks=25, slots=20, waves=2, tail_waste=15 / 40)
+    assert_fields(estimate, flops_per_s=2 * 640 * 640 * 64 / estimate.time_s)
+
+
+def test_the_wait_for_dram_is_shared_out_among_the_waves():
+    """Waves of 6 s and 2 s wait 4 s more, so each grows by half."""
+    estimate = hwperf.matmul("64x64x64")
+    parts = replace(
+        estimate, timing=replace(estimate.timing, waves_s=6, tail_s=2, drain_s=4)
+    ).parts_s
+    assert (parts["waves"], parts["tail"]) == (9, 3)
+
+
+def test_groups_share_out_the_rows():
+    problem = hwperf.matmul("20x64x64", groups=8, batch=3).problem
+    assert_fields(problem, products=3 * 8, rows=20 / 8, flops=3 * 2 * 20 * 64 * 64)
+
+
+@pytest.mark.parametrize(("batch", "name"), [(None, "8x8x8"), (1, "8x8x8"), (2, "2*(8x8x8)")])
+def test_a_batch_is_named_only_if_it_has_several_products(batch, name):
+    assert str(hwperf.matmul("8x8x8", batch=batch).problem) == name
+
+
+def test_only_narrow_operands_lie_along_k_by_default():
+    layouts = [hwperf.matmul("64x64x64", dtype=dtype).problem.layout for dtype in ("bf16", "fp8")]
+    assert layouts == ["nn", "nt"]
+
+
+def test_narrow_loads_of_aligned_rows_are_put_down_to_transposing():
+    estimate = hwperf.matmul("4096x4096x4096", dtype="fp8", layout="nn", tile="128x128x64")
+    assert estimate.limiter == "transposes"

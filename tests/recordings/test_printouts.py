@@ -1,4 +1,4 @@
-"""What Triton's tutorials and nccl-tests print. The figures in these files are made up."""
+"""These tests read what Triton's tutorials and nccl-tests print. The figures are made up."""
 
 import pytest
 from pytest import approx

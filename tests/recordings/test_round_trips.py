@@ -1,4 +1,4 @@
-"""What hwperf writes, it reads back to the same answers."""
+"""hwperf reads back the files that it writes, and gives the same answers."""
 
 import random
 
@@ -69,7 +69,7 @@ def test_a_saved_calibration_predicts_what_its_fit_did(written, tmp_path, monkey
 
 @pytest.fixture
 def saved(cli, written):
-    """A command's output, in a file."""
+    """Saves a command's output in a file."""
 
     def save(form, command, *extra):
         outcome = cli(command, *extra, "--format", form)

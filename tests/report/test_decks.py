@@ -1,4 +1,4 @@
-"""Exported decks, in a real browser and through LaTeX."""
+"""These tests open exported decks in a real browser, and compile them with LaTeX."""
 
 import html
 import json

@@ -1,4 +1,4 @@
-"""Formats, exports, plots and the working."""
+"""These tests check the formats, exports and plots, and the working that --explain shows."""
 
 import csv
 import io
@@ -78,6 +78,8 @@ def test_the_working_shows_formula_numbers_and_result(cli):
         "peak = cores × units × fmas × 2 × clock = 132 × 4 × 512 × 2 × 1.83 GHz = 989.4 TFLOP/s"
         in cli("peak --explain").text
     )
+    steps = cli("peak --dtype bf16 --explain --format json").json["steps"]
+    assert steps[0]["value"] == pytest.approx(132 * 4 * 512 * 2 * 1.83e9)
 
 
 @pytest.mark.parametrize("command", CALCULATORS + OTHERS)

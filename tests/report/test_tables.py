@@ -1,4 +1,4 @@
-"""Tables for a projector and a notebook: colour, width, choosing parts, and several chips."""
+"""These tests check tables for a projector and a notebook: their colour, width and parts."""
 
 import re
 
@@ -24,11 +24,13 @@ def test_colour_repeats_what_the_text_says(cli):
     assert STYLE.sub("", coloured) == cli(command).out
     assert "38;" not in spawn(command, env=TERMINAL | {"NO_COLOR": "1"}).out
     assert "! 601%" in cli("roofline --op add:2^24 --time 10us").text  # the bound is 60.1 us
+    (row,) = cli("roofline --op add:2^24 --time 10us --format json").rows
+    assert row["achieved_fraction"] == pytest.approx(12 * 2**24 / 3.35e12 / 10e-6)
 
 
 @pytest.mark.parametrize("colour", COLOURS.values())
 def test_each_colour_is_readable_on_white_and_on_black(colour):
-    """By WCAG's formula for contrast."""
+    """The contrast is worked out by WCAG's formula."""
     linear = [((value / 255 + 0.055) / 1.055) ** 2.4 for value in ImageColor.getrgb(colour)]
     luminance = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
     assert min(1.05 / (luminance + 0.05), (luminance + 0.05) / 0.05) > 4
@@ -45,13 +47,19 @@ def test_a_wide_terminal_is_used_and_a_narrow_one_loses_nothing(cli, monkeypatch
 
 def test_the_first_table_can_be_checked_by_hand(cli):
     text = cli("peak V100 A100 H100").text
-    assert "bf16 132 4 512 1.83 989.4 989.4 14.8x" in text  # 132 * 4 * 512 * 2 * 1.83
+    assert "bf16 132 4 512 1.83 989.4 989.4 14.8x" in text
     assert "fp32 132 1 128 1.98 66.9 66.9" in text and "the ratio would be 16.0x" in text
+    rates = {(p.unit, p.dtype): p.flops_per_s for p in hwperf.peak("H100")}
+    assert rates["matrix", "bf16"] == pytest.approx(132 * 4 * 512 * 2 * 1.83e9)
+    assert rates["vector", "fp32"] == pytest.approx(132 * 128 * 2 * 1.98e9)
 
 
 def test_energy_shows_reads_in_generation_order(cli):
     text = cli("energy --brief").text
-    assert "HMMA Ampere on 2,048 0.188 0.125" in text  # (16*16 + 16*8) / 2048, and 2*16*8 / 2048
+    assert "HMMA Ampere on 2,048 0.188 0.125" in text
+    hmma = hwperf.energy()[1]
+    assert hmma.operand_reads_per_fma == (16 * 16 + 16 * 8) / 2048
+    assert hmma.accumulator_accesses_per_fma == 2 * 16 * 8 / 2048
     order = [text.index(name) for name in ("Volta", "Turing", "Ampere", "Hopper", "Blackwell")]
     assert order == sorted(order) and "priced as registers" in text
 

@@ -1,4 +1,4 @@
-"""`prune_configs`, as Triton calls it. The tensors hold no data."""
+"""These tests call `prune_configs` as Triton does. The tensors hold no data."""
 
 from itertools import product
 from types import SimpleNamespace

@@ -1,4 +1,4 @@
-"""The search, on recorded and on constructed timings, and the autotuner under Triton."""
+"""These tests run the search on recorded and made-up timings, and the autotuner under Triton."""
 
 import json
 import math
@@ -23,7 +23,7 @@ from tests.conftest import python
 
 @pytest.fixture(scope="module")
 def recorded():
-    """One shape of each kernel."""
+    """Gives one recorded shape of each kernel."""
     return {case.kernel: case for case in recordings()}
 
 
@@ -141,7 +141,7 @@ def test_accumulators_that_fill_the_registers_go_to_memory_in_every_step(recorde
 
 
 def test_a_correction_by_hand():
-    """Variances of 4, a covariance of 2 and a noise of 1: gains of 4/5 and 2/5 on an error of 5."""
+    """Variances of 4, a covariance of 2 and a noise of 1 pass on 4/5 and 2/5 of an error of 5."""
     doubts = Uncertainty(noise=1, level=0)
     corrected = condition(np.zeros((3, 2)), np.array([[4.0, 2], [2, 4]]), {0: 5}, doubts)
     assert corrected.samples == pytest.approx(np.tile([4, 2], (3, 1)))
@@ -182,6 +182,6 @@ def test_a_budget_is_a_count(budget):
 
 
 def test_tritons_internals_are_as_the_autotuner_expects():
-    """The part of `make targets` that the installed Triton allows."""
+    """This runs the part of `make targets` that the installed Triton allows."""
     outcome = python("-m", "targets.autotuner")
     assert outcome.code == 0 and "passes" in outcome.out, outcome.text

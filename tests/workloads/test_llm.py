@@ -1,4 +1,4 @@
-"""`llm`. Counts come from transformers and from model cards, and the rest from hand arithmetic."""
+"""These tests check `llm` against transformers, model cards and hand arithmetic."""
 
 import json
 
@@ -192,6 +192,7 @@ def test_chips_side_by_side_and_a_sweep(rows, cli):
         (1, False),
     ]
     assert "It fits with --tp 2" in cli("llm llama-3.1-70b").text
+    assert hwperf.llm("llama-3.1-70b").fitting_tp == 2  # It has 141 GB of weights.
 
 
 @settings(max_examples=15)

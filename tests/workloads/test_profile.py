@@ -1,4 +1,4 @@
-"""`hwperf.profile`. FLOPs and bytes are counted by hand."""
+"""These tests check `hwperf.profile` against FLOPs and bytes that are counted by hand."""
 
 import copy
 

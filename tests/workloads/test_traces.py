@@ -1,4 +1,4 @@
-"""`profile TRACE`, on traces from an H100."""
+"""These tests run `profile TRACE` on traces from an H100."""
 
 import gzip
 import json
@@ -28,7 +28,7 @@ def test_rows_add_up_to_the_device_time_and_the_model_is_near(as_json, path):
 
 
 def test_a_matmul_is_read_with_its_shape_and_layout(rows):
-    """Llama 1B's logits: 2 x 1,024 tokens of width 2,048, against 128,256 rows of weights."""
+    """Llama 1B's logits multiply 2 x 1,024 tokens of width 2,048 by 128,256 rows of weights."""
     spelt = {row["spelling"]: row["calls"] for row in rows("profile", TRACES[1])}
     assert spelt["matmul:2048x128256x2048,layout=nt,dtype=bf16"] == 1
     assert spelt["matmul:2048x8192x2048,layout=nt,dtype=bf16"] == 2 * 16

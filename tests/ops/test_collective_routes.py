@@ -1,0 +1,137 @@
+"""These tests work out each route of a collective by hand, for a buffer of 24 MB.
+
+A link carries 100 GB/s, of which half is payload. A network adapter carries 94% of 5 GB/s.
+The hops across the network are NCCL's: 2.7 us under LL, 4 us under LL128 and 14 us under Simple.
+"""
+
+import pytest
+
+import hwperf
+from tests.round_numbers import assert_fields, round_chip
+
+US, SIZE, LINK, ADAPTER = 1e-6, 24e6, 50e9, 4.7e9
+CONSTANTS = {
+    "launch_s": 5 * US, "hop_s": 2 * US, "link_efficiency": 0.5, "copy_efficiency": 0.25,
+    "ll_share": 0.2, "ll128_share": 0.8, "ll128_setup_s": 8 * US, "simple_setup_s": 20 * US,
+    "direct_setup_s": 10 * US, "switch_efficiency": 0.6,
+}  # fmt: skip
+
+
+@pytest.fixture
+def comm(constants):
+    path = constants("collective", **CONSTANTS)
+
+    def estimate(op, ranks, nodes=1, topology="switch"):
+        links = {"link.bandwidth": "100 GB/s", "network.bandwidth": "5 GB/s"}
+        hw = round_chip(links | {"link.topology": topology})
+        return hwperf.comm(op, bytes=SIZE, ranks=ranks, nodes=nodes, hw=hw, calibration=path)
+
+    return estimate
+
+
+@pytest.fixture
+def routes(comm):
+    return lambda *arguments: {route.name: route for route in comm(*arguments).routes}
+
+
+@pytest.mark.parametrize(
+    ("protocol", "setup_us", "share"), [("LL", 0, 0.2), ("LL128", 8, 0.8), ("Simple", 20, 1)]
+)
+def test_each_protocol_trades_latency_for_bandwidth(routes, protocol, setup_us, share):
+    """An all-reduce goes twice round a ring of four, and each lap sends 3/4 of the buffer."""
+    latency_s, bandwidth_s = (5 + setup_us + 6 * 2) * US, 1.5 * SIZE / (LINK * share)
+    ring = routes("all-reduce", 4)[f"ring {protocol}"]
+    assert_fields(ring, hops=6, latency_s=latency_s, time_s=latency_s + bandwidth_s)
+
+
+def test_a_switch_that_adds_takes_the_buffer_once_and_a_share_of_the_sum(comm, routes):
+    found = routes("all-reduce", 4)
+    assert set(found) == {"ring LL", "ring LL128", "ring Simple", "NVLS"}
+    assert_fields(
+        found["NVLS"], hops=2, latency_s=(5 + 20 + 2 * 2) * US, bandwidth_s=1.25 * SIZE / 60e9
+    )
+    assert_fields(comm("all-reduce", 4), time_s=529 * US, bound_time_s=1.5 * SIZE / 100e9)
+
+
+def test_a_gather_also_copies_its_own_share(routes):
+    ring = routes("all-gather", 4)["ring Simple"]
+    assert_fields(ring, hops=3, wire_bytes=SIZE * 3 / 4 + 0.25 * SIZE / 4)
+    assert_fields(routes("broadcast", 2)["ring Simple"], wire_bytes=SIZE, bytes_per_s=LINK)
+
+
+def test_a_hop_over_pcie_is_slower(routes):
+    """NCCL's tables give it 1 us, against 0.6 us over NVLink."""
+    assert_fields(routes("all-gather", 4, 1, "pcie")["ring LL"], hops_s=3 * 2 * US / 0.6)
+
+
+def test_a_direct_send_is_one_hop(routes):
+    found = routes("p2p", 2)
+    assert_fields(
+        found["direct LL"], hops=1, latency_s=(5 + 2 + 2) * US, bytes_per_s=LINK * 0.2 / 4
+    )
+    assert_fields(found["direct Simple"], latency_s=(5 + 10 + 2) * US, bytes_per_s=LINK)
+
+
+def test_rings_and_trees_leave_a_node_through_all_its_adapters(routes):
+    """Five nodes have four ranks each, and a tree of five nodes is three deep."""
+    found = routes("all-reduce", 20, 5)
+    assert_fields(
+        found["ring Simple"],
+        hops=2 * 19, hops_s=2 * (15 * 2 + 4 * 14) * US, wire_bytes=2 * SIZE * 19 / 20,
+        bytes_per_s=4 * ADAPTER,
+    )  # fmt: skip
+    assert_fields(
+        found["tree LL128"],
+        hops=2 * (3 + 3), hops_s=2 * (3 * 2 + 3 * 4) * US, wire_bytes=2 * SIZE,
+        bytes_per_s=0.92 * 0.8 * 4 * ADAPTER,
+    )  # fmt: skip
+    assert "tree LL" in routes("all-reduce", 4, 2) and "tree LL" not in routes("all-gather", 4, 2)
+
+
+@pytest.mark.parametrize(("op", "remote"), [("p2p", 1), ("all-to-all", 4 / 7)])
+def test_a_direct_send_has_only_its_own_adapter(routes, op, remote):
+    """In an all-to-all on two nodes of four, four of a rank's seven peers are remote."""
+    assert_fields(
+        routes(op, 8, 2)["direct Simple"], hops=1, hops_s=14 * US, bytes_per_s=ADAPTER / remote
+    )
+
+
+@pytest.mark.parametrize(
+    ("op", "ranks", "nodes", "local_hops", "network_hops", "bandwidth_s"),
+    [
+        # Within a node of four, a rank has three links.
+        ("all-gather", 4, 1, 1, 0, SIZE * 3 / 4 / (3 * LINK)),
+        ("all-reduce", 4, 1, 2, 0, 2 * SIZE * 3 / 4 / (3 * LINK)),
+        ("p2p", 4, 1, 1, 0, SIZE / LINK),
+        # A broadcast scatters the buffer and gathers it, unless there is only one peer.
+        ("broadcast", 3, 1, 2, 0, 2 * SIZE * 2 / 3 / (2 * LINK)),
+        ("broadcast", 2, 1, 1, 0, SIZE / LINK),
+        # Across three nodes, each rank reduces its own quarter, in two rounds each way.
+        ("all-reduce", 12, 3, 2, 4, 2 * SIZE / 4 / LINK + 2 * SIZE / 4 * 2 / 3 / ADAPTER),
+        ("all-to-all", 12, 3, 1, 1, SIZE / 12 / LINK + SIZE * 8 / 12 / ADAPTER),
+        ("p2p", 2, 2, 1, 1, SIZE / ADAPTER),
+    ],
+)
+def test_a_mesh_by_hand(comm, *, op, ranks, nodes, local_hops, network_hops, bandwidth_s):
+    route = comm(op, ranks, nodes, "mesh").route
+    latency_s = (5 + 10 + 2 * local_hops + 14 * network_hops) * US
+    assert_fields(
+        route, hops=local_hops + network_hops, latency_s=latency_s, bandwidth_s=bandwidth_s
+    )
+    assert route.name == ("mesh" if nodes == 1 else "mesh + network")
+
+
+def test_a_meshs_bound_counts_the_link_to_each_peer(comm):
+    assert comm("all-gather", 4, 1, "mesh").peak_rate == 3 * 100e9
+
+
+def test_a_rate_or_a_name_chooses_the_link():
+    def rate(link):
+        return hwperf.comm("p2p", bytes=9, ranks=2, hw="H100 PCIe", link=link).peak_rate
+
+    assert [rate(link) for link in ("7GB/s", "NVLink bridge", "PCIe")] == [7e9, 300e9, 63e9]
+
+
+@pytest.mark.parametrize(("ranks", "nodes"), [(8, 1), (10, 2), (24, 3)])
+def test_nodes_of_eight_are_filled_in_turn(ranks, nodes):
+    assert hwperf.comm("all-gather", bytes=9, ranks=ranks).problem.nodes == nodes

@@ -1,0 +1,123 @@
+"""These tests play out by hand the pipeline that overlaps a matmul with a collective."""
+
+from types import SimpleNamespace
+
+import pytest
+from pytest import approx
+
+from hwperf.ops.collective.problem import Collective
+from hwperf.ops.overlap.model import Overlap
+from hwperf.ops.overlap.pattern import OverlapPattern
+from hwperf.ops.overlap.pipeline import StageTimes, compute_first, gather_first
+from tests.round_numbers import CHIP, assert_fields
+
+US = 1e-6
+# The ranks meet at 5 s. Each of four waves takes 10 s, and a chunk takes 12 + 3 s.
+PACE = StageTimes(start_s=5, waves=4, compute_s=40, transfer_s=12, notify_s=3)
+
+
+def spans_of(intervals, *kinds):
+    return [(i.kind, i.start_s, i.end_s, i.chunk) for i in intervals if i.kind in kinds]
+
+
+def test_a_wave_waits_for_the_chunks_that_it_reads():
+    """The chunks arrive at 20, 35 and 50 s, and waves 0, 2 and 3 are the first to read them."""
+    intervals = gather_first(PACE, [0, 2, 3])
+    assert spans_of(intervals, "transfer", "notify")[:3] == [
+        ("transfer", 5, 17, 0),
+        ("notify", 17, 20, 0),
+        ("transfer", 20, 32, 1),
+    ]
+    assert spans_of(intervals, "compute", "wait") == [
+        ("wait", 5, 20, 0),
+        ("compute", 20, 40, None),
+        ("compute", 40, 50, None),
+        ("compute", 50, 60, None),
+    ]
+
+
+def test_a_chunk_leaves_once_its_waves_are_done_and_the_link_is_free():
+    intervals = compute_first(PACE, [1, 2, 4])
+    assert spans_of(intervals, "compute", "transfer", "wait") == [
+        ("compute", 5, 45, None),
+        ("transfer", 15, 27, 0),
+        ("transfer", 30, 42, 1),
+        ("transfer", 45, 57, 2),
+        ("wait", 45, 60, 2),
+    ]
+
+
+def overlap(pattern, op="reduce-scatter", nodes=1, rows=4096, **given):
+    """Joins a matmul of 5 + 800 us and 128 blocks to a collective of 8 MB among four ranks."""
+    matmul = SimpleNamespace(
+        hardware=CHIP,
+        problem=SimpleNamespace(m=rows),
+        timing=SimpleNamespace(time_s=805 * US, launch_s=5 * US),
+        grid=SimpleNamespace(resident=2),
+        blocks=128,
+        dram_bytes=100e6,
+    )
+    comm = SimpleNamespace(
+        problem=Collective.of(op, (8e6, 4), None, nodes=nodes),
+        routes=[SimpleNamespace(latency_s=10 * US, bandwidth_s=100 * US)],
+        time_s=110 * US,
+    )
+    return Overlap(pattern=OverlapPattern(pattern), matmul=matmul, comm=comm, **given)
+
+
+# With two cores copying, the other eight take 1,000 us, and run 16 blocks in each of 8 waves.
+# They keep DRAM busy for a quarter of that time, and the copies read and write 6 MB at 400 GB/s.
+TWO_CORES = {"given_comm_cores": 2, "given_chunks": 3}
+COMPUTE_S = 1000 * US + 0.25 * 2 * 6e6 / 400e9
+WAVE_S = COMPUTE_S / 8
+
+
+def test_a_scatter_sends_its_remote_rows_first():
+    """Three quarters of the blocks are for other ranks, so each chunk is two waves."""
+    x = overlap("gemm-reduce-scatter", **TWO_CORES)
+    transfer_s = 6e6 / (2 * 20e9) / 3  # A core copies 20 GB/s, which is slower than the link.
+    assert_fields(x.plan.pace, start_s=15 * US, waves=8, compute_s=COMPUTE_S)
+    assert_fields(x.plan.pace, transfer_s=transfer_s, notify_s=3.4 * US)
+    starts = [span.start_s for span in x.plan.spans if span.kind == "transfer"]
+    assert starts == approx([15 * US + waves * WAVE_S for waves in (2, 4, 6)])
+    time_s = 15 * US + COMPUTE_S
+    assert_fields(x, time_s=time_s, exposed_time_s=time_s - 805 * US, speedup=915 * US / time_s)
+
+
+def test_a_gather_starts_on_its_own_rows():
+    """Its own quarter is two waves, and so is each chunk."""
+    x = overlap("all-gather-gemm", "all-gather", **TWO_CORES)
+    ends = [span.end_s for span in x.plan.spans if span.kind == "compute"]
+    assert ends == approx([15 * US + waves * WAVE_S for waves in (2, 4, 6, 8)])
+
+
+def test_an_all_reduce_sends_every_row_and_signals_twice():
+    """Each of 8 chunks is one wave, and a signal across nodes takes 14 us."""
+    x = overlap("gemm-all-reduce", "all-reduce", 2, given_comm_cores=2, given_chunks=8)
+    wave_s = (1000 * US + 0.25 * 2 * 12e6 / 400e9) / 8
+    starts = [span.start_s for span in x.plan.spans if span.kind == "transfer"]
+    assert starts == approx([15 * US + waves * wave_s for waves in range(1, 9)])
+    assert_fields(x.plan.pace, notify_s=2 * 14 * US)
+
+
+def test_a_measured_collective_stretches_the_time_on_the_wire():
+    x = overlap("gemm-reduce-scatter", measured_comm_time_s=330 * US)
+    assert_fields(x, wire_s=3 * 100 * US, serial_time_s=(805 + 330) * US)
+
+
+def test_no_more_cores_copy_than_are_needed():
+    """One core sends 6 MB in 300 us, which hides behind the matmul. A second would only slow it."""
+    assert overlap("gemm-reduce-scatter", given_chunks=3).plan.comm_cores == 1
+
+
+def test_a_chunk_has_at_least_one_row():
+    plans = overlap("gemm-reduce-scatter", rows=4).alternatives
+    assert [plan.chunks for plan in plans] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("chunks", "peers"), [(2, [None, None]), (3, [3, 0, 1]), (6, [3, 3, 0, 0, 1, 1])]
+)
+def test_rank_2_starts_at_its_neighbour(chunks, peers):
+    x = overlap("gemm-reduce-scatter", given_chunks=chunks)
+    assert [x.peer(2, chunk) for chunk in range(chunks)] == peers

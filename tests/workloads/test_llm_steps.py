@@ -1,0 +1,150 @@
+"""These tests list by hand the kernels of one step of a small language model, on one rank."""
+
+from collections import Counter
+
+import pytest
+
+import hwperf
+from tests.round_numbers import assert_fields, round_chip
+
+LLAMA = {
+    "model_type": "llama", "hidden_size": 64, "intermediate_size": 200, "num_hidden_layers": 3,
+    "num_attention_heads": 8, "num_key_value_heads": 4, "head_dim": 32, "vocab_size": 100,
+}  # fmt: skip
+DEEPSEEK = LLAMA | {
+    "model_type": "deepseek_v3", "num_key_value_heads": 8, "q_lora_rank": 48, "kv_lora_rank": 96,
+    "qk_nope_head_dim": 32, "qk_rope_head_dim": 16, "v_head_dim": 80, "first_k_dense_replace": 0,
+    "n_routed_experts": 32, "n_shared_experts": 3, "num_experts_per_tok": 2,
+    "moe_intermediate_size": 64,
+}  # fmt: skip
+GPT2 = {
+    "model_type": "gpt2",
+    "n_embd": 64,
+    "n_layer": 3,
+    "n_head": 4,
+    "vocab_size": 100,
+    "n_positions": 99,
+}
+RUN = {"batch": 5, "prompt": 10, "output": 6}
+
+
+def counts(step, *labels):
+    """Counts a step's kernels by their problems, under these labels or under all."""
+    found = Counter()
+    for term in step.terms:
+        if not labels or term.case.label in labels:
+            found[term.case.problem.label] += term.repeats
+    return found
+
+
+def test_every_kernel_of_a_prefill_on_two_ranks():
+    """A rank has 4 heads and 2 KV heads for 50 tokens, and pads its shares to multiples of 16."""
+    assert counts(hwperf.llm(LLAMA, tp=2, **RUN).prefill) == {
+        f"rmsnorm:{2 * 50}x64": 2 * 3 + 1,  # Each norm also adds the residual.
+        f"matmul:50x{(4 + 2 + 2) * 32}x64": 3,
+        f"elementwise:{50 * (4 + 2) * 32}": 3,
+        "attention:5x4x10x32,kv_heads=2,causal": 3,
+        f"matmul:50x64x{4 * 32}": 3,
+        f"matmul:50x{2 * 112}x64": 3,
+        f"elementwise:{50 * 112},inputs=2": 3,
+        "matmul:50x64x112": 3,
+        f"all-reduce:{50 * 64 * 2} B x 2": 2 * 3 + 1,
+        f"elementwise:{50 * 64}": 1,
+        "matmul:5x64x64": 1,
+        f"all-gather:{5 * 100 * 2} B x 2": 1,
+        "reduction:5x100": 1,
+    }
+
+
+@pytest.mark.parametrize(("tp", "spelling"), [(1, "5x8x1x32,kv_heads=4"), (8, "5x1x1x32")])
+def test_decoding_attends_to_the_prompt_and_half_of_the_output(tp, spelling):
+    decode = hwperf.llm(LLAMA, tp=tp, **RUN).decode
+    assert counts(decode, "attention") == {f"attention:{spelling},kv_len={10 + 3}": 3}
+    assert bool(counts(decode, "communication")) == (tp > 1)
+
+
+def test_an_mlp_without_a_gate_has_one_input_to_its_activation():
+    found = counts(hwperf.llm(GPT2, **RUN).decode, "MLP", "activation", "rotary positions")
+    assert found == {"matmul:5x256x64": 3, f"elementwise:{5 * 256}": 3, "matmul:5x64x256": 3}
+
+
+def test_only_two_of_gemmas_four_norms_add_a_residual():
+    decode = hwperf.llm(LLAMA | {"model_type": "gemma2"}, tp=2, **RUN).decode
+    assert counts(decode, "norms and residuals") == {
+        "rmsnorm:10x64": 2 * 3 + 1,
+        "rmsnorm:5x64": 2 * 3,
+    }
+    assert counts(decode, "communication")[f"all-reduce:{5 * 64 * 2} B x 2"] == 2 * 3 + 1
+
+
+LATENT = ("attention's projections", "rotary positions", "attention")
+
+
+def test_a_latent_prefill_expands_its_keys_and_values():
+    """A rank has 4 heads, whose keys have 32 + 16 elements and whose values have 80."""
+    assert counts(hwperf.llm(DEEPSEEK, tp=2, batch=25, prompt=2).prefill, *LATENT) == {
+        f"matmul:50x{48 + 96 + 16}x64": 3,
+        f"matmul:50x{4 * 48}x48": 3,
+        f"elementwise:{50 * (4 + 1) * 16}": 3,
+        f"matmul:50x{4 * (32 + 80)}x96": 3,
+        "attention:25x4x2x48,value_dim=80,causal": 3,
+        f"matmul:50x64x{4 * 80}": 3,
+    }
+
+
+def test_a_latent_decode_expands_its_queries_and_results_instead():
+    assert counts(hwperf.llm(DEEPSEEK, tp=2, **RUN).decode, *LATENT) == {
+        f"matmul:5x{48 + 96 + 16}x64": 3,
+        f"matmul:5x{4 * 48}x48": 3,
+        f"elementwise:{5 * (4 + 1) * 16}": 3,
+        "matmul:4*(5x96x32)": 3,
+        f"attention:5x4x1x{96 + 16},kv_len=13,latent=96": 3,
+        "matmul:4*(5x80x96)": 3,
+        f"matmul:5x64x{4 * 80}": 3,
+    }
+
+
+def test_a_mixture_routes_and_then_runs_its_own_and_its_shared_experts():
+    """Five tokens leave 32 x (30/32)^5 = 23 of the experts idle, and so 9 are busy."""
+    assert counts(hwperf.llm(DEEPSEEK, tp=2, **RUN).decode, "router", "experts", "MLP") == {
+        "matmul:5x32x64": 3,
+        f"elementwise:{5 * 32}": 3,
+        "experts:5x64x32x9x2": 3,
+        f"matmul:5x{2 * 96}x64": 3,
+        "matmul:5x64x96": 3,
+    }
+
+
+@pytest.mark.parametrize(
+    ("hw", "backends"), [("H100", ["flash3", "flash3"]), ("A100", ["flash2", "cudnn"])]
+)
+def test_an_engine_chooses_its_attention_for_each_phase(hw, backends):
+    e = hwperf.llm(LLAMA, hw=hw, **RUN)
+    terms = (*e.prefill.terms, *e.decode.terms)
+    assert [t.case.implementation.backend for t in terms if t.case.label == "attention"] == backends
+
+
+IN_A_LAYER = 64 * (8 + 4 + 4) * 32 + 8 * 32 * 64 + 3 * 64 * 200
+TABLE, NORMS = 64 * 100, (2 * 3 + 1) * 64
+
+
+def test_ranks_share_the_matrices_and_the_cache_but_not_the_norms():
+    e = hwperf.llm(LLAMA, tp=2, **RUN)
+    weights, sequence = (3 * IN_A_LAYER + 2 * TABLE) * 2 / 2 + NORMS * 2, 16 * 3 * (2 * 2 * 32 * 2)
+    assert_fields(e, rank_weight_bytes=weights, memory_bytes=weights + 5 * sequence)
+    assert_fields(e, tokens_per_s=5 / e.decode.time_s, joules_per_token=2 * e.decode.joules / 5)
+
+
+def test_a_token_reads_every_expert_but_multiplies_by_its_own():
+    """The round chip reads 400 GB/s, and does 10 x 4,096 FLOPs in each of 2e9 cycles a second."""
+    mixtral = LLAMA | {"model_type": "mixtral", "num_local_experts": 8, "num_experts_per_tok": 2}
+    attention, expert = IN_A_LAYER - 3 * 64 * 200, 3 * 64 * 200
+    read, used = (3 * (attention + 64 * 8 + n * expert) + TABLE for n in (8, 2))
+    costs = hwperf.llm(mixtral, hw=round_chip()).weight_costs
+    assert costs == pytest.approx((2 * read / 400e9, 2 * used / 81.92e12), rel=1e-9, abs=0)
+
+
+def test_the_fewest_ranks_that_hold_a_model():
+    """Llama 3.1 405B has 812 GB of weights, and a rank may fill 90% of 80 GiB, which is 77 GB."""
+    assert hwperf.llm("llama-3.1-405b").max_batch == 0
+    assert [hwperf.llm(f"llama-3.1-{size}").fitting_tp for size in ("8b", "405b")] == [1, 16]
