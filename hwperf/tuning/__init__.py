@@ -1,1 +1,1 @@
-"""Choosing among the configurations of anyone's Triton kernel: see docs/autotuning.md."""
+"""An autotuner for any Triton kernel, by Bayesian optimisation. Start at `search.propose`."""

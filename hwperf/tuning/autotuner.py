@@ -1,9 +1,9 @@
-"""Triton's autotuner, made to time only what the search asks for.
+"""Triton's autotuner, changed so that it times only the configurations that the search proposes.
 
-This is the one module that leans on Triton's internals. For a new key, `Autotuner.run` calls
+Only this module depends on Triton's internals. For a new key, `Autotuner.run` calls
 `prune_configs` and then `_bench` for each configuration that is left, and keeps the fastest. Here
-the first `_bench` runs the whole search, and the others look their answer up. The keys, the caches
-and the user's hooks all stay Triton's. `python -m targets.autotuner` checks this on any release.
+the first `_bench` runs the whole search, and the others look their answer up. Triton still handles
+the keys, the caches and the user's hooks. `python -m targets.autotuner` checks this on any release.
 """
 
 import math
@@ -25,18 +25,18 @@ from hwperf.tuning.context import TuningContext
 from hwperf.tuning.posterior import Outcome
 from hwperf.tuning.search import Tuning, tune
 
-Timing = list[float]  # in milliseconds, with the median first
+Timing = list[float]  # quantiles of a time in milliseconds, with the median first
 _UNTRIED: Timing = [math.inf] * 3
-# Triton's default of 25 and 100 ms would take as long as compiling a small kernel does.
+# Triton's defaults of 25 and 100 ms would take as long as compiling a small kernel does.
 _BRIEF_BENCH = partial(do_bench, warmup=5, rep=25)
-# Failures of one configuration that come as a plain RuntimeError, and leave the device usable.
-_REFUSALS = re.compile(
+# These RuntimeErrors mean that one configuration failed, and that the device is still usable.
+_CONFIG_FAILURES = re.compile(
     "PassManager|PTX codegen|ptxas|invalid argument|too many resources|cluster misconfiguration"
 )
 
 
-class _Watched:
-    """Stands for the kernel during a try, and keeps what its launch returned or raised."""
+class _WatchedKernel:
+    """Wraps the kernel during a trial, and keeps what its launch returned or raised."""
 
     def __init__(self, kernel: Any) -> None:
         self.kernel = kernel
@@ -68,14 +68,14 @@ class _Watched:
 
 
 class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no types
-    """`reports` has one for each search that has run."""
+    """An autotuner that tries `budget` configurations. `reports` records every search so far."""
 
     fn: Any
     do_bench: Any
 
     def __init__(self, fn: Any, context: TuningContext, budget: int, **options: Any) -> None:
-        usual = {"reset_to_zero": None, "restore_value": None}
-        super().__init__(fn, fn.arg_names, **usual | options)
+        defaults = {"reset_to_zero": None, "restore_value": None}
+        super().__init__(fn, fn.arg_names, **defaults | options)
         self.budget, self._context = budget, context
         self._has_own_timer = options.get("do_bench") is not None
         self.reports: list[Tuning] = []
@@ -83,7 +83,7 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
         self._timings: dict[Any, Timing] = {}
 
     def report(self) -> Tuning:
-        """Of the latest search."""
+        """Returns the record of the latest search."""
         if not self.reports:
             message = _(
                 "Nothing has been tried yet. A search runs at the first launch with each key, "
@@ -108,7 +108,7 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
     def check_disk_cache(
         self, tuning_key: tuple[Any, ...], configs: Sequence[Any], bench_fn: Callable[[], None]
     ) -> Any:
-        """A result on disk does not stand in for one with another budget, or with none."""
+        """Adds the budget to the key on disk, to keep apart other budgets' results and Triton's."""
         if not tuning_key:
             return super().check_disk_cache(tuning_key, configs, bench_fn)
         own_key = (*tuning_key, f"budget={self.budget}")
@@ -117,14 +117,14 @@ class BudgetedAutotuner(Autotuner):  # type: ignore[misc]  # Triton ships no typ
             self.cache[tuning_key] = self.cache.pop(own_key)
         return was_on_disk
 
-    def _try(self, config: Any, args: Sequence[Any], meta: dict[str, Any]) -> _Watched:
+    def _try(self, config: Any, args: Sequence[Any], meta: dict[str, Any]) -> _WatchedKernel:
         kernel = self.fn
-        self.fn = watched = _Watched(kernel)
+        self.fn = watched = _WatchedKernel(kernel)
         try:
             timing = super()._bench(*args, config=config, **meta)
         except (TritonError, RuntimeError) as error:
-            is_refusal = isinstance(error, TritonError) or _REFUSALS.search(str(error))
-            if not (is_refusal and watched.error):
+            is_bad_config = isinstance(error, TritonError) or _CONFIG_FAILURES.search(str(error))
+            if not (is_bad_config and watched.error):
                 raise
             self._context.warn_once(_("hwperf skips a configuration that fails."), error)
             timing = math.inf

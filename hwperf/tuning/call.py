@@ -14,15 +14,15 @@ from hwperf.basics.groups import distinct
 from hwperf.model.arrays import Array, vector
 
 Settings = Mapping[str, Any]
-USUAL_OPTIONS = {"num_warps": 4, "num_stages": 3, "num_ctas": 1}
-_OPTIONS = (*USUAL_OPTIONS, "maxnreg")
+DEFAULT_OPTIONS = {"num_warps": 4, "num_stages": 3, "num_ctas": 1}
+_OPTIONS = (*DEFAULT_OPTIONS, "maxnreg")
 _INDEX_BYTES = 4
-_FOLLOWS = 0.25  # doublings of the grid for one of a setting, from which it counts as following it
+_LEAST_GRID_EXPONENT = 0.25  # a size with a smaller exponent is taken not to affect the grid
 
 
 @dataclass(frozen=True)
 class Tensor:
-    """`dtype` is None for one that nothing multiplies in, as for indices."""
+    """A tensor argument. `dtype` is None if no matmul uses such a type, as with indices."""
 
     name: str
     dtype: str | None
@@ -48,7 +48,7 @@ def _dtype_of(tensor: Any) -> str | None:
 
 
 def _tensor(name: str, argument: Any) -> Tensor | None:
-    """A descriptor, or a tensor that Triton reads as another dtype, holds its tensor as `base`."""
+    """Returns the argument as a Tensor, or None. A descriptor or a cast wraps one as `base`."""
     held = getattr(argument, "base", argument)
     typed = argument if hasattr(argument, "dtype") else held
     if not hasattr(held, "data_ptr") or not hasattr(typed, "dtype"):
@@ -65,14 +65,14 @@ def _tensor(name: str, argument: Any) -> Tensor | None:
 
 
 def settings_of(config: Any) -> Settings:
-    """A `triton.Config`'s keywords, and its options for the compiler."""
+    """Merges a `triton.Config`'s keyword arguments and its compiler options into one mapping."""
     options = {name: getattr(config, name, None) for name in _OPTIONS}
     return {**config.kwargs, **{name: v for name, v in options.items() if v is not None}}
 
 
 def option_of(settings: Settings, name: str) -> int:
-    """`num_warps`, `num_stages` or `num_ctas`."""
-    return max(1, int(settings.get(name, USUAL_OPTIONS[name])))
+    """Returns `num_warps`, `num_stages` or `num_ctas`, with Triton's default if it is not set."""
+    return max(1, int(settings.get(name, DEFAULT_OPTIONS[name])))
 
 
 def is_count(value: object) -> bool:
@@ -81,7 +81,7 @@ def is_count(value: object) -> bool:
 
 @dataclass(frozen=True)
 class KernelCall:
-    """`arguments` are by name, with the `grid` among them. Arrays have an entry for each config."""
+    """A launch: its arguments by name, `grid` among them. Arrays have one entry for each config."""
 
     arguments: Mapping[str, Any]
     configs: Sequence[Settings]
@@ -100,7 +100,7 @@ class KernelCall:
 
     @cached_property
     def sizes(self) -> dict[str, Array]:
-        """The kernel's own settings that are a count in every configuration."""
+        """The kernel's own settings that are positive integers in every configuration."""
         return {
             name: vector(settings[name] for settings in self.configs)
             for name in self.setting_names
@@ -109,19 +109,19 @@ class KernelCall:
 
     @cached_property
     def blocks(self) -> Array | None:
-        """None where the grid cannot be known, as where it needs what `triton.heuristics` adds."""
+        """The blocks in the grid; None if unknown, as when it depends on `triton.heuristics`."""
         grid: Any = self.arguments.get("grid")
         try:
             grids = (
                 grid({**self.arguments, **s}) if callable(grid) else grid for s in self.configs
             )
             return vector(max(1, math.prod(one)) for one in grids)
-        except Exception:  # the user's function: if it is wrong, it fails again at the launch
+        except Exception:  # if the user's grid function is wrong, the launch will report that
             return None
 
     @cached_property
     def _grid_exponents(self) -> dict[str, float]:
-        """The blocks go as each size to this power."""
+        """The exponents p of a least-squares fit: blocks = constant * product of size^p."""
         if self.blocks is None or not self.sizes:
             return {}
         logs = np.log2(np.column_stack(list(self.sizes.values())))
@@ -130,17 +130,17 @@ class KernelCall:
 
     @property
     def sides(self) -> list[str]:
-        """The sizes that make for fewer blocks as they grow: a block's part of the result."""
-        return [name for name, power in self._grid_exponents.items() if power < -_FOLLOWS]
+        """The sizes that shrink the grid as they grow, like BLOCK_M: the output tile's sides."""
+        return [name for name, p in self._grid_exponents.items() if p < -_LEAST_GRID_EXPONENT]
 
     @property
     def splits(self) -> list[str]:
-        """The sizes that make for more blocks."""
-        return [name for name, power in self._grid_exponents.items() if power > _FOLLOWS]
+        """The sizes that enlarge the grid as they grow, like SPLIT_K."""
+        return [name for name, p in self._grid_exponents.items() if p > _LEAST_GRID_EXPONENT]
 
     @property
     def depths(self) -> list[str]:
-        """The other sizes that might be a tile's: how far a step of its loop goes."""
+        """The other sizes that are powers of two, like BLOCK_K: the length of a loop's step."""
         return [
             name
             for name, values in self.sizes.items()
@@ -154,5 +154,5 @@ class KernelCall:
 
 
 def is_order(name: str) -> bool:
-    """Whether the setting only says in which order the blocks run."""
+    """Tells whether a setting, like GROUP_M, only changes the order in which the blocks run."""
     return "GROUP" in name.upper() or "SWIZZLE" in name.upper()

@@ -1,4 +1,4 @@
-"""What the hook and the autotuner share: the chip, its constants, and warnings given once."""
+"""What the pruning hook and the autotuner share: the chip, its constants, and their warnings."""
 
 from dataclasses import dataclass, field
 
@@ -22,10 +22,10 @@ class TuningContext:
     hints: Hints = field(default_factory=Hints)
     hw: Hardware | None = None
     calibration: Calibration | None = None
-    _said: set[str] = field(default_factory=set)
+    _warned: set[str] = field(default_factory=set)
 
     def chip_for(self, call: KernelCall) -> Hardware:
-        """The one that was given, or else that of the call's tensors."""
+        """Returns the chip that the user gave, or else the one that holds the call's tensors."""
         if self.hw:
             return self.hw
         devices = (t.device for t in call.tensors if getattr(t.device, "type", "cpu") not in _HOSTS)
@@ -44,6 +44,6 @@ class TuningContext:
 
     def warn_once(self, consequence: str, cause: Exception) -> None:
         why = str(cause) if isinstance(cause, HwperfError) else f"{type(cause).__name__}: {cause}"
-        if (message := paragraph(consequence, why)) not in self._said:
-            self._said.add(message)
+        if (message := paragraph(consequence, why)) not in self._warned:
+            self._warned.add(message)
             add_note(message)

@@ -1,7 +1,7 @@
-"""Correcting many guesses at a quantity, once it is known for a few configurations.
+"""A Gaussian process, which corrects samples of a quantity once a few of its values are known.
 
-This is a Gaussian process. Two configurations are taken to be wrong in the same way where the
-guesses move together, and also where their settings are alike.
+Two configurations are taken to have similar errors if their samples vary together, and also if
+their settings are alike. `condition` holds the formula.
 """
 
 from collections.abc import Mapping
@@ -12,23 +12,25 @@ import numpy as np
 from hwperf.model.arrays import Array, vector
 from hwperf.tuning.call import KernelCall, is_count, is_order
 
-_PRIOR_WEIGHT = 4  # in observations: what the doubts are worth against the errors that are seen
+_PRIOR_WEIGHT = 4  # the assumed size of the errors counts as much as this many observations
 
 
 @dataclass(frozen=True, kw_only=True)
 class Uncertainty:
-    """`noise` and `level` are standard deviations."""
+    """How much the observations and the samples of one quantity can be trusted."""
 
-    noise: float  # of an observation
-    level: float  # of an error that all configurations share
-    trust: float = 1.0  # in the way that the guesses move together
+    noise: float  # the standard deviation of one observation
+    level: float  # the standard deviation of an error that all configurations share
+    sample_weight: float = 1.0  # the weight of the samples' own covariance
 
 
 @dataclass(frozen=True)
 class Conditioned:
+    """The posterior of one quantity. `spread` is the standard deviation of the remaining error."""
+
     samples: Array
-    covariance: Array  # of what no guess accounts for
-    log_likelihood: float  # of the observations, had the guesses been right
+    covariance: Array  # the covariance of the errors that the samples do not account for
+    log_likelihood: float  # how well the prior predicted the observations
 
     @property
     def spread(self) -> Array:
@@ -38,37 +40,46 @@ class Conditioned:
 def condition(
     samples: Array, unmodelled: Array, known: Mapping[int, float], uncertainty: Uncertainty
 ) -> Conditioned:
-    """`unmodelled` is the covariance of the errors that no guess accounts for."""
+    """Returns the posterior: every sample is moved so that it agrees with the `known` values.
+
+        K = sample_weight * covariance(samples) + unmodelled + level^2
+        gain = inverse(K[known, known] + noise^2 * I) @ K[known, all]
+        new sample = sample + (observed - sample[known]) @ gain
+
+    This is the conditional mean of a normal distribution, applied to each sample. `unmodelled` is
+    the covariance of the errors that the samples do not account for. The update is linear, so it
+    misses a cliff between similar configurations unless the samples already show that cliff.
+    """
     if not known:
         return Conditioned(samples, unmodelled, 0.0)
-    at, values = list(known), vector(known.values())
+    rows, values = list(known), vector(known.values())
     mean = samples.mean(axis=0)
     deviations = samples - mean
     unmodelled = unmodelled + uncertainty.level**2
-    known_with_all = (
-        uncertainty.trust * deviations[:, at].T @ deviations / len(samples) + unmodelled[at]
-    )
-    among_known = known_with_all[:, at] + uncertainty.noise**2 * np.eye(len(at))
-    # gain[i, j] is the share of an error at the i-th known configuration that j is taken to have.
+    noise = uncertainty.noise**2 * np.eye(len(rows))
+    modelled = uncertainty.sample_weight * deviations[:, rows].T @ deviations / len(samples)
+    known_with_all = modelled + unmodelled[rows]
+    among_known = known_with_all[:, rows] + noise
+    # gain[i, j] is the share of the error at the i-th known configuration that carries over to j.
     gain = np.linalg.solve(among_known, known_with_all)
-    explained = unmodelled[:, at] @ gain
-    among_errors = unmodelled[np.ix_(at, at)] + uncertainty.noise**2 * np.eye(len(at))
+    explained = unmodelled[:, rows] @ gain
+    among_errors = unmodelled[np.ix_(rows, rows)] + noise
     covariance = unmodelled - explained - explained.T + gain.T @ among_errors @ gain
 
-    # Errors that are larger than expected widen the doubt, as in Student's t-distribution.
-    missed = values - mean[at]
-    surprise = float(missed @ np.linalg.solve(among_known, missed))
-    weight = _PRIOR_WEIGHT + len(at)
-    unlikely = np.linalg.slogdet(among_known)[1] + weight * np.log1p(surprise / _PRIOR_WEIGHT)
+    # Errors that are larger than expected widen the covariance, as in Student's t-distribution.
+    residuals = values - mean[rows]
+    surprise = float(residuals @ np.linalg.solve(among_known, residuals))
+    weight = _PRIOR_WEIGHT + len(rows)
+    deviance = np.linalg.slogdet(among_known)[1] + weight * np.log1p(surprise / _PRIOR_WEIGHT)
     return Conditioned(
-        samples=samples + (values - samples[:, at]) @ gain,
+        samples=samples + (values - samples[:, rows]) @ gain,
         covariance=covariance * (_PRIOR_WEIGHT + surprise) / weight,
-        log_likelihood=-unlikely / 2,
+        log_likelihood=-deviance / 2,
     )
 
 
 def _doublings_apart(call: KernelCall, name: str) -> Array:
-    """Values that are no counts are all one apart."""
+    """Returns |log2(a / b)| of a setting for all pairs. Unequal non-integers are 1 apart."""
     values = [settings.get(name) for settings in call.configs]
     if all(map(is_count, values)):
         doublings = np.log2(vector(settings[name] for settings in call.configs))
@@ -79,15 +90,18 @@ def _doublings_apart(call: KernelCall, name: str) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class Correlation:
-    """Part of an error belongs to single settings, and the rest to their combination.
+    """How strongly the errors of two configurations are correlated, given their settings.
 
-    Either fades with distance, to 1/e over its reach. A doubling of a tile's side is a distance
-    of 1, and the last three fields are the distances of other doublings.
+        correlation = single_share * mean(exp(-distance / single_scale))
+                    + (1 - single_share) * exp(-sum(distance) / combined_scale)
+
+    The mean and the sum run over the settings. Doubling a tile's side is a distance of 1, and the
+    last three fields are the distances of doubling the warps, the stages and the group size.
     """
 
     single_share: float
-    single_reach: float
-    combined_reach: float
+    single_scale: float
+    combined_scale: float
     warps: float
     stages: float
     order: float
@@ -97,18 +111,18 @@ class Correlation:
             return self.order
         return {"num_warps": self.warps, "num_stages": self.stages}.get(name, 1.0)
 
-    def among(self, call: KernelCall) -> Array:
-        """For each two configurations, from 1 for the same to 0 for nothing in common."""
+    def matrix(self, call: KernelCall) -> Array:
+        """Returns the correlation of every pair of configurations, from 0 to 1."""
         apart = [self._weight(name) * _doublings_apart(call, name) for name in call.setting_names]
         apart = [each for each in apart if each.any()] or [np.zeros((len(call.configs),) * 2)]
-        single = sum(np.exp(-each / self.single_reach) for each in apart) / len(apart)
-        combined = np.exp(-sum(apart) / self.combined_reach)
+        single = sum(np.exp(-each / self.single_scale) for each in apart) / len(apart)
+        combined = np.exp(-sum(apart) / self.combined_scale)
         return np.asarray(self.single_share * single + (1 - self.single_share) * combined)
 
 
 TIME_CORRELATION = Correlation(
-    single_share=0.4, single_reach=3.2, combined_reach=1.9, warps=0.6, stages=0.9, order=0.04
+    single_share=0.4, single_scale=3.2, combined_scale=1.9, warps=0.6, stages=0.9, order=0.04
 )
 RESOURCE_CORRELATION = Correlation(
-    single_share=0.65, single_reach=5.0, combined_reach=1.2, warps=2.5, stages=0.05, order=0.002
+    single_share=0.65, single_scale=5.0, combined_scale=1.2, warps=2.5, stages=0.05, order=0.002
 )

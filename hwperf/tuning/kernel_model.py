@@ -1,6 +1,6 @@
-"""Many guesses at one kernel, and the time of each configuration under each guess.
+"""A model of one kernel as many random samples, and each configuration's time in each sample.
 
-Arrays have a row for each guess and a column for each configuration, or broadcast to that.
+Arrays have a row for each sample and a column for each configuration, or broadcast to that shape.
 """
 
 from collections.abc import Mapping
@@ -17,12 +17,12 @@ from hwperf.model.arrays import Array, vector
 from hwperf.model.occupancy import occupancy
 from hwperf.model.waves import Grid, Traffic, time_waves
 
-_ROUND_TRIP_OPERATIONS = 16  # a store and a load, each as slow as eight operations
+_ROUND_TRIP_OPERATIONS = 16  # a spill is a store and a load, each as slow as eight operations
 _ONE_UNLESS_GIVEN = ("resident", "pieces_after", "piece_load_share", "pieces_beside")
 
 
 class KernelKind(str, Enum):
-    """What a kernel is taken for."""
+    """The kinds of kernel that the search can model."""
 
     MATMUL = "matmul"
     ATTENTION = "attention"
@@ -30,35 +30,31 @@ class KernelKind(str, Enum):
 
 
 def grid_of(**given: Any) -> Grid[Array]:
-    """A kernel that does nothing but what is given."""
-    usual: dict[str, Any] = {
-        item.name: float(item.name in _ONE_UNLESS_GIVEN) for item in fields(Grid)
-    }
-    return Grid(**usual | given)
+    """Builds a Grid from the given fields. Every other field gets a value that costs no time."""
+    defaults: dict[str, Any] = {f.name: float(f.name in _ONE_UNLESS_GIVEN) for f in fields(Grid)}
+    return Grid(**defaults | given)
 
 
 @dataclass(frozen=True, kw_only=True)
 class KernelModel:
-    """One reading of a kernel, in the terms of `model.waves`."""
+    """The hypothesis that a kernel is of one kind, as inputs for `model.waves.time_waves`."""
 
     kind: KernelKind
-    odds: float = 1.0  # against the other readings
-    uncertainty: float = 1.0  # how far off it may be, against a sketch of a plain matmul
+    prior_odds: float = 1.0  # the weight of this hypothesis against the others, before any trial
+    uncertainty: float = 1.0  # the size of its errors, relative to those of a plain matmul's model
     hw: Hardware
     constants: Mapping[str, Any]
-    grid: Grid[Array]  # its `resident` is the most that the launch allows
+    grid: Grid[Array]  # its `resident` is only an upper limit, which the launch sets
     traffic: Traffic[Array]
     warps: Array
     shared_bytes: Array
-    shared_error: float = (
-        0.02  # a standard deviation of its logarithm, which `uncertainty` multiplies
-    )
-    registers: Array  # that a thread wants
-    accumulators: Array | float = 0.0  # of those, the ones that every step's products fill
-    cheap_spills: Array | float = 0.0  # registers that can spill outside the loop
-    squeeze: Array | float = 1.0  # the share of them with which the compiler may make do
-    uneven: Array | float = 0.0  # how far blocks differ in length, from 0 to 1
-    breaks_a_rule: Array | bool = False  # and so fails to compile, whatever room there is
+    shared_error: float = 0.02  # the sigma of log(shared_bytes), which `uncertainty` multiplies
+    registers: Array  # the registers that a thread would need to avoid spilling
+    accumulators: Array | float = 0.0  # the registers that every step adds its products to
+    cheap_spills: Array | float = 0.0  # the registers that can spill outside the loop, at no cost
+    register_share: Array | float = 1.0  # the share of `registers` that the compiler may allot
+    uneven: Array | float = 0.0  # how much the blocks differ in length, from 0 to 1
+    breaks_a_rule: Array | bool = False  # whether it fails to compile, whatever resources are free
 
 
 def _most_registers(hw: Hardware, warps: Array) -> Array:
@@ -78,26 +74,26 @@ def _resident(hw: Hardware, warps: Array, registers: Array, shared_bytes: Array)
 
 
 def times_s(model: KernelModel, shared_bytes: Array, registers: Array, is_compiled: Array) -> Array:
-    """If each configuration needs that much, and whether or not it then launches."""
+    """Estimates each configuration's time with these resources, assuming that it launches."""
     hw, warps = model.hw, model.warps
     most = _most_registers(hw, warps)
-    held = np.minimum(registers, most)
-    allotted = np.where(is_compiled, held, np.minimum(registers * model.squeeze, held))
+    capped = np.minimum(registers, most)
+    allotted = np.where(is_compiled, capped, np.minimum(registers * model.register_share, capped))
     resident = np.minimum(model.grid.resident, _resident(hw, warps, allotted, shared_bytes))
-    spills = np.maximum(0, registers - held - model.cheap_spills) * warps
+    spills = np.maximum(0, registers - capped - model.cheap_spills) * warps
     # Accumulators that leave no register free go to memory and back in every step.
     overflowing = model.accumulators * (model.accumulators >= most) * warps * hw.warp_size
     converting = model.grid.converting + _ROUND_TRIP_OPERATIONS * overflowing / hw.lanes
     grid = replace(model.grid, resident=resident, spills=spills, converting=converting)
-    t = time_waves(hw, model.constants, grid, model.traffic)
+    timing = time_waves(hw, model.constants, grid, model.traffic)
 
-    # Blocks of unequal length leave no part-filled last wave, once there is more than one.
-    even_tail_s = t.full.total / hw.clock * t.tail_blocks / (hw.cores * resident)
-    smoothed_s = model.uneven * (t.full_waves > 0) * (t.tail_s - even_tail_s)
-    time_s: Array = t.time_s - np.maximum(0, smoothed_s - t.drain_s)
+    # Blocks of unequal length leave no partly filled last wave, if there are several waves.
+    even_tail_s = timing.full.total / hw.clock * timing.tail_blocks / (hw.cores * resident)
+    smoothed_s = model.uneven * (timing.full_waves > 0) * (timing.tail_s - even_tail_s)
+    time_s: Array = timing.time_s - np.maximum(0, smoothed_s - timing.drain_s)
     return time_s
 
 
-def shares_of_the_best(speeds: Array) -> Array:
-    """Each configuration's speed over the fastest one's, under each guess."""
+def relative_speeds(speeds: Array) -> Array:
+    """Divides each configuration's speed by the fastest one's, within each sample."""
     return np.asarray(speeds / np.maximum(speeds.max(axis=1, keepdims=True), 1e-30))

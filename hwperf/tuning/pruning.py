@@ -1,9 +1,7 @@
-"""The function that `triton.autotune` calls as its `early_config_prune`.
+"""The `early_config_prune` hook for `triton.autotune`, which shortlists without compiling anything.
 
-A few configurations to time, chosen before any is compiled.
-
-The fastest few under one guess would be much alike, and wrong together. These are chosen so that
-under every guess one of them is fast.
+The fastest few configurations of one estimate would be alike, and so all wrong together. The
+shortlist is chosen instead so that, in every sample, at least one of its members is fast.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,53 +17,57 @@ from hwperf.tuning.call import KernelCall, is_order, settings_of
 from hwperf.tuning.context import TuningContext
 from hwperf.tuning.kernel_kinds.matmul import matmul_model
 from hwperf.tuning.kernel_kinds.matmul_sizes import matmul_from_names
-from hwperf.tuning.kernel_model import shares_of_the_best
+from hwperf.tuning.kernel_model import relative_speeds
 from hwperf.tuning.posterior import Posterior, Prior, prefiltered_prior
 from hwperf.tuning.sampling import Sampler
 
-_ERRORS_A_GUESS = 8
-_HOPELESS_CHANCE = 0.1  # to launch
-_SAFE_SHARE = 0.6  # of the shared memory that a block may have
+_ERRORS_PER_SAMPLE = 8
+_LEAST_LAUNCH_CHANCE = 0.1
+_SAFE_SHARE = 0.6  # a configuration is safe if it needs at most this share of the shared memory
 _TIE_BREAK = 1e-6
 
 
 def _speeds(posterior: Posterior) -> Array:
-    """Under each guess, with each of several errors."""
-    sampler, times = Sampler(purpose=2), posterior.log_times
-    wrong = (times.samples + sampler.errors(times.covariance) for _each in range(_ERRORS_A_GUESS))
-    return np.vstack([posterior.launches * np.exp(-log_times) for log_times in wrong])
+    """Returns each configuration's speed in each sample, repeated with several random errors."""
+    sampler, times = Sampler(stream=2), posterior.log_times
+    errors = (sampler.errors(times.covariance) for _each in range(_ERRORS_PER_SAMPLE))
+    return np.vstack([posterior.launch_chance * np.exp(-(times.samples + e)) for e in errors])
 
 
-def _choices(call: KernelCall) -> Array:
-    """Configurations that differ only in the order of their blocks are one choice."""
+def _settings_but_order(call: KernelCall) -> Array:
+    """Labels each configuration, ignoring the settings that only change the order of its blocks."""
     names = [name for name in call.setting_names if not is_order(name)]
     return np.array([repr([settings.get(name) for name in names]) for settings in call.configs])
 
 
-def _preferring(is_open: Array, is_preferred: Array) -> Array:
-    both: Array = is_open & is_preferred
-    return both if both.any() else is_open
+def _preferring(is_eligible: Array, is_preferred: Array) -> Array:
+    """Narrows a mask to the preferred configurations, unless none of them would be left."""
+    both: Array = is_eligible & is_preferred
+    return both if both.any() else is_eligible
 
 
 def shortlist(prior: Prior, count: int) -> list[int]:
-    """The places of up to `count` configurations that may fit. The likeliest to win is first."""
+    """Returns the indices of up to `count` configurations that may fit, the most promising first.
+
+    Each step adds the one that most raises the mean, over the samples, of the list's best speed.
+    """
     model = prior.models[0]
     posterior = prior.posterior(model, {})
-    shares, choices = shares_of_the_best(_speeds(posterior)), _choices(prior.call)
-    chance_to_fit = posterior.launches.mean(axis=0)
-    # One at least has to launch, even if the kernel loads more than the model sees.
+    speeds, labels = relative_speeds(_speeds(posterior)), _settings_but_order(prior.call)
+    chance_to_fit = posterior.launch_chance.mean(axis=0)
+    # At least one has to launch, even if the kernel uses more shared memory than the model sees.
     room = model.hw.shared.per_block * (_SAFE_SHARE if count > 1 else 1)
     is_safe = np.quantile(model.shared_bytes, 0.9, axis=0) <= room
-    is_left = chance_to_fit > _HOPELESS_CHANCE
+    is_left = chance_to_fit > _LEAST_LAUNCH_CHANCE
     chosen: list[int] = []
-    reached = np.zeros((len(shares), 1))  # the share of the best speed, by those chosen
+    best_so_far = np.zeros((len(speeds), 1))  # the best speed among the chosen, in each sample
     while len(chosen) < count and is_left.any():
-        is_open = _preferring(is_left, ~np.isin(choices, choices[chosen]))
+        is_eligible = _preferring(is_left, ~np.isin(labels, labels[chosen]))
         if len(chosen) == count - 1 and not is_safe[chosen].any():
-            is_open = _preferring(is_open, is_safe)
-        with_it = np.maximum(shares, reached).mean(axis=0) + _TIE_BREAK * shares.mean(axis=0)
-        chosen.append(int(np.where(is_open, with_it, -1).argmax()))
-        reached = np.maximum(reached, shares[:, chosen[-1:]])
+            is_eligible = _preferring(is_eligible, is_safe)
+        scores = np.maximum(speeds, best_so_far).mean(axis=0) + _TIE_BREAK * speeds.mean(axis=0)
+        chosen.append(int(np.where(is_eligible, scores, -1).argmax()))
+        best_so_far = np.maximum(best_so_far, speeds[:, chosen[-1:]])
         is_left[chosen[-1]] = False
     return chosen
 
@@ -75,7 +77,7 @@ class ConfigPruner:
     context: TuningContext
     top: int
 
-    def _places(self, call: KernelCall) -> list[int]:
+    def _kept_indices(self, call: KernelCall) -> list[int]:
         hw, hints = self.context.chip_for(call), self.context.hints
         if call.tensors and call.tensors[0].dtype is None and hints.dtype is None:
             # Indices decide what work is done, as in a sparse or a grouped matmul.
@@ -103,7 +105,7 @@ class ConfigPruner:
         try:
             call = KernelCall({**named_args, **kwargs}, [settings_of(config) for config in configs])
             with np.errstate(all="ignore"):
-                return [configs[index] for index in self._places(call)]
-        except Exception as error:  # whatever went wrong here, the launch need not
+                return [configs[index] for index in self._kept_indices(call)]
+        except Exception as error:  # a bug in the model must not stop the user's launch
             self.context.warn_once(_("hwperf keeps all the configurations of a kernel."), error)
             return configs

@@ -1,7 +1,7 @@
-"""What is not known of a kernel is thrown for, once for each of many guesses.
+"""Samples the kernel's unknown properties at random.
 
-The ranges that the readings throw in were fitted to the kernels that `benchmarks.tuning` does not
-hold out. They need only cover the truth, since the timings then tell which guesses come near it.
+The ranges in `kernel_kinds` were fitted to the kernels that `benchmarks.tuning` does not hold out.
+They need only cover the truth, since the measured times then correct the samples.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from hwperf.model.constants import Values
 
 SAMPLES = 192
 SEED = 0
-# Another kernel's constants against our plain matmul's: their usual ratio, and its spread.
+# Each constant of an unknown kernel over that of our plain matmul: the ratio's median and sigma.
 _UNCERTAIN_CONSTANTS = {
     "matrix_efficiency": (0.87, 0.2),
     "warp_mma_efficiency": (0.76, 0.3),
@@ -28,33 +28,35 @@ _UNCERTAIN_CONSTANTS = {
 
 
 class Sampler:
-    """A throw is a column, with a value for each guess. The throws are the same in every run."""
+    """Draws columns of random numbers, with one row for each sample. Every run draws the same."""
 
-    def __init__(self, purpose: int = 0) -> None:
-        """Dice for different purposes fall independently."""
-        self._random = np.random.default_rng((SEED, purpose))
+    def __init__(self, stream: int = 0) -> None:
+        """Seeds the generator. Samplers of different streams are independent."""
+        self._random = np.random.default_rng((SEED, stream))
 
     def uniform(self, low: float, high: float) -> Array:
+        """Returns evenly spaced values in random order, which cover the range without gaps."""
         evenly = (self._random.permutation(SAMPLES)[:, None] + 0.5) / SAMPLES
         return low + (high - low) * evenly
 
-    def bernoulli(self, share: float) -> Array:
-        return self.uniform(0, 1) < share
+    def bernoulli(self, probability: float) -> Array:
+        return self.uniform(0, 1) < probability
 
-    def lognormal(self, usual: float, spread: float) -> Array:
-        """`spread` is the standard deviation of its logarithm."""
-        return self._random.lognormal(np.log(usual), spread, (SAMPLES, 1))
+    def lognormal(self, median: float, sigma: float) -> Array:
+        """Returns positive values whose logarithm has the standard deviation `sigma`."""
+        return self._random.lognormal(np.log(median), sigma, (SAMPLES, 1))
 
     def errors(self, covariance: Array) -> Array:
-        """Normal ones, with a column for each configuration."""
+        """Returns correlated normal errors, with one column for each configuration."""
         count = len(covariance)
         root = np.linalg.cholesky(covariance + 1e-6 * np.eye(count))
         errors: Array = self._random.standard_normal((SAMPLES, count)) @ root.T
         return errors
 
     def constants(self, values: Values) -> dict[str, Any]:
-        doubted = {
+        """Returns the fitted constants, with each uncertain one replaced by samples around it."""
+        sampled = {
             name: values[name] * self.lognormal(*ratio)
             for name, ratio in _UNCERTAIN_CONSTANTS.items()
         }
-        return {**values, **doubted}
+        return {**values, **sampled}

@@ -1,4 +1,7 @@
-"""Which configuration to try next. Nothing here touches Triton or a device."""
+"""The search, which chooses the next configuration to try. It touches neither Triton nor a GPU.
+
+A proposal depends only on the call and the trials so far, so recorded times can test the search.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,18 +22,18 @@ from hwperf.tuning.call import KernelCall, Settings
 from hwperf.tuning.context import TuningContext
 from hwperf.tuning.kernel_kinds import models_of
 from hwperf.tuning.kernel_model import KernelKind
-from hwperf.tuning.posterior import Outcome, Posterior, Prior, Seen, prefiltered_prior
+from hwperf.tuning.posterior import Outcome, Outcomes, Posterior, Prior, prefiltered_prior
 
-_EXPLORING = 0.6  # times a time's spread: how far the hope goes that it beats what is guessed
-_LONG_SHOT = 2.5  # times the best so far, from which a configuration is left to the very last
-_NEXT_TO_NOTHING = 1e-30
-_THRIFT = 0.5  # the power of its registers by which a try is taken to cost
-_EVIDENCE_COUNTS = 0.5  # less than in full, since none of the readings is exactly right
+_EXPLORATION = 0.6  # the bonus for an uncertain time, in its standard deviations
+_LONG_SHOT = 2.5  # a configuration predicted this many times as slow as the best is tried last
+_NEGLIGIBLE = 1e-30
+_COMPILE_COST_EXPONENT = 0.5  # a trial is taken to cost registers^0.5
+_EVIDENCE_WEIGHT = 0.5  # the odds count less than in full, since no model is exactly right
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """The prediction is that of the likeliest reading. Without a model there is neither."""
+    """A configuration to try, with the time and kind that the likeliest model predicts, if any."""
 
     index: int
     predicted_s: float | None = None
@@ -43,80 +46,85 @@ class Trial:
     outcome: Outcome
 
 
-def _expected_gain(posterior: Posterior, best_s: float | None) -> Array:
-    """The gain to expect from trying each configuration."""
+Choose = Callable[[Outcomes], Proposal]
+Attempt = Callable[[int], Outcome]  # compiles and times the configuration at an index
+
+
+def _expected_improvement(posterior: Posterior, best_s: float | None) -> Array:
+    """Scores each configuration by how much a trial of it is expected to beat the best time.
+
+        improvement = s * log(1 + exp(log(best time / time) / s)), where s = 0.6 * spread
+        score = mean over the samples of (launch chance * improvement) / sqrt(registers)
+
+    The first line is a smooth max(0, log speed-up), which favours uncertain configurations. The
+    divisor stands for the time to compile, since more values in a thread mean longer unrolled code.
+    This is the project's own form of expected improvement, tuned on `benchmarks.tuning`. It looks
+    one trial ahead, and does worst on kernels that resemble none of the modelled kinds.
+    """
     samples = posterior.log_times.samples
-    if best_s is None:
-        gains = np.exp(samples.min(axis=1, keepdims=True) - samples)  # its share of the best speed
+    if best_s is None:  # with no time to beat, the speed relative to the fastest is the score
+        gains = np.exp(samples.min(axis=1, keepdims=True) - samples)
     else:
-        # A soft max(0, x) of how much faster it is than the best so far.
-        softness = _EXPLORING * posterior.log_times.spread
+        softness = _EXPLORATION * posterior.log_times.spread
         gains = softness * np.logaddexp(0, (np.log(best_s) - samples) / softness)
-        # The more values a thread holds, the longer its unrolled code takes to compile.
-        gains = gains / posterior.registers**_THRIFT
+        gains = gains / posterior.registers**_COMPILE_COST_EXPONENT
         is_long_shot = samples.mean(axis=0) > np.log(_LONG_SHOT * best_s)
-        gains = np.where(is_long_shot, _NEXT_TO_NOTHING * gains, gains)
-    gain: Array = (posterior.launches * gains).mean(axis=0)
-    return gain
+        gains = np.where(is_long_shot, _NEGLIGIBLE * gains, gains)
+    return np.asarray((posterior.launch_chance * gains).mean(axis=0))
 
 
-def propose(prior: Prior, seen: Seen) -> Proposal:
-    """It depends on nothing but its arguments."""
-    posteriors = [prior.posterior(model, seen) for model in prior.models]
-    log_odds = _EVIDENCE_COUNTS * vector(posterior.log_odds for posterior in posteriors)
-    best_s = min((outcome.time_s for outcome in seen.values() if outcome.time_s), default=None)
-    gain = np.exp(log_odds - log_odds.max()) @ [_expected_gain(one, best_s) for one in posteriors]
-    gain[list(seen)] = -np.inf
-    index, likeliest = int(np.nanargmax(gain)), posteriors[int(log_odds.argmax())]
+def propose(prior: Prior, tried: Outcomes) -> Proposal:
+    """Picks the untried configuration with the best score, weighting each model by its odds."""
+    posteriors = [prior.posterior(model, tried) for model in prior.models]
+    log_odds = _EVIDENCE_WEIGHT * vector(posterior.log_odds for posterior in posteriors)
+    best_s = min((outcome.time_s for outcome in tried.values() if outcome.time_s), default=None)
+    weights = np.exp(log_odds - log_odds.max())
+    scores = weights @ [_expected_improvement(posterior, best_s) for posterior in posteriors]
+    scores[list(tried)] = -np.inf
+    index, likeliest = int(np.nanargmax(scores)), posteriors[int(log_odds.argmax())]
     predicted_s = float(np.exp(np.median(likeliest.log_times.samples[:, index])))
     return Proposal(index, predicted_s, likeliest.kind)
 
 
-def spread_out(count: int, seen: Seen) -> Proposal:
-    """Without a model: the middle of the longest stretch of the list that is untried."""
-    before, after = max(pairwise([-1, *sorted(seen), count]), key=lambda ends: ends[1] - ends[0])
+def propose_without_model(count: int, tried: Outcomes) -> Proposal:
+    """Picks the middle of the longest stretch of untried configurations in the list."""
+    before, after = max(pairwise([-1, *sorted(tried), count]), key=lambda ends: ends[1] - ends[0])
     return Proposal((before + after) // 2)
 
 
-def search(
-    choose: Callable[[Seen], Proposal], attempt: Callable[[int], Outcome], count: int, budget: int
-) -> list[Trial]:
-    """Try `budget` of `count` configurations, and more only while none has launched."""
+def search(choose: Choose, attempt: Attempt, count: int, budget: int) -> list[Trial]:
+    """Tries `budget` of `count` configurations, and more only while none has launched."""
     trials: list[Trial] = []
-    seen: dict[int, Outcome] = {}
-    while len(seen) < count:
-        if len(seen) >= budget and any(outcome.time_s is not None for outcome in seen.values()):
+    tried: dict[int, Outcome] = {}
+    while len(tried) < count:
+        if len(tried) >= budget and any(outcome.time_s is not None for outcome in tried.values()):
             break
-        proposal = choose(seen)
-        seen[proposal.index] = attempt(proposal.index)
-        trials.append(Trial(proposal, seen[proposal.index]))
+        proposal = choose(tried)
+        tried[proposal.index] = attempt(proposal.index)
+        trials.append(Trial(proposal, tried[proposal.index]))
     return trials
-
-
-def winner(trials: Sequence[Trial]) -> Trial | None:
-    launched = [trial for trial in trials if trial.outcome.time_s is not None]
-    return min(launched, key=lambda trial: trial.outcome.time_s or 0.0, default=None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(PrintedResult):
-    """What `hwperf.autotune` tried for one key."""
+    """The record of one search: what `hwperf.autotune` tried for one key."""
 
     kernel: str
     key: Mapping[str, Any]
-    hardware: Hardware = field(repr=False)  # that the model took it to run on
+    hardware: Hardware = field(repr=False)  # the chip that the model assumed
     configs: Sequence[Settings] = field(repr=False)
     trials: Sequence[Trial] = field(repr=False)
-    trying_s: float  # compiling and timing
-    wall_s: float  # with the choosing
+    trying_s: float  # the time spent compiling and timing
+    wall_s: float  # the whole search's time, including choosing what to try
 
     @property
     def best(self) -> Trial | None:
-        return winner(self.trials)
+        launched = [trial for trial in self.trials if trial.outcome.time_s is not None]
+        return min(launched, key=lambda trial: trial.outcome.time_s or 0.0, default=None)
 
     @property
     def saved_s(self) -> float:
-        """An estimate: as if each of the others would have taken as long as a mean try."""
+        """The time saved over trying every configuration, if each took as long as a mean trial."""
         return self.trying_s * len(self.configs) / len(self.trials) - self.wall_s
 
 
@@ -130,55 +138,55 @@ def _chip_for(context: TuningContext, call: KernelCall) -> Hardware:
 
 
 class _Chooser:
-    """It proposes by the model, and without it should that fail."""
+    """Proposes configurations with the model, or without it once the model has raised an error."""
 
     def __init__(self, context: TuningContext, hw: Hardware, call: KernelCall) -> None:
         self.context, self.hw, self.call = context, hw, call
         self.has_failed = False
 
     @cached_property
-    def _weighed(self) -> tuple[Prior, list[int]]:
+    def _prior_and_indices(self) -> tuple[Prior, list[int]]:
         values, hints = self.context.constants(self.hw), self.context.hints
         return prefiltered_prior(self.call, lambda some: models_of(self.hw, values, some, hints))
 
-    def _by_the_model(self, seen: Seen) -> Proposal:
-        prior, indices = self._weighed
-        if len(seen) >= len(indices):
-            return spread_out(len(self.call.configs), seen)
-        proposal = propose(prior, {indices.index(index): one for index, one in seen.items()})
+    def _propose_with_model(self, tried: Outcomes) -> Proposal:
+        prior, indices = self._prior_and_indices
+        if len(tried) >= len(indices):
+            return propose_without_model(len(self.call.configs), tried)
+        proposal = propose(prior, {indices.index(index): one for index, one in tried.items()})
         return replace(proposal, index=indices[proposal.index])
 
-    def __call__(self, seen: Seen) -> Proposal:
+    def __call__(self, tried: Outcomes) -> Proposal:
         if not self.has_failed:
             try:
                 with np.errstate(all="ignore"):
-                    return self._by_the_model(seen)
-            except Exception as error:  # whatever went wrong here, the launch need not
+                    return self._propose_with_model(tried)
+            except Exception as error:  # a bug in the model must not stop the user's launch
                 self.has_failed = True
                 self.context.warn_once(_("hwperf tunes a kernel without its model."), error)
-        return spread_out(len(self.call.configs), seen)
+        return propose_without_model(len(self.call.configs), tried)
 
 
 def tune(
     context: TuningContext,
     call: KernelCall,
-    attempt: Callable[[int], Outcome],
+    attempt: Attempt,
     *,
     budget: int,
     kernel: str = "",
     key: Sequence[str] = (),
 ) -> Tuning:
-    """`attempt` compiles and times the configuration at a place of `call.configs`."""
+    """Runs a whole search among `call.configs`, and returns its record."""
     started, tries_s = perf_counter(), []
 
-    def clocked(index: int) -> Outcome:
+    def timed_attempt(index: int) -> Outcome:
         before = perf_counter()
         outcome = attempt(index)
         tries_s.append(perf_counter() - before)
         return outcome
 
     hw = _chip_for(context, call)
-    trials = search(_Chooser(context, hw, call), clocked, len(call.configs), budget)
+    trials = search(_Chooser(context, hw, call), timed_attempt, len(call.configs), budget)
     return Tuning(
         kernel=kernel,
         key={name: str(call.arguments[name]) for name in key if name in call.arguments},

@@ -1,4 +1,4 @@
-"""The ways to read an unknown kernel. Each gives a sketch, and the timings tell which is right."""
+"""The kinds of kernel that an unknown one may be. The trials then show which kind's model fits."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -13,11 +13,11 @@ from hwperf.tuning.kernel_kinds.matmul_sizes import Hints, matmul_from_names, ma
 from hwperf.tuning.kernel_kinds.streaming import streaming_model
 from hwperf.tuning.kernel_model import KernelModel
 
-_GUESSED_UNCERTAINTY = 1.8
+_INFERRED_UNCERTAINTY = 1.8  # for a matmul whose sizes were inferred from its tensors' shapes
 
 
 def models_of(hw: Hardware, values: Values, call: KernelCall, hints: Hints) -> list[KernelModel]:
-    """A matmul if its names say so, and otherwise whatever it might be."""
+    """Returns a matmul's model if the kernel's names show a matmul, or else all plausible ones."""
     with suppress(InputError):
         return [matmul_model(hw, values, matmul_from_names(hw, call, hints))]
     found = [streaming_model(hw, values, call)]
@@ -26,5 +26,5 @@ def models_of(hw: Hardware, values: Values, call: KernelCall, hints: Hints) -> l
             found.append(attention)
         if product := matmul_from_shapes(hw, call, hints):
             model = matmul_model(hw, values, product)
-            found.append(replace(model, uncertainty=max(model.uncertainty, _GUESSED_UNCERTAINTY)))
+            found.append(replace(model, uncertainty=max(model.uncertainty, _INFERRED_UNCERTAINTY)))
     return found

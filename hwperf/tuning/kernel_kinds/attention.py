@@ -1,4 +1,4 @@
-"""A kernel as a fused attention: a block holds some rows, and loops over the keys and values."""
+"""Models a kernel as a fused attention: a block holds some queries and loops over the keys."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,13 +20,13 @@ from hwperf.tuning.kernel_model import KernelKind, KernelModel, grid_of
 from hwperf.tuning.sampling import Sampler
 
 _NARROWEST_HEAD, _WIDEST_HEAD = 16, 576
-_WARP_ROWS = 16  # also the fewest that tl.dot takes, and so what a decoding kernel holds
-_BACKWARD_TENSORS = 5  # at least: q, k, v, the result's gradient, and one more gradient
+_WARP_ROWS = 16  # a warp's rows; tl.dot takes no fewer, so a decoding kernel holds this many
+_BACKWARD_TENSORS = 5  # a backward pass has at least q, k, v and two gradients
 _UNCERTAINTY = 1.3
 
 
 class _AttentionSamples:
-    """`heads` are the tensors that are as wide as a head. The first two are q and k."""
+    """Samples an attention's unknown costs. `heads` are the tensors as wide as a head: q, k, ..."""
 
     def __init__(self, hw: Hardware, call: KernelCall, heads: Sequence[Tensor]) -> None:
         self.hw, self.call, self.sampler = hw, call, Sampler()
@@ -40,37 +40,35 @@ class _AttentionSamples:
         self.scores = self.rows * self.keys
         columns = zip(self.rows, self.keys, self.warps, self.stages, strict=True)
         tiles = [AttentionTile(*map(int, sizes)).for_head(self.width) for sizes in columns]
-        self.used = [attention_resources(hw, tile, self.dtype) for tile in tiles]
+        self.resources = [attention_resources(hw, tile, self.dtype) for tile in tiles]
 
         whole = [t for t in heads if t.elements >= min(q.elements, k.elements)]
         self.moved_bytes = sum(t.bytes for t in whole if t.dtype == q.dtype or not decodes)
         self.backward = not decodes and len(whole) >= _BACKWARD_TENSORS
         self.causal = sampler.bernoulli(0 if decodes else 0.5)
         # Warps that are left without rows repeat the scores of the others, most of all for wgmma.
-        self.is_wgmma = vector(one.instruction is DotInstruction.WGMMA for one in self.used)
+        self.is_wgmma = vector(one.instruction is DotInstruction.WGMMA for one in self.resources)
         spare = np.maximum(1, _WARP_ROWS * self.warps / self.rows)
-        self.repeats = spare ** np.where(
-            self.is_wgmma, sampler.uniform(0.6, 1), sampler.uniform(0, 0.6)
-        )
+        exponent = np.where(self.is_wgmma, sampler.uniform(0.6, 1), sampler.uniform(0, 0.6))
+        self.repeats = spare**exponent
         softmax = sampler.lognormal(2.7, 0.3) * self.scores * self.repeats
         rescaling = sampler.lognormal(2.6, 0.5) * self.rows * self.width
         self.vector_cycles = (softmax + rescaling) / hw.lanes
 
     def constants(self, values: Values) -> dict[str, Any]:
         sampler, warps = self.sampler, self.warps
-        c = sampler.constants(values)
+        sampled = sampler.constants(values)
         waits = sampler.lognormal(100, 0.5) * np.minimum(1, 4 / warps) ** sampler.uniform(0, 1)
-        # With two groups of 64 rows, one's softmax may run beside the other's products.
+        # With two groups of 64 rows, one group's softmax may run beside the other's products.
         exposed = np.where(self.rows >= 128, sampler.uniform(0.25, 1), 1) * np.maximum(1, 4 / warps)
-        c["step_cycles"] = waits + exposed * self.vector_cycles
-        c["block_cycles"] = c["block_cycles"] + sampler.lognormal(1500, 0.6)
-        c["matrix_efficiency"] = 0.8 * c["matrix_efficiency"]
-        c["spill_cycles"] = 0.6 * c["spill_cycles"]
-        waits_twice = np.where(
-            self.stages == 1, sampler.lognormal(1.5, 0.4), 1
-        )  # for k, and then for v
-        c["load_latency_cycles"] = 0.7 * waits_twice * c["load_latency_cycles"]
-        return c
+        sampled["step_cycles"] = waits + exposed * self.vector_cycles
+        sampled["block_cycles"] = sampled["block_cycles"] + sampler.lognormal(1500, 0.6)
+        sampled["matrix_efficiency"] = 0.8 * sampled["matrix_efficiency"]
+        sampled["spill_cycles"] = 0.6 * sampled["spill_cycles"]
+        # With one stage, a block waits for its keys, and then again for its values.
+        waits_twice = np.where(self.stages == 1, sampler.lognormal(1.5, 0.4), 1)
+        sampled["load_latency_cycles"] = 0.7 * waits_twice * sampled["load_latency_cycles"]
+        return sampled
 
     def grid(self) -> Grid[Array]:
         hw, call, sampler, rows, keys = self.hw, self.call, self.sampler, self.rows, self.keys
@@ -81,7 +79,7 @@ class _AttentionSamples:
         readers = np.where(
             self.is_wgmma, np.maximum(rows / 64, self.warps / 4), np.maximum(1, rows / 32)
         )
-        is_mma = vector(one.instruction is DotInstruction.MMA for one in self.used)
+        is_mma = vector(one.instruction is DotInstruction.MMA for one in self.resources)
         return grid_of(
             blocks=call.blocks,
             resident=np.inf,
@@ -100,26 +98,26 @@ class _AttentionSamples:
 
     def shared_bytes(self) -> Array:
         second_operand = self.backward * self.sampler.bernoulli(0.8) * self.rows * self.row_bytes
-        return np.asarray(vector(one.shared_bytes for one in self.used) + second_operand)
+        return np.asarray(vector(one.shared_bytes for one in self.resources) + second_operand)
 
     def accumulators(self) -> Array:
-        """The result, the scores, and those again at half the width for the second product."""
-        in_registers = vector(one.instruction.accumulates_in_registers for one in self.used)
+        """Counts a thread's registers for the result, the scores, and their 16-bit copy."""
+        in_registers = vector(one.instruction.accumulates_in_registers for one in self.resources)
         values = self.rows * self.width + 1.5 * self.scores
         return np.asarray(in_registers * values / (self.warps * self.hw.warp_size))
 
     def registers(self) -> Array:
         sampler = self.sampler
-        forward = vector(one.wanted_registers for one in self.used)
-        for_a_score = sampler.uniform(-0.65, 0.2) + (self.repeats - 1) * sampler.uniform(0, 1.5)
-        for_a_score = for_a_score + self.backward * sampler.uniform(0.3, 1)
+        forward = vector(one.wanted_registers for one in self.resources)
+        per_score = sampler.uniform(-0.65, 0.2) + (self.repeats - 1) * sampler.uniform(0, 1.5)
+        per_score = per_score + self.backward * sampler.uniform(0.3, 1)
         second_gradient = self.backward * sampler.uniform(0.3, 1.1) * self.rows * self.width
-        more = for_a_score * self.scores + second_gradient
-        return np.asarray(forward + more / (self.warps * self.hw.warp_size))
+        extra = per_score * self.scores + second_gradient
+        return np.asarray(forward + extra / (self.warps * self.hw.warp_size))
 
 
 def attention_model(hw: Hardware, values: Values, call: KernelCall) -> KernelModel | None:
-    """None unless three tensors are as wide as a head, and a block loops over something."""
+    """Returns the model, or None unless three tensors are as wide as a head and a block loops."""
     matrices = [tensor for tensor in call.tensors if tensor.dtype and len(tensor.shape) > 1]
     heads = [tensor for tensor in matrices if tensor.shape[-1] == matrices[0].shape[-1]]
     if len(heads) < 3 or not _NARROWEST_HEAD <= heads[0].shape[-1] <= _WIDEST_HEAD:
@@ -140,7 +138,7 @@ def attention_model(hw: Hardware, values: Values, call: KernelCall) -> KernelMod
         registers=samples.registers(),
         accumulators=samples.accumulators(),
         cheap_spills=sampler.lognormal(10, 1.0),
-        squeeze=sampler.uniform(0.85, 1),
+        register_share=sampler.uniform(0.85, 1),
         uneven=np.where(samples.causal, 0.8, sampler.uniform(0, 0.4)),
-        breaks_a_rule=np.array([isinstance(one.obstacle, BrokenRule) for one in samples.used]),
+        breaks_a_rule=np.array([isinstance(one.obstacle, BrokenRule) for one in samples.resources]),
     )

@@ -1,4 +1,4 @@
-"""Telling a matmul's A, B and C from a kernel's other tensors, by their shapes and then names."""
+"""Picks out a matmul's A, B and C among a kernel's tensors, by their shapes and then names."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _PACKED_BITS = (4, 2)
 
 @dataclass(frozen=True)
 class MatmulOperands:
-    """A kernel that gates one product with another has two `weights`."""
+    """A matmul's tensors. A kernel that gates one product with another has two `weights`."""
 
     a: Tensor | None = None
     weights: Sequence[Tensor] = ()
@@ -23,30 +23,33 @@ class MatmulOperands:
 
 
 def is_matrix(tensor: Tensor, rows: int, columns: int) -> bool:
-    """Either way round, alone or in a batch, or with its rows in several dimensions."""
+    """Tells whether the tensor is such a matrix: maybe transposed, batched or with nested rows."""
     return sorted(tensor.shape[-2:]) == sorted((rows, columns)) or (
         tensor.elements == rows * columns and tensor.shape[-1:] in ((columns,), (rows * columns,))
     )
 
 
 def is_packed(tensor: Tensor, k: int, n: int) -> bool:
-    """Whether it is a k x n matrix with several elements in a byte."""
+    """Tells whether the tensor is a k x n matrix of 4-bit or 2-bit values, packed into integers."""
     is_integer = tensor.dtype in (None, "int8")
     return is_integer and any(8 * tensor.bytes == bits * k * n for bits in _PACKED_BITS)
 
 
 def _result(tensors: Sequence[Tensor], m: int, n: int, k: int) -> Tensor | None:
+    """Returns the tensor most like C. Among two or fewer, its name or shape must single it out."""
+
     def likeness(tensor: Tensor) -> tuple[float, ...]:
         is_c = is_matrix(tensor, m, n)
         is_only_c = is_c and not is_matrix(tensor, m, k) and not is_matrix(tensor, k, n)
         return is_c, bool(_RESULT_NAME.search(tensor.name)), is_only_c, tensor.element_bytes
 
-    best = max(reversed(tensors), key=likeness, default=None)  # of equals, the last
-    is_spare = best and (len(tensors) > 2 or any(likeness(best)[1:3]))
-    return best if is_spare else None
+    best = max(reversed(tensors), key=likeness, default=None)  # the last one wins a tie
+    is_result = best and (len(tensors) > 2 or any(likeness(best)[1:3]))
+    return best if is_result else None
 
 
 def find_operands(call: KernelCall, m: int, n: int, k: int) -> MatmulOperands:
+    """Finds the result, then A, then the weights, passing over biases, scales and the like."""
     tensors = [t for t in call.tensors if t.dtype or is_packed(t, k, n)]
     result = _result([t for t in tensors if t.dtype], m, n, k)
     inputs = [t for t in tensors if t is not result]
@@ -63,7 +66,7 @@ def find_operands(call: KernelCall, m: int, n: int, k: int) -> MatmulOperands:
 
 
 def lies_along_k(tensor: Tensor | None, k: int, other: int) -> bool | None:
-    """Whether neighbours along k are neighbours in memory. None where its shape cannot tell."""
+    """Tells whether the tensor is contiguous along k. Returns None if its shape cannot tell."""
     if tensor is None or k == other or len(tensor.strides) < 2:
         return None
     (rows, columns), by_rows = tensor.shape[-2:], tensor.strides[-1] == 1
@@ -74,7 +77,7 @@ def lies_along_k(tensor: Tensor | None, k: int, other: int) -> bool | None:
 
 
 def multiplied_in(hw: Hardware, *tensors: Tensor | None) -> str:
-    """The narrower operand is widened to the other's dtype, unless that is fp32."""
+    """Returns the dtype of the multiply: a 16-bit one if an operand has it, or else the widest."""
     dtypes = [t.dtype for t in tensors if t and t.dtype]
     narrow = [dtype for dtype in dtypes if DTYPE_BYTES[dtype] == 2]
     dtype = hw.matmul_dtype(max(narrow or dtypes, key=DTYPE_BYTES.__getitem__, default=None))
