@@ -1,4 +1,4 @@
-"""Running attention: torch's back ends, our Triton kernel, and the naive steps."""
+"""Measures attention: torch's back ends, our Triton kernel, and the naive steps."""
 
 import math
 import warnings
@@ -28,18 +28,17 @@ from hwperf.ops.common.kernel_bench import KernelBench
 from hwperf.ops.common.measurement import Measurement
 from hwperf.ops.common.sizes import Size
 
+_TOKENS, _HEADS, _HEAD_DIM = 16384, 16, 128  # the default sizes all have these
+_CHECKED_HEADS, _CHECKED_QUERIES = 3, 48
+_SWEPT_HEADS = ((8, 1), (12, 12), (16, 2), (16, 16), (28, 4), (32, 8), (32, 32), (64, 8))
+_LONGEST_SWEPT_S = 1e-3
+
 
 def _refuse_unless_it_runs(hw: Hardware, p: Attention, tile: AttentionTile) -> None:
     if p.backward or tile.for_head(p.head_dim).bk != p.head_dim:
         raise InputError(_("The Triton kernel runs forward, on heads of 16, 32, 64 and so on"))
     if obstacle := triton_resources(hw, tile, p.head_dim, p.dtype).obstacle:
         raise InputError(does_not_fit(hw, tile, obstacle))
-
-
-_TOKENS, _HEADS, _HEAD_DIM = 16384, 16, 128  # of the default sizes
-_CHECKED_HEADS, _CHECKED_QUERIES = 3, 48
-_SWEPT_HEADS = ((8, 1), (12, 12), (16, 2), (16, 16), (28, 4), (32, 8), (32, 32), (64, 8))
-_LONGEST_SWEPT_S = 1e-3
 
 
 class AttentionBench(KernelBench[Attention, AttentionKernel]):
@@ -53,7 +52,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         return [(_TOKENS // length, _HEADS, length, _HEAD_DIM) for length in lengths]
 
     def problems(self, request: Request) -> list[Attention]:
-        """The default sizes run with and without a causal mask."""
+        """Lists the problems to run. The default sizes run with and without a causal mask."""
         found = super().problems(request)
         if found[0].element_bytes != 2:
             raise InputError(_("The attention kernels run in fp16 and bf16"))
@@ -61,16 +60,15 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
             raise InputError(_("A backward pass cannot be replayed as a graph; use --timer cold"))
         if request.sizes or found[0].causal:
             return found
-        return found + super().problems(
-            replace(request, settings={**request.settings, "causal": 1})
-        )
+        causal = replace(request, settings={**request.settings, "causal": 1})
+        return found + super().problems(causal)
 
-    def _runs(self, problem: Attention, backend: Backend) -> bool:
-        """Each back end has its own list of chips and sizes, so torch is asked by trying."""
+    def _can_run(self, problem: Attention, backend: Backend) -> bool:
+        """Tries the back end once, since each one supports different chips and sizes."""
         if not self.device.has_torch_backends:
             return False
         if launchers.needs_own_mask(problem) and backend is not Backend.FLASH2:
-            return False  # it would take the mask as a tensor, and skip no tile
+            return False  # the back end would take the mask as a tensor, and skip no tile
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -82,7 +80,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         return True
 
     def libraries(self, problem: Attention) -> list[AttentionKernel]:
-        usable = (backend for backend in launchers.TORCH_BACKENDS if self._runs(problem, backend))
+        usable = (each for each in launchers.TORCH_BACKENDS if self._can_run(problem, each))
         return [AttentionKernel(backend=backend) for backend in usable] or [AttentionKernel()]
 
     def candidates(self, problem: Attention, request: Request) -> list[list[AttentionKernel]]:
@@ -93,13 +91,13 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         ranked = tune.rank(self.hw, problem, request.timer, self.lookup)
         return [ranked[: request.tries if self.device.timed else 1]] if ranked else []
 
-    def _holds_scores(self, p: Attention) -> bool:
-        """Before the softmax and after it."""
+    def _scores_fit(self, p: Attention) -> bool:
+        """Tells whether the scores, before and after the softmax, fit in the device's memory."""
         needed_bytes = 2 * p.scores * p.element_bytes + p.held_bytes
         return not p.backward and needed_bytes < 0.4 * self.device.free_bytes()
 
     def extra_rows(self, problem: Attention, timer: Timer) -> Iterator[Measurement | str]:
-        if self._holds_scores(problem):
+        if self._scores_fit(problem):
             yield from self.run(problem, [NAIVE], timer)
         elif not problem.backward:
             yield _("Naive attention was left out where its scores would fill the device's memory.")
@@ -111,7 +109,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         return problem.model_copy(update=sizes | ({"window": 45} if problem.window else {}))
 
     def operands(self, p: Attention) -> Operands:
-        """A backward pass also takes the result's gradient."""
+        """Makes random q, k and v. A backward pass also takes the result's gradient."""
         queries, keys = (p.batch, p.heads, p.q_len), (p.batch, p.kv_heads, p.kv_len)
         shapes = (queries, keys, keys, queries) if p.backward else (queries, keys, keys)
         *inputs, out = (self.device.random((*s, p.head_dim), p.dtype) for s in (*shapes, queries))
@@ -134,12 +132,12 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         k, v = (exact(t.flatten(0, 1)[heads // p.group]) for t in x.inputs[1:3])
         scores = q.requires_grad_(p.backward) @ k.mT / math.sqrt(p.head_dim)
         if p.causal:
-            scores = scores.masked_fill(launchers.hidden(p, queries.cpu()), -math.inf)
+            scores = scores.masked_fill(launchers.hidden_keys(p, queries.cpu()), -math.inf)
         result = torch.softmax(scores, -1) @ v
         return got, torch.autograd.grad(result, q, gradient)[0] if p.backward else result
 
     def _random_problem(self, draw: Random, multiple: int = 16, **settings: object) -> Attention:
-        """`settings` may fix `q_len` at 1, and `head_dim`."""
+        """Draws a problem that is quick to run. `settings` override the fields that are drawn."""
         while True:
             heads, kv_heads = draw.choice(_SWEPT_HEADS)
             length = random_size(draw, 128, 16384, multiple)
@@ -167,7 +165,7 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
 
     def _naive_job(self, draw: Random) -> Job:
         problem = self._random_problem(draw, batch=draw.choice((1, 2)))
-        return self.sweep_job(problem, [NAIVE] * self._holds_scores(problem), Timer.COLD)
+        return self.sweep_job(problem, [NAIVE] * self._scores_fit(problem), Timer.COLD)
 
     def _triton_job(self, draw: Random, compiled: Sequence[tuple[AttentionTile, int, bool]]) -> Job:
         head_dim, causal = draw.choice(compiled)[1:]
@@ -190,6 +188,6 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
                 self._library_job(random(q_len=1), timer),
                 self._library_job(random(backward=True), Timer.COLD),
                 self._naive_job(draw),
-                # Kernels join one at a time, so that a short survey is not spent on compiling.
+                # Kernels join one at a time, so that a short sweep is not spent on compiling.
                 *([self._triton_job(draw, kernels[: 1 + turn // 2])] if kernels else ()),
             ]

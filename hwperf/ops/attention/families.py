@@ -13,18 +13,18 @@ CONSTANTS = {
     **POWER_CAP_CONSTANTS,
     "matrix_efficiency": Constant(0.75, 0.05, 1),
     "warp_mma_efficiency": WAVE_CONSTANTS["warp_mma_efficiency"],
-    "exponential_efficiency": Constant(0.6, 0.05, 1),  # share of the rate of exponentials
-    "rescale_cost": Constant(1, 0.01, 50),  # vector operations a step, on each element of a result
-    "softmax_overlap": Constant(2, 1, 16),  # exponent between the two products and the softmax
-    "block_bytes_per_clock": Constant(64, 4, 256),  # rate at which one core loads keys and values
-    "step_cycles": Constant(300, 1, 2e4),  # a step's waits, which another block can fill
-    "block_cycles": Constant(2000, 1, 1e5),  # prologue and drain of one block
-    "store_bytes_per_clock": Constant(30, 1, 1000),  # rate for a block's queries and results
-    "mask_cycles": Constant(300, 1, 2e4),  # to mask 128 x 128 scores
-    "imbalance": Constant(0.5, 0.01, 3),  # of the longest block, that runs past the others' end
-    "combine_s": Constant(2e-6, 1e-8, 1e-4),  # the kernel that joins the parts of a split cache
-    "query_passes": Constant(0.3, 0.001, 100),  # by helper kernels, over the queries and results
-    "key_passes": Constant(0.3, 0.001, 100),  # the same, over the new keys and values
+    "exponential_efficiency": Constant(0.6, 0.05, 1),  # share of the peak exponential rate
+    "rescale_cost": Constant(1, 0.01, 50),  # vector operations per result element in a step
+    "softmax_overlap": Constant(2, 1, 16),  # soft-maximum exponent of products and softmax
+    "block_bytes_per_clock": Constant(64, 4, 256),  # a core's rate for loading keys and values
+    "step_cycles": Constant(300, 1, 2e4),  # the waits in a step, which other blocks can fill
+    "block_cycles": Constant(2000, 1, 1e5),  # the fixed cost of starting and ending a block
+    "store_bytes_per_clock": Constant(30, 1, 1000),  # the rate for queries and results
+    "mask_cycles": Constant(300, 1, 2e4),  # the cost of masking 128 x 128 scores
+    "imbalance": Constant(0.5, 0.01, 3),  # the share of the longest block that outlasts the rest
+    "combine_s": Constant(2e-6, 1e-8, 1e-4),  # the time to join the parts of a split cache
+    "query_passes": Constant(0.3, 0.001, 100),  # helpers' passes over the queries and results
+    "key_passes": Constant(0.3, 0.001, 100),  # helpers' passes over the new keys and values
 }
 _EVERY_KERNEL = (
     "launch_cold_s", "dram_efficiency", "dirty_share", "warp_mma_efficiency",
@@ -33,7 +33,7 @@ _EVERY_KERNEL = (
 )  # fmt: skip
 _FORWARD = (*_EVERY_KERNEL, "launch_graph_s", "l2_usable_share")
 _MULTIPLYING = ("matrix_efficiency", "l2_efficiency", "imbalance", *POWER_CAP_CONSTANTS)
-# In decoding every byte crosses both L2 and DRAM, so its rows cannot tell their rates apart.
+# In decoding, every byte crosses both L2 and DRAM, so a fit cannot tell their rates apart.
 _FITTED = {
     Phase.PREFILL: (*_FORWARD, *_MULTIPLYING, "mask_cycles", "combine_s"),
     Phase.DECODE: (*_FORWARD, "block_bytes_per_clock", "combine_s"),

@@ -1,7 +1,7 @@
 """Fused attention: a program holds BM queries, and walks through their keys BN at a time.
 
-Softmax needs each row's maximum and sum before it can give a weight. The program keeps both as they
-stand so far, and fades what it has added up whenever the maximum rises. So no score is ever stored.
+Softmax needs each row's maximum and sum before it can give a weight. The program keeps a running
+maximum and sum, and rescales its total whenever the maximum rises, so no score is ever stored.
 """
 
 import triton
@@ -18,7 +18,7 @@ def load_rows(
     D: tl.constexpr,
     DESCRIPTORS: tl.constexpr,
 ) -> tl.tensor:
-    """Some tokens of one head, with zeros past its end."""
+    """Loads ROWS tokens of one head, with zeros past the head's end."""
     if DESCRIPTORS:
         block = x.load([head, first, 0]).reshape(ROWS, D)
     else:
@@ -30,7 +30,7 @@ def load_rows(
 
 @triton.jit
 def multiply(a: tl.tensor, b: tl.tensor, total: tl.tensor, IN_FP32: tl.constexpr) -> tl.tensor:
-    if IN_FP32:  # without a matrix unit; Triton 3.3 fails where it must widen them itself
+    if IN_FP32:  # for chips without a matrix unit: Triton 3.3 fails to widen by itself
         result = tl.dot(a.to(tl.float32), b.to(tl.float32), total, input_precision="ieee")
     else:
         result = tl.dot(a, b, total)
@@ -75,11 +75,11 @@ def attention_kernel(
     DESCRIPTORS: tl.constexpr,
     IN_FP32: tl.constexpr,
 ) -> None:
-    """`scale` includes log2(e), for exp2. MASKED says in which steps the mask is applied."""
+    """Computes one tile of queries. `scale` includes log2(e); MASKED says which steps mask."""
     tiles = tl.cdiv(q_len, BM)
     head = tl.program_id(0) // tiles
     first = (tiles - 1 - tl.program_id(0) % tiles) * BM  # a causal head's longest tile goes first
-    place = kv_len - q_len + first  # of the first query, among the keys
+    place = kv_len - q_len + first  # the first query's position among the keys
     begin, end, unmasked = 0, kv_len, kv_len
     if CAUSAL:
         end, unmasked = tl.minimum(kv_len, place + BM), place + 1
@@ -104,7 +104,7 @@ def attention_kernel(
         weights = tl.exp2(scores * scale - new_largest[:, None])
         fade = tl.exp2(largest - new_largest)
         largest, weight_sum = new_largest, weight_sum * fade + tl.sum(weights, 1)
-        weights = weights.to(queries.dtype)  # before V is waited for: that is 7% faster on Hopper
+        weights = weights.to(queries.dtype)  # converting before V's load is 7% faster on Hopper
         values = load_rows(v, head // group, start, kv_len, BN, D, DESCRIPTORS)
         total = multiply(weights, values, total * fade[:, None], IN_FP32)
 

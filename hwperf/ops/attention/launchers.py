@@ -22,32 +22,36 @@ TORCH_BACKENDS = {
 }
 
 
-def hidden(p: Attention, queries: torch.Tensor) -> torch.Tensor:
-    """For some queries, the keys that the mask hides from each."""
-    back = (queries + p.kv_len - p.q_len)[:, None] - torch.arange(p.kv_len, device=queries.device)
-    return (back < 0) | (back >= (p.window or p.kv_len))
+def hidden_keys(p: Attention, queries: torch.Tensor) -> torch.Tensor:
+    """Returns a mask with a row for each of the given queries: True where a key is hidden."""
+    keys = torch.arange(p.kv_len, device=queries.device)
+    distance = (queries + p.kv_len - p.q_len)[:, None] - keys
+    return (distance < 0) | (distance >= (p.window or p.kv_len))
 
 
 def needs_own_mask(p: Attention) -> bool:
-    """`is_causal` knows no window, and puts the queries first among the keys."""
+    """Tells whether torch's `is_causal` is wrong: it has no window, and puts the queries first."""
     return p.causal and (p.window is not None or p.q_len != p.kv_len)
 
 
 def _flash_with_mask(p: Attention, q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> Run:
-    """FlashAttention-2 itself has both, under a name that torch keeps private."""
-    tokens_first = [x.transpose(1, 2) for x in (q, k, v)]
+    """Calls FlashAttention-2's private entry point, which has a window and puts queries last."""
+    tokens_first = [tensor.transpose(1, 2) for tensor in (q, k, v)]
     window = {"window_size_left": p.window - 1, "window_size_right": 0} if p.window else {}
     arguments = (*tokens_first, None, None, p.q_len, p.kv_len, 0.0, True, False)
     return lambda: torch.ops.aten._flash_attention_forward(*arguments, **window)[0].transpose(1, 2)
 
 
-def with_torch(p: Attention, backend: Backend | None, x: Operands) -> Run:
-    """Without a back end torch chooses. The backward pass gives the queries' gradient."""
-    q, k, v = (tensor.detach().requires_grad_(p.backward) for tensor in x.inputs[:3])
+def with_torch(p: Attention, backend: Backend | None, operands: Operands) -> Run:
+    """Prepares a call of torch's attention, which chooses a back end if none is given.
+
+    The backward pass returns the queries' gradient.
+    """
+    q, k, v = (tensor.detach().requires_grad_(p.backward) for tensor in operands.inputs[:3])
     own_mask = needs_own_mask(p)
     mask = None
     if own_mask and backend is not Backend.FLASH2:
-        mask = ~hidden(p, torch.arange(p.q_len, device=q.device))
+        mask = ~hidden_keys(p, torch.arange(p.q_len, device=q.device))
 
     def forward() -> torch.Tensor:
         with sdpa_kernel(TORCH_BACKENDS[backend]) if backend else nullcontext():
@@ -59,15 +63,15 @@ def with_torch(p: Attention, backend: Backend | None, x: Operands) -> Run:
     if not p.backward:
         return run
     result = run()
-    return lambda: torch.autograd.grad(result, (q, k, v), x.inputs[3], retain_graph=True)[0]
+    return lambda: torch.autograd.grad(result, (q, k, v), operands.inputs[3], retain_graph=True)[0]
 
 
-def naive(p: Attention, x: Operands) -> Run:
-    """The heads of a group stand one below another, so that they share their keys uncopied."""
-    q, k, v = x.inputs
-    q, out = (t.view(p.batch * p.kv_heads, p.group * p.q_len, -1) for t in (q, x.out))
+def naive(p: Attention, operands: Operands) -> Run:
+    """Prepares the naive steps. A group's heads are stacked, so they share keys without a copy."""
+    q, k, v = operands.inputs
+    q, out = (t.view(p.batch * p.kv_heads, p.group * p.q_len, -1) for t in (q, operands.out))
     k, v = k.flatten(0, 1), v.flatten(0, 1)
-    mask = hidden(p, torch.arange(p.q_len, device=q.device)) if p.causal else None
+    mask = hidden_keys(p, torch.arange(p.q_len, device=q.device)) if p.causal else None
 
     def run() -> None:
         scores = q.new_empty((*q.shape[:2], p.kv_len))
@@ -79,16 +83,17 @@ def naive(p: Attention, x: Operands) -> Run:
     return run
 
 
-def _descriptors(tile: AttentionTile, x: Operands) -> list[object]:
+def _descriptors(tile: AttentionTile, operands: Operands) -> list[object]:
     from triton.tools.tensor_descriptor import TensorDescriptor
 
-    blocks = zip((*x.inputs, x.out), (tile.bm, tile.bn, tile.bn, tile.bm), strict=True)
+    tile_rows = (tile.bm, tile.bn, tile.bn, tile.bm)
+    blocks = zip((*operands.inputs, operands.out), tile_rows, strict=True)
     describe = TensorDescriptor.from_tensor
     return [describe(t.flatten(0, 1), [1, rows, t.shape[-1]]) for t, rows in blocks]
 
 
 def with_triton(
-    device: Device, p: Attention, tile: AttentionTile, x: Operands, *, in_fp32: bool
+    device: Device, p: Attention, tile: AttentionTile, operands: Operands, *, in_fp32: bool
 ) -> Run:
     descriptors = device.has_descriptors()
     # Before wgmma, a branch between the two products makes Triton pass one's result to the other
@@ -97,7 +102,7 @@ def with_triton(
     return device.launch(
         attention_kernel,
         (p.batch * p.heads * ceil_div(p.q_len, tile.bm),),
-        *(_descriptors(tile, x) if descriptors else (*x.inputs, x.out)),
+        *(_descriptors(tile, operands) if descriptors else (*operands.inputs, operands.out)),
         q_len=p.q_len,
         kv_len=p.kv_len,
         group=p.group,
@@ -117,7 +122,7 @@ def with_triton(
 def compiled_shared_bytes(
     capability: int, tile: AttentionTile, head_dim: int, dtype: str, causal: bool = False
 ) -> int:
-    """With pointer loads, on sm_<capability>."""
+    """Compiles the kernel with pointer loads for sm_<capability>, and returns its shared memory."""
     constants = {
         "window": None,
         "D": head_dim,

@@ -1,5 +1,6 @@
-"""The calibrated estimate of a fused attention."""
+"""The calibrated estimate of a fused attention: `plan` tiles it, and `timing` holds the formula."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -28,17 +29,17 @@ from hwperf.ops.common.estimate import CaseEstimate
 from hwperf.ops.common.predictor import Predictor
 
 
-def _rate(hw: Hardware, case: AttentionCase) -> Peak:
+def _peak(hw: Hardware, case: AttentionCase) -> Peak:
     if case.implementation.tile:
         return triton_peak(hardware_for_attention(hw), case.problem.dtype)
     return matrix_peak(hw, case.problem.dtype)
 
 
-def _work(hw: Hardware, case: AttentionCase, plan: AttentionPlan) -> AttentionGrid[float]:
-    p, rate, cost = case.problem, _rate(hw, case), case.problem.cost()
-    weighted = (
-        cost.flops * flop_weight(rate.unit, rate.dtype) * (WARP_MMA_WEIGHT if plan.warp_mma else 1)
-    )
+def _grid_of(hw: Hardware, case: AttentionCase, plan: AttentionPlan) -> AttentionGrid[float]:
+    """Counts the work and the bytes of one case, in the form that `time_attention` takes."""
+    p, peak, cost = case.problem, _peak(hw, case), case.problem.cost()
+    weighted = cost.flops * flop_weight(peak.unit, peak.dtype)
+    weighted *= WARP_MMA_WEIGHT if plan.warp_mma else 1
     rate_share = min(1, warp_mma_share(hw)) if plan.warp_mma else 1
     # The backward pass gives each head's keys a gradient, and adds up those of a group afterwards.
     key_heads = (p.heads if p.group > 1 else 0) if p.backward else p.kv_heads
@@ -49,9 +50,9 @@ def _work(hw: Hardware, case: AttentionCase, plan: AttentionPlan) -> AttentionGr
         moved_bytes=cost.bytes,
         query_bytes=p.batch * p.heads * p.q_len * p.query_bytes,
         new_key_bytes=p.batch * key_heads * min(p.q_len, p.kv_len) * p.key_bytes,
-        matrix_flops=weighted if rate.unit is UnitKind.MATRIX else 0,
-        vector_flops=0 if rate.unit is UnitKind.MATRIX else weighted,
-        flops_per_cycle=rate.flops_per_top_cycle * rate_share,
+        matrix_flops=weighted if peak.unit is UnitKind.MATRIX else 0,
+        vector_flops=0 if peak.unit is UnitKind.MATRIX else weighted,
+        flops_per_cycle=peak.flops_per_top_cycle * rate_share,
         warp_mma=plan.warp_mma,
         back_to_back=case.timer.back_to_back,
         sustained=case.timer is Timer.SUSTAINED,
@@ -74,7 +75,7 @@ class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
 
     @property
     def obstacle(self) -> BrokenRule | Overflow | None:
-        """What stops a Triton tile from launching."""
+        """The reason why a Triton tile cannot launch, or None if it can."""
         p, tile = self.problem, self.case.implementation.tile
         return triton_resources(self.hardware, tile, p.head_dim, p.dtype).obstacle if tile else None
 
@@ -84,18 +85,19 @@ class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
 
     @property
     def working_dtype(self) -> str:
-        return _rate(self.hardware, self.case).dtype
+        return _peak(self.hardware, self.case).dtype
 
     @property
     def pipes(self) -> dict[Limiter, float]:
-        """The cycles that each needs for one step of a core's blocks."""
-        hw, x, t = self.hardware, self.work, self.timing
-        running = min(x.blocks, hw.cores * x.resident)
-        per_core, to_cycles = -(-running // hw.cores), hw.clock * running / (x.blocks * x.steps)
+        """The cycles that each resource needs for one step of all the blocks on a core."""
+        hw, grid, t = self.hardware, self.work, self.timing
+        running = min(grid.blocks, hw.cores * grid.resident)
+        per_core = math.ceil(running / hw.cores)
+        to_cycles = hw.clock * running / (grid.blocks * grid.steps)
         return {
             Limiter.MATRIX: per_core * t.step.matrix,
             Limiter.EXPONENTIALS: per_core * t.step.softmax,
-            Limiter.LATENCY: max(per_core * t.step.loading, t.step.alone - t.step.shared),
+            Limiter.LATENCY: max(per_core * t.step.loading, t.step.alone - t.step.interleaved),
             Limiter.L2: t.l2_s * to_cycles,
             Limiter.DRAM: t.dram_s * to_cycles,
         }
@@ -136,7 +138,10 @@ class FusedEstimate(CaseEstimate[Attention, AttentionKernel]):
 
 
 def _unmeasured(p: Attention, family: Family) -> tuple[str, ...]:
-    """Windows were timed in FlashAttention-2 alone, but in decoding one is just a shorter cache."""
+    """Lists the features that no measurement of this family had.
+
+    Windows were timed only in FlashAttention-2, but in decoding a window is just a shorter cache.
+    """
     known = p.phase is Phase.DECODE or family is families.FUSED[Backend.FLASH2, Phase.PREFILL]
     return (*p.unmeasured, *([N_("a window in this kernel")] if p.window and not known else ()))
 
@@ -145,9 +150,8 @@ def _with_its_backend(hw: Hardware, case: AttentionCase) -> AttentionCase:
     kernel = case.implementation
     if kernel.tile or kernel.backend:
         return case
-    return replace(
-        case, implementation=kernel.model_copy(update={"backend": backend_for(hw, case)})
-    )
+    kernel = kernel.model_copy(update={"backend": backend_for(hw, case)})
+    return replace(case, implementation=kernel)
 
 
 class AttentionPredictor(Predictor[Attention, AttentionKernel]):
@@ -167,7 +171,7 @@ class AttentionPredictor(Predictor[Attention, AttentionKernel]):
     @cached_property
     def _work(self) -> AttentionGrid[Array]:
         pairs = zip(self.cases, self._plans, strict=True)
-        work: AttentionGrid[Array] = stacked([_work(self.hw, case, plan) for case, plan in pairs])
+        work: AttentionGrid[Array] = stacked([_grid_of(self.hw, *pair) for pair in pairs])
         return work
 
     def times_s(self, values: Values) -> Array:
@@ -176,6 +180,7 @@ class AttentionPredictor(Predictor[Attention, AttentionKernel]):
     def estimates(self, constants: Constants) -> list[FusedEstimate]:
         terms = (self._work, time_attention(self.hw, constants.values, self._work))
         works, timings = (each_case(each, len(self.cases)) for each in terms)
+        rows = zip(self.cases, self._plans, works, timings, strict=True)
         return [
             FusedEstimate(
                 hardware=self.hw,
@@ -185,7 +190,5 @@ class AttentionPredictor(Predictor[Attention, AttentionKernel]):
                 work=work,
                 timing=timing,
             )
-            for case, plan, work, timing in zip(
-                self.cases, self._plans, works, timings, strict=True
-            )
+            for case, plan, work, timing in rows
         ]

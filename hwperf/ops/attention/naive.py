@@ -1,4 +1,4 @@
-"""Attention as the textbook writes it: a kernel for each step, with the scores in DRAM between."""
+"""Naive attention: one kernel for each step, with the scores stored in DRAM between the steps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ def _score_dtype(p: Attention) -> str:
 class NaiveEstimate(CompositeEstimate):
     @property
     def memory_bytes(self) -> float:
-        """The scores before and after the softmax; going backward, also the latter's gradient."""
+        """The tensors, the scores before and after the softmax, and in backward one gradient."""
         p: Attention = self.problem
         scores_bytes = p.scores * DTYPE_BYTES[_score_dtype(p)]
         return p.held_bytes + (3 if p.backward else 2) * scores_bytes
@@ -47,11 +47,11 @@ class NaivePredictor(CompositePredictor[Attention, AttentionKernel]):
 
     @staticmethod
     def steps_of(problem: Attention) -> dict[str, Problem]:
-        """A mask saves nothing here, and costs a pass. The heads of a group share one product."""
+        """Lists the kernels. A mask saves nothing, and costs a pass. A group shares a product."""
         p, dtype = problem, _score_dtype(problem)
         rows, keys = p.group * p.q_len, p.kv_len
 
-        # These are built unchecked, since they may be larger than any that a user may ask for.
+        # These skip validation, since they may exceed the sizes that a user may ask for.
         def product(m: int, n: int, k: int, layout: Layout, cached: bool = True) -> Matmul:
             settings: dict[str, Any] = {
                 "batch": p.batch * p.kv_heads,
@@ -91,7 +91,7 @@ AttentionEstimate = FusedEstimate | NaiveEstimate
 
 
 class FusedAndNaive(NamedTuple):
-    """One of the two is the one that was `asked` for."""
+    """The fused and the naive estimate of one problem. `asked` is the one that the user chose."""
 
     asked: AttentionEstimate
     fused: FusedEstimate
@@ -99,7 +99,7 @@ class FusedAndNaive(NamedTuple):
 
 
 def fused_and_naive(estimates: Sequence[AttentionEstimate]) -> list[FusedAndNaive]:
-    """A naive one is set beside the chip's usual back end."""
+    """Pairs each estimate with its counterpart. A naive one gets the chip's default back end."""
     hw, lookup = estimates[0].hardware, estimates[0].constants.others
     assert lookup is not None
     cases = [

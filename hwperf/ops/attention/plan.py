@@ -1,7 +1,7 @@
-"""Which kernel runs an attention, and how it shares the scores among blocks.
+"""Which kernel runs an attention, and how that kernel divides the scores among its blocks.
 
-The tiles are those in FlashAttention's source and in cuDNN's kernel names. TensorRT-LLM's are a
-guess that suits its times.
+The tiles come from FlashAttention's source and from cuDNN's kernel names. TensorRT-LLM's are
+assumed, and were chosen to match its measured times.
 """
 
 import math
@@ -20,26 +20,26 @@ from hwperf.hardware.parts import Backend, Pipeline
 from hwperf.hardware.spec import Hardware
 from hwperf.ops.attention.problem import Attention, AttentionCase, Phase
 
-_HOPPER_FLOPS_PER_CLOCK = 4096  # of an SM, in 16 bits
+_HOPPER_FLOPS_PER_CLOCK = 4096  # the 16-bit matrix rate of one Hopper SM
 _MOST_SPLITS = 128
-_MOST_SPLIT_RESIDENT = 2  # blocks a core that splitting aims for
-_FULL_ENOUGH = 0.8  # of the chip, for blocks not to be split
-_NEARLY_BEST = 0.85  # of the fullest waves, for fewer splits to be preferred
+_MOST_SPLIT_RESIDENT = 2  # splitting aims for at most this many blocks on each core
+_FULL_ENOUGH = 0.8  # blocks that fill this share of the chip are not split
+_NEARLY_BEST = 0.85  # fewer splits win if their waves are this full, relative to the fullest
 
 
 class KernelDesign(NamedTuple):
-    """`sides` are (queries, keys) of a tile, for heads of up to 64, up to 128, and wider."""
+    """A kernel. `sides` lists its tile (queries, keys) for heads up to 64, up to 128, and wider."""
 
     sides: tuple[tuple[int, int], ...]
     resident: int = 1
     packs: bool = False  # whether the heads of a group share a tile, and so one load of their keys
-    row_multiple: int | None = None  # where it multiplies fewer rows than a whole tile's
-    split_sides: tuple[tuple[int, int], ...] = ()  # where it can share the keys among blocks
-    fewest_steps: int = 2  # of such a block
-    warp_mma: bool = False  # whether it multiplies as on Ampere, whatever the chip
+    row_multiple: int | None = None  # set if it can multiply fewer rows than a whole tile
+    split_sides: tuple[tuple[int, int], ...] = ()  # its tiles when it splits the keys among blocks
+    fewest_steps: int = 2  # the fewest steps that a block of a split may have
+    warp_mma: bool = False  # whether it uses Ampere's mma.sync on every chip
 
 
-def _all(bm: int, bn: int) -> tuple[tuple[int, int], ...]:
+def _for_all_heads(bm: int, bn: int) -> tuple[tuple[int, int], ...]:
     return ((bm, bn),) * 3
 
 
@@ -51,7 +51,7 @@ _FLASH2 = KernelDesign(
     warp_mma=True,
 )
 _FLASH3 = ((192, 128), (128, 128), (128, 80))
-_SMALL, _SQUARE = _all(16, 128), _all(128, 128)
+_SMALL, _SQUARE = _for_all_heads(16, 128), _for_all_heads(128, 128)
 _BACKWARD = KernelDesign(((128, 64), (128, 64), (64, 64)))
 _KERNELS = {
     (Backend.FLASH2, Phase.PREFILL): _FLASH2,
@@ -65,22 +65,22 @@ _KERNELS = {
     (Backend.FLASH3, Phase.PREFILL): KernelDesign(_FLASH3, packs=True, split_sides=_FLASH3),
     (Backend.FLASH3, Phase.DECODE): KernelDesign(_SQUARE, 1, True, 64, _SQUARE),
     (Backend.FLASH3, Phase.BACKWARD): _BACKWARD,
-    (Backend.TRTLLM, Phase.PREFILL): KernelDesign(_all(256, 128)),
+    (Backend.TRTLLM, Phase.PREFILL): KernelDesign(_for_all_heads(256, 128)),
     (Backend.TRTLLM, Phase.DECODE): KernelDesign(_SQUARE, 1, True, 8, _SQUARE),
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class AttentionPlan:
-    """Under a mask, blocks differ in their steps: `steps` is the mean."""
+    """How one problem is cut into blocks. Under a mask they differ, and `steps` is their mean."""
 
     bm: int
     bn: int
     resident: int
     warp_mma: bool
-    packed: int  # heads in one tile
-    rows: int  # that a block multiplies
-    tiles: int  # of queries, in all heads
+    packed: int  # the heads that share one tile
+    rows: int  # the rows that a block multiplies, padding included
+    tiles: int  # the tiles of queries, over all heads and the whole batch
     splits: int
     steps: float
     longest: int
@@ -92,9 +92,9 @@ class AttentionPlan:
 
 
 def default_backend(hw: Hardware, p: Attention) -> Backend:
-    """The spec's, or its nearest relative where that has no such kernel."""
-    serves = p.latent or p.window or p.cache_element_bytes != p.element_bytes
-    if hw.attention is Backend.CUDNN and serves and hw.pipeline is Pipeline.WARPGROUP:
+    """Returns the spec's back end, or its nearest relative if it lacks a kernel for `p`."""
+    is_serving = p.latent or p.window or p.cache_element_bytes != p.element_bytes
+    if hw.attention is Backend.CUDNN and is_serving and hw.pipeline is Pipeline.WARPGROUP:
         return Backend.FLASH3
     return Backend.CUDNN if hw.attention is Backend.TRTLLM and p.backward else hw.attention
 
@@ -109,20 +109,20 @@ def backend_for(hw: Hardware, case: AttentionCase) -> Backend:
 
 
 def warp_mma_share(hw: Hardware) -> float:
-    """A full Hopper's rate over the chip's.
+    """Returns Hopper's matrix rate over this chip's, since mma.sync is no faster on later chips.
 
-    mma.sync is no faster on a later chip, and keeps up with a matrix unit that was cut down.
+    A result above 1 means that the chip's matrix unit is cut down, and mma.sync keeps up with it.
     """
     return _HOPPER_FLOPS_PER_CLOCK / matrix_peak(hw, hw.matmul_dtype()).flops_per_core_clock
 
 
 def triton_resources(hw: Hardware, tile: AttentionTile, head_dim: int, dtype: str) -> Resources:
-    """On Hopper, our kernel loads through descriptors."""
+    """Counts what a block of our Triton kernel needs. On Hopper it loads through descriptors."""
     descriptors = hw.pipeline is Pipeline.WARPGROUP
     return attention_resources(hw, tile.for_head(head_dim), dtype, descriptors)
 
 
-def _kernel(hw: Hardware, case: AttentionCase) -> KernelDesign:
+def _design(hw: Hardware, case: AttentionCase) -> KernelDesign:
     p, tile = case.problem, case.implementation.tile
     if tile is None:
         return _KERNELS[backend_for(hw, case), p.phase]
@@ -130,14 +130,13 @@ def _kernel(hw: Hardware, case: AttentionCase) -> KernelDesign:
         raise InputError(_("The Triton kernel has no backward pass"))
     used = triton_resources(hw, tile, p.head_dim, p.dtype)
     resident = max(1, used.resident_blocks)
-    return KernelDesign(
-        _all(tile.bm, tile.bn), resident, warp_mma=used.instruction is DotInstruction.MMA
-    )
+    warp_mma = used.instruction is DotInstruction.MMA
+    return KernelDesign(_for_all_heads(tile.bm, tile.bn), resident, warp_mma=warp_mma)
 
 
 @lru_cache(maxsize=4096)
 def splits_for(tiles: int, steps: int, slots: int, fewest_steps: int) -> int:
-    """FlashAttention's rule: the fewest parts that fill their waves nearly as well as any."""
+    """Applies FlashAttention's rule: the fewest splits whose waves are nearly as full as any."""
     if tiles >= _FULL_ENOUGH * slots:
         return 1
     fullness = {
@@ -149,11 +148,12 @@ def splits_for(tiles: int, steps: int, slots: int, fewest_steps: int) -> int:
     return next(n for n, share in fullness.items() if share >= enough)
 
 
-def _tiled(hw: Hardware, p: Attention, kernel: KernelDesign, *, split: bool) -> AttentionPlan:
-    sides = kernel.split_sides if split else kernel.sides
+def _tiled(hw: Hardware, p: Attention, design: KernelDesign, *, split: bool) -> AttentionPlan:
+    """Counts the blocks and their steps, with or without splitting the keys among blocks."""
+    sides = design.split_sides if split else design.sides
     bm, bn = sides[0 if p.head_dim <= 64 else 1 if p.head_dim <= 128 else 2]
-    packed = p.group if kernel.packs else 1
-    tokens = min(p.q_len, bm / packed)  # in one tile
+    packed = p.group if design.packs else 1
+    tokens = min(p.q_len, bm / packed)  # the query tokens in one tile
     tiles = p.batch * p.heads // packed * ceil_div(p.q_len * packed, bm)
     longest = math.ceil(min(p.kv_len, p.window + tokens - 1 if p.window else p.kv_len) / bn)
     steps, masked_steps = float(longest), 0.0
@@ -162,17 +162,17 @@ def _tiled(hw: Hardware, p: Attention, kernel: KernelDesign, *, split: bool) -> 
         edges, crossed = 2 if p.window else 1, max(tokens, bn)
         steps = min(longest, (p.pairs / p.q_len + edges * crossed / 2) / bn)
         masked_steps = steps if p.window else min(steps, crossed / bn)
-    resident = kernel.resident if hw.has_warps else 1
+    resident = design.resident if hw.has_warps else 1
     slots = hw.cores * min(resident, _MOST_SPLIT_RESIDENT)
-    splits = splits_for(tiles, longest, slots, kernel.fewest_steps) if split else 1
+    splits = splits_for(tiles, longest, slots, design.fewest_steps) if split else 1
     share = ceil_div(longest, splits) / longest
     return AttentionPlan(
         bm=bm,
         bn=bn,
         resident=resident,
-        warp_mma=kernel.warp_mma and hw.outgrows_warp_mma and warp_mma_share(hw) <= 1,
+        warp_mma=design.warp_mma and hw.outgrows_warp_mma and warp_mma_share(hw) <= 1,
         packed=packed,
-        rows=min(bm, round_up(p.q_len * packed, kernel.row_multiple or bm)),
+        rows=min(bm, round_up(p.q_len * packed, design.row_multiple or bm)),
         tiles=tiles,
         splits=splits,
         steps=max(1, steps * share) if steps < longest else ceil_div(longest, splits),
@@ -182,7 +182,8 @@ def _tiled(hw: Hardware, p: Attention, kernel: KernelDesign, *, split: bool) -> 
 
 
 def plan_for(hw: Hardware, case: AttentionCase) -> AttentionPlan:
-    kernel = _kernel(hw, case)
-    if kernel.split_sides and (plan := _tiled(hw, case.problem, kernel, split=True)).splits > 1:
+    """Tiles the problem, splitting the keys among blocks if there are too few to fill the chip."""
+    design = _design(hw, case)
+    if design.split_sides and (plan := _tiled(hw, case.problem, design, split=True)).splits > 1:
         return plan
-    return _tiled(hw, case.problem, kernel, split=False)
+    return _tiled(hw, case.problem, design, split=False)

@@ -1,4 +1,4 @@
-"""Attention in plots: fused and naive over the sequence's length, and measurements."""
+"""Plots of attention: fused against naive over the sequence length, and panels of measurements."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ _QUANTITIES: dict[str, Callable[[Any], float]] = {
     _MEMORY: lambda e: e.memory_bytes / 2**30,
 }
 
-_TITLES = {  # by phase, and whether it is causal
+_TITLES = {  # the keys are the phase, and whether the mask is causal
     (Phase.PREFILL, False): N_("prefill"),
     (Phase.PREFILL, True): N_("causal prefill"),
     (Phase.DECODE, False): N_("decode"),
@@ -37,7 +37,7 @@ _TITLES = {  # by phase, and whether it is causal
 
 
 def _at_lengths(p: Attention) -> list[Attention]:
-    """The queries grow with the keys, where the two were as many."""
+    """Returns the problem at many lengths. If q_len equals kv_len, the two grow together."""
     together = p.q_len == p.kv_len > 1
     low = min(p.kv_len, _SHORTEST if together else max(_SHORTEST, p.q_len))
     high = min(MAX_DIMENSION, max(_LONGEST, 2 * p.kv_len))
@@ -50,28 +50,26 @@ def _at_lengths(p: Attention) -> list[Attention]:
     ]
 
 
-def over_length(r: FusedAndNaive, figure: "Figure") -> None:
-    hw, p, lookup = r.asked.hardware, r.asked.problem, r.asked.constants.others
+def over_length(pair: FusedAndNaive, figure: "Figure") -> None:
+    hw, p, lookup = pair.asked.hardware, pair.asked.problem, pair.asked.constants.others
     assert lookup is not None
     problems = _at_lengths(p)
+    lengths = [each.kv_len for each in problems]
     canvas.resize(figure, 4.6, 12.5)
     sweeps = {
         e.case.implementation.name: estimate_cases(
             hw, [replace(e.case, problem=each) for each in problems], lookup
         )
-        for e in (r.fused, r.naive)
+        for e in (pair.fused, pair.naive)
     }
-    for axes, (label, of) in zip(figure.subplots(1, 3), _QUANTITIES.items(), strict=True):
+    for axes, (label, quantity) in zip(figure.subplots(1, 3), _QUANTITIES.items(), strict=True):
         for index, (name, sweep) in enumerate(sweeps.items()):
-            lengths, style = [each.kv_len for each in problems], "--" if index else "-"
-            axes.plot(
-                lengths, list(map(of, sweep)), style, color=canvas.colour(2 * index), label=name
-            )
-        canvas.mark_asked(axes, [(p.kv_len, of(e)) for e in (r.fused, r.naive)])
+            values, style = list(map(quantity, sweep)), "--" if index else "-"
+            axes.plot(lengths, values, style, color=canvas.colour(2 * index), label=name)
+        canvas.mark_asked(axes, [(p.kv_len, quantity(e)) for e in (pair.fused, pair.naive)])
         if label == _MEMORY:
-            axes.axhline(
-                hw.dram.capacity / 2**30, ls=":", color="0.4", label=canvas.name(hw.dram.name)
-            )
+            capacity_gib = hw.dram.capacity / 2**30
+            axes.axhline(capacity_gib, ls=":", color="0.4", label=canvas.name(hw.dram.name))
         canvas.log_x(axes, canvas.power_of_two, 2)
         canvas.log_y(axes)
         axes.set(xlabel=_("Sequence length"), ylabel=_(label))
@@ -81,7 +79,7 @@ def over_length(r: FusedAndNaive, figure: "Figure") -> None:
 
 def panels(rows: Sequence[Measurement]) -> list[Panel]:
     problems = [cast(Attention, row.problem) for row in rows]
-    # They make curves where the length alone tells them apart, within each phase and mask.
+    # The rows form curves if, within each phase and mask, they differ only in their length.
     is_curve = len({(p.phase, p.causal, p.kv_len) for p in problems}) == len(set(problems))
     return [
         Panel(

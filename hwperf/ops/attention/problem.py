@@ -1,4 +1,4 @@
-"""softmax(Q @ K^T) @ V for each head, and the kernel that computes it."""
+"""The attention problem, softmax(Q @ K^T) @ V for each head. `Attention.cost` counts its work."""
 
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
@@ -29,7 +29,7 @@ _OTHER_BACKENDS = {
     **dict.fromkeys(("math", "eager"), Backend.NAIVE),
     **dict.fromkeys(("default", "sdpa", "sdpa_default"), None),
 }
-_MOST_DECODED = 8  # new tokens at once, as in speculative decoding
+_MOST_DECODED = 8  # up to this many new tokens count as decoding, as in speculative decoding
 
 
 class Phase(Keyword):
@@ -39,10 +39,10 @@ class Phase(Keyword):
 
 
 class Attention(KernelProblem):
-    """The queries are the last `q_len` of `kv_len` tokens.
+    """An attention whose queries are the last `q_len` of `kv_len` tokens.
 
-    With a `window`, each sees only so many keys, up to its own. With `latent`, the cache holds one
-    vector a token: all of it is the key, and its first `latent` elements are the value (MLA).
+    With a `window`, each query sees only that many keys, ending with its own. With `latent` (MLA),
+    the cache holds one vector a token: it is the key, and its first `latent` elements the value.
     """
 
     SIZES: ClassVar[dict[str, str]] = {"batch": "B", "heads": "H", "q_len": "S", "head_dim": "D"}
@@ -83,13 +83,13 @@ class Attention(KernelProblem):
     @classmethod
     def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in given.items() if value is not None}
-        usual = {
+        defaults = {
             "kv_heads": 1 if "latent" in given else given.get("heads"),
             "kv_len": given.get("q_len"),
             "value_dim": given.get("latent", given.get("head_dim")),
         }
         masked = given.get("op") == "causal-attention" or "window" in given
-        return usual | given | ({"causal": True} if masked else {})
+        return defaults | given | ({"causal": True} if masked else {})
 
     @model_validator(mode="after")
     def _check_the_sizes_agree(self) -> "Attention":
@@ -127,17 +127,17 @@ class Attention(KernelProblem):
 
     @property
     def group(self) -> int:
-        """The heads that share one KV head."""
+        """The number of query heads that share one KV head."""
         return self.heads // self.kv_heads
 
     @property
     def keys_seen(self) -> int:
-        """By any of the queries."""
+        """The number of keys that at least one query sees."""
         return min(self.kv_len, self.q_len + self.window - 1) if self.window else self.kv_len
 
     @property
     def pairs(self) -> float:
-        """The area of one head's scores that the mask leaves: half of a causal square."""
+        """The query-key pairs of one head that the mask leaves, as an area: S^2 / 2 if causal."""
         if not self.causal:
             return self.q_len * self.kv_len
         past_window = self.kv_len - (self.window or self.kv_len)
@@ -146,7 +146,7 @@ class Attention(KernelProblem):
 
     @property
     def pair_flops(self) -> int:
-        """Two products. The backward pass does the first again, and two more for each."""
+        """The FLOPs of a pair in the two products. Backward redoes Q @ K^T, and adds four more."""
         if self.backward:
             return 2 * (3 * self.head_dim + 2 * self.value_dim)
         return 2 * (self.head_dim + self.value_dim)
@@ -157,22 +157,22 @@ class Attention(KernelProblem):
 
     @property
     def key_bytes(self) -> float:
-        """What the cache holds for one token and KV head."""
+        """The bytes that the cache holds for one token and one KV head."""
         return (self.head_dim + (0 if self.latent else self.value_dim)) * self.cache_element_bytes
 
     @property
     def query_bytes(self) -> float:
-        """One token's query and result, for one head."""
+        """The bytes of one token's query and result, for one head."""
         return self.head_dim * self.element_bytes + self.value_dim * output_bytes(self.dtype)
 
     @property
     def scores(self) -> int:
-        """Of all heads, before any mask."""
+        """The number of scores in all heads, before any mask."""
         return self.batch * self.heads * self.q_len * self.kv_len
 
     @property
     def held_bytes(self) -> float:
-        """Its tensors. A window reads only the end of a cache, but all of that is there."""
+        """The memory that the tensors occupy, including any of the cache that a window skips."""
         unread = self.batch * self.kv_heads * (self.kv_len - self.keys_seen) * self.key_bytes
         return self.cost().bytes + unread
 
@@ -206,7 +206,15 @@ class Attention(KernelProblem):
         )
 
     def cost(self) -> Cost:
-        """Fused. The backward pass moves each tensor and its gradient."""
+        """Counts the FLOPs and the DRAM bytes of a fused attention, which never stores its scores.
+
+            FLOPs = batch * heads * pairs * 2 * (head_dim + value_dim)
+            bytes = batch * (heads * q_len * query_bytes + kv_heads * keys_seen * key_bytes)
+
+        These follow from the definition, with every tensor moved once. The backward pass does five
+        products, and also moves each tensor's gradient. A real kernel does more: it computes the
+        exponentials, and multiplies whole tiles where the mask's edge crosses them.
+        """
         queries = self.heads * self.q_len * self.query_bytes
         moved = self.batch * (queries + self.kv_heads * self.keys_seen * self.key_bytes)
         flops = self.batch * self.heads * self.pairs * self.pair_flops
@@ -220,7 +228,7 @@ def _backend(value: object) -> Backend | None:
 
 
 class AttentionKernel(TiledImplementation):
-    """A back end, by default the chip's, or our Triton kernel with a tile."""
+    """The kernel to run: a library's back end, by default the chip's, or our Triton kernel."""
 
     OTHER_NAMES: ClassVar[dict[str, str]] = {"block_q": "bm", "block_kv": "bn"} | (
         TiledImplementation.OTHER_NAMES

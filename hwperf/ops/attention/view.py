@@ -1,4 +1,4 @@
-"""The report of `attention`: fused beside naive."""
+"""The report of `hwperf attention`, which sets the fused kernel beside the naive one."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -40,21 +40,21 @@ _VERDICTS = {
 }
 
 
-def _row(r: FusedAndNaive) -> Row:
-    e, flops = r.asked, r.asked.problem.cost().flops
+def _row(pair: FusedAndNaive) -> Row:
+    e, flops = pair.asked, pair.asked.problem.cost().flops
     row = estimate_view.row(e) | {"phase": e.problem.phase, "flops": flops}
     row |= {"flops_per_s": e.time_s and flops / e.time_s}
-    for prefix, each in (("", e), ("fused_", r.fused), ("naive_", r.naive)):
+    for prefix, each in (("", e), ("fused_", pair.fused), ("naive_", pair.naive)):
         sizes = {"moved_bytes": each.moved_bytes, "memory_bytes": each.memory_bytes}
         row |= {prefix + key: value for key, value in {"time_s": each.time_s, **sizes}.items()}
-    return row | {"blocks": r.fused.plan.blocks, "splits": r.fused.plan.splits}
+    return row | {"blocks": pair.fused.plan.blocks, "splits": pair.fused.plan.splits}
 
 
 def _name(e: AttentionEstimate) -> str:
     return str(e.case.implementation.name)
 
 
-def _side_by_side(r: FusedAndNaive) -> Table:
+def _side_by_side(pair: FusedAndNaive) -> Table:
     headers = (
         Left(_("Kernel")),
         _("Moves"),
@@ -74,7 +74,7 @@ def _side_by_side(r: FusedAndNaive) -> Table:
             fmt.number(e.time_s and e.problem.cost().flops / e.time_s, 1e12),
             estimate_view.limiter_name(e),
         ]
-        for e in (r.fused, r.naive)
+        for e in (pair.fused, pair.naive)
     ]
     return Table(headers, cells)
 
@@ -84,10 +84,10 @@ def _facts(e: FusedEstimate) -> Table:
     if kernel.tile:
         fused = _("Triton, {tile}", tile=with_settings(hw, kernel.tile))
     else:
-        usual = kernel.backend is default_backend(hw, e.problem)
+        is_default = kernel.backend is default_backend(hw, e.problem)
         fused = _(
             N_("{backend}, this chip's default, with {bm}x{bn} tiles")
-            if usual
+            if is_default
             else N_("{backend}, with {bm}x{bn} tiles"),
             backend=kernel.backend,
             bm=plan.bm,
@@ -118,22 +118,22 @@ def _step(e: FusedEstimate) -> Table:
     return Table((Left(_("In one fused step")), _("Cycles")), cells)
 
 
-def _verdict(r: FusedAndNaive) -> list[str]:
-    e, tile = r.fused, r.fused.case.implementation.tile
+def _verdict(pair: FusedAndNaive) -> list[str]:
+    e, tile = pair.fused, pair.fused.case.implementation.tile
     if tile and e.obstacle:
         return [does_not_fit(e.hardware, tile, e.obstacle)]
     beside = _(
         "Naive attention writes its scores to {memory}: it moves {more:.1f}x the bytes, and takes "
         "{slower:.1f}x the time.",
         memory=e.hardware.dram.name,
-        more=r.naive.moved_bytes / e.moved_bytes,
-        slower=r.naive.time_s / e.timing.time_s,
+        more=pair.naive.moved_bytes / e.moved_bytes,
+        slower=pair.naive.time_s / e.timing.time_s,
     )
     lines = [estimate_view.verdict(e, _VERDICTS), beside]
-    if r.naive.exceeds_memory and not e.exceeds_memory:
+    if pair.naive.exceeds_memory and not e.exceeds_memory:
         warning = _(
             "Its {needed} exceed the {capacity} of {memory}, so only the fused kernel can run.",
-            needed=fmt.size(r.naive.memory_bytes),
+            needed=fmt.size(pair.naive.memory_bytes),
             capacity=fmt.size(e.hardware.dram.capacity),
             memory=e.hardware.dram.name,
         )
@@ -141,15 +141,15 @@ def _verdict(r: FusedAndNaive) -> list[str]:
     return lines + estimate_view.beyond_memory([e])
 
 
-def _cells(r: FusedAndNaive) -> list[str]:
-    e = r.fused
+def _cells(pair: FusedAndNaive) -> list[str]:
+    e = pair.fused
     return [
         e.problem.shown_size,
         _name(e),
         fmt.seconds(e.time_s),
         fmt.seconds(e.bound_time_s),
         estimate_view.limiter_name(e),
-        fmt.seconds(r.naive.time_s),
+        fmt.seconds(pair.naive.time_s),
     ]
 
 
@@ -166,9 +166,9 @@ def _summary(pairs: Sequence[FusedAndNaive]) -> Table:
 
 
 def _notes(pairs: Sequence[FusedAndNaive]) -> list[str]:
-    hw, fused = pairs[0].fused.hardware, [r.fused for r in pairs]
+    hw, fused = pairs[0].fused.hardware, [pair.fused for pair in pairs]
     notes = idle_in_attention(hw) if any(e.case.implementation.tile for e in fused) else []
-    notes += estimate_view.trust_notes([*fused, *(r.naive for r in pairs)])
+    notes += estimate_view.trust_notes([*fused, *(pair.naive for pair in pairs)])
     if hw.vector.exponentials_per_clock is None:
         assumed = _(
             "The spec gives no rate of exponentials, so {rate:g} a clock and {core} is assumed.",
@@ -203,4 +203,4 @@ def report(estimates: Sequence[AttentionEstimate]) -> Report:
         notes=_notes(pairs),
         explain=lambda: [part for e in estimates for part in _derivation(e)],
     )
-    return Report([_row(r) for r in pairs], [page], partial(over_length, first))
+    return Report([_row(pair) for pair in pairs], [page], partial(over_length, first))

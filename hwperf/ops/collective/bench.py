@@ -1,4 +1,4 @@
-"""Collectives through torch.distributed, one process a rank under torchrun."""
+"""Measures collectives through torch.distributed, with one process for each rank under torchrun."""
 
 import os
 import time
@@ -10,7 +10,7 @@ import torch
 import torch.distributed as dist
 
 from hwperf.basics.errors import InputError, RunError
-from hwperf.basics.messages import _
+from hwperf.basics.messages import N_, _
 from hwperf.measure.device import Run
 from hwperf.measure.timers import summarise
 from hwperf.model.timer import Timer
@@ -23,7 +23,7 @@ _ELEMENT_BYTES = 4
 
 
 def _world() -> tuple[int, int]:
-    """The number of ranks, and of nodes."""
+    """Returns the number of ranks and the number of nodes that torchrun started."""
     ranks = int(os.environ.get("WORLD_SIZE", 1))
     if ranks < 2:
         message = _(
@@ -35,7 +35,7 @@ def _world() -> tuple[int, int]:
 
 
 def _prepare(op: str, elements: int, where: str) -> tuple[Run, torch.Tensor, torch.Tensor]:
-    """The call, its output, and what that must hold after one call. Rank r holds (r + 1) x base."""
+    """Returns the call, its output and the expected result, if rank r holds (r + 1) * base."""
     rank, ranks = dist.get_rank(), dist.get_world_size()
     base = (torch.arange(elements, device=where) % 61 + 1).float()
     mine, total = base * (rank + 1), ranks * (ranks + 1) / 2
@@ -58,8 +58,8 @@ def _prepare(op: str, elements: int, where: str) -> tuple[Run, torch.Tensor, tor
     return lambda: [work.wait() for work in dist.batch_isend_irecv(pair)], out, base * (before + 1)
 
 
-def _largest(values: list[float], where: str) -> list[float]:
-    """Each value's maximum over the ranks, so that all of them decide alike."""
+def _max_over_ranks(values: list[float], where: str) -> list[float]:
+    """Returns each value's maximum over the ranks, so that every rank decides alike."""
     shared = torch.tensor(values, dtype=torch.float32, device=where)
     dist.all_reduce(shared, dist.ReduceOp.MAX)
     return [float(value) for value in shared]
@@ -89,7 +89,7 @@ class CollectiveBench(Bench):
         return jobs
 
     def _time_s(self, run: Run) -> float:
-        """Of back-to-back calls, by the host's clock."""
+        """Returns the mean time of back-to-back calls, by the host's clock."""
         dist.barrier()
         self.device.synchronize()
         start = time.perf_counter()
@@ -99,28 +99,22 @@ class CollectiveBench(Bench):
         return (time.perf_counter() - start) / _CALLS
 
     def _measure(self, problem: Collective) -> Iterator[Measurement | str]:
-        """A sample is the slowest rank's."""
+        """Checks and then times one collective. Each sample is the slowest rank's time."""
         device = self.device
-        if _largest([8 * problem.bytes > device.free_bytes()], device.where)[0]:
+        if _max_over_ranks([8 * problem.bytes > device.free_bytes()], device.where)[0]:
             yield _("Skipped {size}: it does not fit in the device's free memory.", size=problem)
             return
-        run, out, expected = _prepare(
-            problem.op, int(problem.bytes) // _ELEMENT_BYTES, device.where
-        )
+        elements = int(problem.bytes) // _ELEMENT_BYTES
+        run, out, expected = _prepare(problem.op, elements, device.where)
         run()
-        if _largest([not torch.equal(out, expected)], device.where)[0]:
-            raise RunError(
-                _(
-                    "Wrong result from {op} at {size}. The run was stopped.",
-                    op=problem.op,
-                    size=problem,
-                )
-            )
+        if _max_over_ranks([not torch.equal(out, expected)], device.where)[0]:
+            message = N_("Wrong result from {op} at {size}. The run was stopped.")
+            raise RunError(_(message, op=problem.op, size=problem))
         if not device.timed:
             yield _(
                 "Timed on CPUs through gloo: these rows check the calls, and say nothing of the "
                 "chip."
             )
-        times_s = _largest([self._time_s(run) for _sample in range(_SAMPLES)], device.where)
+        times_s = _max_over_ranks([self._time_s(run) for _sample in range(_SAMPLES)], device.where)
         sample = summarise(Timer.STREAM, times_s).model_copy(update={"correct": True})
         yield Measurement(problem, CollectiveLibrary(provider=device.backend), sample)

@@ -1,4 +1,4 @@
-"""The calibrated estimate of a collective: the fastest of its routes."""
+"""The calibrated estimate of a collective: its fastest route. `Route.time_s` holds the formula."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,16 +16,16 @@ from hwperf.ops.common.predictor import Predictor
 from hwperf.ops.common.problem import Case
 
 _CONSTANTS = {
-    "launch_s": Constant(5e-6, 1e-7, 1e-3),  # cost of starting a collective
-    "hop_s": Constant(0.8e-6, 5e-8, 1e-4),  # latency of one step between two ranks of a node
-    "link_efficiency": Constant(0.75, 0.1, 1),  # share of the link's rate that carries payload
-    "copy_efficiency": Constant(0.3, 0.01, 1),  # share of a link's time that a local copy takes
-    "ll_share": Constant(0.25, 0.02, 0.5),  # bandwidth of the LL protocol, relative to Simple
-    "ll128_share": Constant(0.75, 0.2, 0.94),  # the same for LL128
-    "ll128_setup_s": Constant(8e-6, 1e-7, 1e-3),  # extra latency of LL128
-    "simple_setup_s": Constant(2e-5, 1e-7, 1e-3),  # extra latency of Simple
-    "direct_setup_s": Constant(8e-6, 1e-7, 1e-3),  # the same between two peers
-    "switch_efficiency": Constant(0.64, 0.1, 1),  # share of the link's rate when the switch adds
+    "launch_s": Constant(5e-6, 1e-7, 1e-3),  # the cost of starting a collective
+    "hop_s": Constant(0.8e-6, 5e-8, 1e-4),  # the latency of one step between two ranks of a node
+    "link_efficiency": Constant(0.75, 0.1, 1),  # the share of the link's rate that carries data
+    "copy_efficiency": Constant(0.3, 0.01, 1),  # a local copy's time, relative to a link's
+    "ll_share": Constant(0.25, 0.02, 0.5),  # the LL protocol's bandwidth, relative to Simple's
+    "ll128_share": Constant(0.75, 0.2, 0.94),  # LL128's bandwidth, relative to Simple's
+    "ll128_setup_s": Constant(8e-6, 1e-7, 1e-3),  # the extra latency of LL128
+    "simple_setup_s": Constant(2e-5, 1e-7, 1e-3),  # the extra latency of Simple
+    "direct_setup_s": Constant(8e-6, 1e-7, 1e-3),  # the extra latency of a direct send to one peer
+    "switch_efficiency": Constant(0.64, 0.1, 1),  # the share of the link's rate under NVLS
 }
 COLLECTIVE = Family(
     name="collective", title=N_("collective"), constants=_CONSTANTS, fitted=tuple(_CONSTANTS)
@@ -35,7 +35,7 @@ CollectiveCase = Case[Collective, CollectiveLibrary]
 
 @dataclass(frozen=True, kw_only=True)
 class CommEstimate(CaseEstimate[Collective, CollectiveLibrary]):
-    routes: Sequence[Route] = field(repr=False)  # fastest first
+    routes: Sequence[Route] = field(repr=False)  # every way to run it, fastest first
 
     @property
     def route(self) -> Route:
@@ -63,9 +63,8 @@ class CommEstimate(CaseEstimate[Collective, CollectiveLibrary]):
 
     @property
     def limiter(self) -> Limiter:
-        return largest(
-            {Limiter.LATENCY: self.route.latency_s, Limiter.LINK: self.route.bandwidth_s}
-        )
+        route = self.route
+        return largest({Limiter.LATENCY: route.latency_s, Limiter.LINK: route.bandwidth_s})
 
 
 class CollectivePredictor(Predictor[Collective, CollectiveLibrary]):

@@ -1,4 +1,4 @@
-"""The output of nccl-tests and rccl-tests, with whatever else a launcher printed around it."""
+"""Reads the output of nccl-tests and rccl-tests, skipping whatever a launcher printed around it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from hwperf.ops.common.measurement import Measurement
 from hwperf.ops.common.operation import Log
 from hwperf.ops.registry import names_in, parse_op
 
-_LAUNCHER_PREFIX = re.compile(r"^(\[\d+,\d+\]<std\w+>:|\d+:(?= |#))\s*")  # mpirun's and srun's
+_LAUNCHER_PREFIX = re.compile(r"^(\[\d+,\d+\]<std\w+>:|\d+:(?= |#))\s*")  # from mpirun or srun
 _HEADER = re.compile(r"#? ?(size|bytes) .*algbw busbw")
 _NAME = re.compile(r"# ?Collective test (starting|concluded): (\S+?)_perf")
 _RANK = re.compile(r"# ?Rank (\d{1,9}) (?:Group (\d+) )?Pid \d+ on (\S+) device \d+ \[\S*\] ?(.*)")
@@ -28,7 +28,7 @@ _ROW = re.compile(
     r"(?P<time>{n}) (?P<algbw>\d+\.\d+) (?P<busbw>\d+\.\d+) (?P<wrong>\S+)"
     r"(?: \S+ \S+ \S+ (?P<in_place_wrong>\S+).*)?".replace("{n}", r"\d+(?:\.\d+)?(?:e\+\d+)?")
 )
-_PRINTED_GB_PER_S = 0.005  # half of the last digit
+_ROUNDING_GB_PER_S = 0.005  # the rounding error of a printed bandwidth
 _MOST_INFERRED_RANKS = 256
 
 
@@ -39,22 +39,22 @@ class _Rank(NamedTuple):
 
 @dataclass
 class _Test:
-    """One run of one program."""
+    """The output of one run of one test program, such as all_reduce_perf."""
 
-    line: int
     name: str | None = None
-    ranks: dict[int, _Rank] = field(default_factory=dict)  # of the first group, if they are split
+    ranks: dict[int, _Rank] = field(default_factory=dict)  # only the first group's, if several
     rows: list[tuple[int, re.Match[str]]] = field(default_factory=list)
     broken_rows: int = 0
 
 
 def _tests(lines: Sequence[str]) -> list[_Test]:
-    tests = [_Test(1)]
+    """Splits the log into tests. A header or a `Rank` line after some rows starts a new one."""
+    tests = [_Test()]
     for number, line in enumerate(lines, 1):
         name, rank = _NAME.match(line), _RANK.match(line)
         starts = rank or _HEADER.match(line) or (name and name[1] == "starting")
         if starts and tests[-1].rows:
-            tests.append(_Test(number))
+            tests.append(_Test())
         test = tests[-1]
         if name:
             test.name = name[2].rpartition("/")[2]
@@ -68,7 +68,7 @@ def _tests(lines: Sequence[str]) -> list[_Test]:
 
 
 def _possible_ops(row: re.Match[str]) -> list[str]:
-    """From the columns: which reduce, which have a root, and which cannot run in place."""
+    """Lists the collectives that suit a row: whether it reduces, has a root, and ran in place."""
     has_root, reduces = int(row["root"] or -1) >= 0, row["redop"] not in (None, "none")
     if has_root:
         return [] if reduces else ["broadcast"]
@@ -80,14 +80,14 @@ def _possible_ops(row: re.Match[str]) -> list[str]:
 
 
 def _agrees(row: re.Match[str], op: str, ranks: int) -> bool:
-    """Whether the bus bandwidth is what that collective makes of the algorithm's."""
+    """Tells whether the row's busbw / algbw is the bus factor of this collective and rank count."""
     factor = Collective.model_construct(op=op, bytes=1, ranks=ranks).bus_factor
     algorithm, bus = float(row["algbw"]), float(row["busbw"])
-    return abs(factor * algorithm - bus) <= 1.01 * _PRINTED_GB_PER_S * (1 + factor)
+    return abs(factor * algorithm - bus) <= 1.01 * _ROUNDING_GB_PER_S * (1 + factor)
 
 
 def _what_ran(test: _Test, op: str | None) -> tuple[str, int]:
-    """The collective and its ranks: as the log or the user says, or else from the bandwidths."""
+    """Returns the collective and its ranks: from the log or the user, or else from bandwidths."""
     fastest = max((row for _line, row in test.rows), key=lambda row: float(row["algbw"]))
     if len(test.ranks) == 1:
         raise InputError(_("the test ran on one rank, so nothing was sent"))
@@ -113,7 +113,7 @@ def _what_ran(test: _Test, op: str | None) -> tuple[str, int]:
 
 
 def _is_right(wrong: str) -> bool | None:
-    """The column is a count of wrong values, or in old logs the largest error."""
+    """Reads the count of wrong values. Old logs print the largest error, which gives None."""
     return int(wrong) == 0 if wrong.isdecimal() and len(wrong) < 20 else None
 
 
@@ -126,7 +126,7 @@ def _measurements(test: _Test, op: str | None) -> Iterator[Measurement]:
     for line, row in test.rows:
         size, time_s = int(row["size"]), float(row["time"]) / 1e6
         try:
-            if size:  # a buffer too small to share out prints as 0
+            if size:  # a buffer too small to divide among the ranks is printed as 0
                 sample = {
                     "timer": Timer.STREAM,
                     "time_s": time_s,
@@ -143,9 +143,8 @@ def _read(tests: Sequence[_Test], given_op: str | None) -> Iterator[Measurement]
         try:
             named = test.name and parse_op(test.name, among="collective")
         except InputError:
-            add_note(
-                _("Left out the test of {name}, which is not modelled.", name=quoted(test.name))
-            )
+            name = quoted(test.name)
+            add_note(_("Left out the test of {name}, which is not modelled.", name=name))
             continue
         if named and given_op not in (None, named):
             add_note(_("The log names its collective, {op}, so --op was not used.", op=named))
@@ -160,7 +159,7 @@ def _read(tests: Sequence[_Test], given_op: str | None) -> Iterator[Measurement]
 
 
 def read_log(lines: Sequence[str], source: str, op: str | None) -> Log | None:
-    """The out-of-place times of every test in the log."""
+    """Returns the out-of-place times of every test, or None if the lines are not such a log."""
     if not any("algbw" in line for line in lines):
         return None
     plain = [_LAUNCHER_PREFIX.sub("", " ".join(normalise(line[:1000]).split())) for line in lines]

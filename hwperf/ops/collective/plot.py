@@ -1,4 +1,4 @@
-"""Collectives in plots: the estimate over size, and measurements."""
+"""Plots of collectives: bus bandwidth against the buffer's size, and panels of measurements."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A buffer that some ranks exchange."""
+"""A collective: a buffer that several ranks (chips) exchange. `bus_factor` counts its traffic."""
 
 from collections.abc import Sequence
 from typing import Annotated, ClassVar
@@ -20,12 +20,12 @@ BRIDGE = "bridge"
 
 
 def _bytes(value: object) -> float:
-    """Whole in a file. A caller may have worked out any positive amount."""
+    """Parses a size: a whole number from a file, or any positive float from other code."""
     return value if isinstance(value, float) and value > 0 else parse_count(value, "", MAX_ELEMENTS)
 
 
 def _link(value: object) -> str:
-    """One direction's bandwidth, or the name of a link in the spec."""
+    """Parses a link: either its bandwidth in one direction, or the name of a link in the spec."""
     text = normalise(value)
     if not text[:1].isdigit():
         return BRIDGE if BRIDGE in text.lower() else text
@@ -48,7 +48,7 @@ def _named_link(hw: Hardware, name: str) -> Link:
 
 
 class Collective(Problem):
-    """`bytes` is the whole buffer, as nccl-tests counts it; `ranks` is the total over all nodes."""
+    """A collective over `ranks` chips in all. `bytes` is the whole buffer, as in nccl-tests."""
 
     SIZES: ClassVar[dict[str, str]] = {"bytes": "BYTES", "ranks": "RANKS"}
     RATE = Rate.BUS_BYTES
@@ -56,11 +56,11 @@ class Collective(Problem):
     bytes: Annotated[float, parsed(_bytes)]
     ranks: Annotated[int, count(MAX_RANKS, least=2)]
     nodes: Annotated[int, count(MAX_RANKS)] | None = None
-    link: Annotated[str, parsed(_link)] | None = None  # within a node, in place of the spec's
+    link: Annotated[str, parsed(_link)] | None = None  # replaces the spec's link within a node
 
     @classmethod
     def dtype_on(cls, hw: Hardware, dtype: object) -> None:
-        """Its time does not depend on what the bytes mean."""
+        """Ignores the dtype, since the time depends only on the number of bytes."""
 
     @classmethod
     def read_sizes(cls, op: str, text: str, dtype: str | None) -> Sequence[float]:
@@ -81,7 +81,7 @@ class Collective(Problem):
 
     @property
     def passes(self) -> int:
-        """An all-reduce is a reduce-scatter and then an all-gather."""
+        """The trips round a ring. An all-reduce takes two: a reduce-scatter and an all-gather."""
         return 2 if self.op == "all-reduce" else 1
 
     @property
@@ -90,7 +90,13 @@ class Collective(Problem):
 
     @property
     def bus_factor(self) -> float:
-        """Bytes through each rank's link for each byte of the buffer."""
+        """Returns the bytes that cross each rank's link for each byte of the buffer.
+
+            bus bytes = bytes * passes * (P - 1) / P, or just bytes for a broadcast or p2p
+
+        Each of P ranks already holds 1 / P of the buffer. This is how nccl-tests defines its bus
+        bandwidth. It overstates the traffic when the switch does the adding (NVLS).
+        """
         return 1.0 if self.sends_whole_buffer else self.passes * (self.ranks - 1) / self.ranks
 
     @property
@@ -108,38 +114,32 @@ class Collective(Problem):
         return f"{format_bytes(self.bytes)} × {self.ranks}"
 
     def link_on(self, hw: Hardware) -> Link:
-        """The link between two ranks of a node."""
+        """Returns the link between two ranks of a node: the user's, or else the spec's."""
         if self.link and not self.link[0].isdigit():
             return _named_link(hw, self.link)
         if self.link:
             rate = parse_quantity(self.link, "B/s")
-            usual = hw.link or Link.model_construct(name="", bandwidth=rate)
-            return usual.model_copy(update={"name": _("as given"), "bandwidth": rate})
+            default = hw.link or Link.model_construct(name="", bandwidth=rate)
+            return default.model_copy(update={"name": _("as given"), "bandwidth": rate})
         if hw.link is None:
             raise InputError(_("{chip} has no `link` in its spec", chip=hw.name))
         return hw.link
 
     def placed_on(self, hw: Hardware) -> "Collective":
-        """With its nodes, if the chip's links can carry it. By default they are filled in turn."""
+        """Sets `nodes`, by default the fewest, and checks that the chip can link that many."""
         link = self.link_on(hw)
         nodes = self.nodes or (1 if link is hw.bridge else ceil_div(self.ranks, link.ranks))
         if self.ranks % nodes:
-            raise InputError(
-                _(
-                    "{ranks} ranks in all do not divide evenly over {nodes} nodes",
-                    ranks=self.ranks,
-                    nodes=nodes,
-                )
-            )
+            message = N_("{ranks} ranks in all do not divide evenly over {nodes} nodes")
+            raise InputError(_(message, ranks=self.ranks, nodes=nodes))
         if self.ranks // nodes > link.ranks:
             message = N_("A node of {chip} holds {most} ranks, not {ranks}")
             if link is hw.bridge:
                 message = N_("The bridge of {chip} joins {most} ranks, not {ranks}")
             raise InputError(_(message, chip=hw.name, most=link.ranks, ranks=self.ranks // nodes))
         if nodes > 1 and hw.network is None:
-            raise InputError(
-                _("{chip} has no `network` in its spec, which several nodes need", chip=hw.name)
-            )
+            message = N_("{chip} has no `network` in its spec, which several nodes need")
+            raise InputError(_(message, chip=hw.name))
         return self.model_copy(update={"nodes": nodes})
 
 

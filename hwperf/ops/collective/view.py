@@ -1,4 +1,4 @@
-"""The report of `comm`."""
+"""The report of `hwperf comm`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -21,14 +21,14 @@ _VERDICTS = {
 
 
 def _row(e: CommEstimate) -> Row:
-    x, route, (low, high) = e.problem, e.route, e.band_s
+    problem, route, (low, high) = e.problem, e.route, e.band_s
     return {
         "hardware": e.hardware.name,
-        "op": x.op,
-        "bytes": x.bytes,
-        "ranks": x.ranks,
-        "nodes": x.nodes,
-        **({"link": x.link} if x.link else {}),
+        "op": problem.op,
+        "bytes": problem.bytes,
+        "ranks": problem.ranks,
+        "nodes": problem.nodes,
+        **({"link": problem.link} if problem.link else {}),
         "algorithm": route.name,
         "time_s": e.time_s,
         "time_low_s": low,
@@ -36,7 +36,7 @@ def _row(e: CommEstimate) -> Row:
         "bound_time_s": e.bound_time_s,
         "latency_s": route.latency_s,
         "bandwidth_s": route.bandwidth_s,
-        "algorithm_bytes_per_s": x.bytes / e.time_s,
+        "algorithm_bytes_per_s": problem.bytes / e.time_s,
         "bus_bytes_per_s": e.bus_bytes_per_s,
         **provenance.keys(e.constants, e.timer),
     }
@@ -73,24 +73,23 @@ def notes(e: CommEstimate) -> list[str]:
         lines.append(
             _("For cards joined by an {bridge}, add --link bridge.", bridge=hw.bridge.name)
         )
-    if across_nodes:
-        return lines + provenance.unconfirmed(hw, "link", "network")
-    return lines + provenance.unconfirmed(hw, "link")
+    figures = ("link", "network") if across_nodes else ("link",)
+    return lines + provenance.unconfirmed(hw, *figures)
 
 
 def _derivation(e: CommEstimate) -> Derivation:
-    x, route = e.problem, e.route
+    p, route = e.problem, e.route
     w = Derivation(
-        _("{op} of {size} by {algorithm}", op=x.op, size=fmt.size(x.bytes), algorithm=route.name)
+        _("{op} of {size} by {algorithm}", op=p.op, size=fmt.size(p.bytes), algorithm=route.name)
     )
     w.given(setup=(route.setup_s, "s"), hops=route.hops, hop=(route.hops_s / route.hops, "s"))
     w.step("latency", "setup + hops * hop", route.latency_s, "s")
     w.given(wire_bytes=(route.wire_bytes, "B"), rate=(route.bytes_per_s, "B/s"))
     w.step("transfer", "wire_bytes / rate", route.bandwidth_s, "s")
     w.step("time", "latency + transfer", e.time_s, "s")
-    w.given(bytes=(x.bytes, "B"), P=x.ranks)
-    bus = "bytes / time * 2 * (P - 1) / P" if x.passes == 2 else "bytes / time * (P - 1) / P"
-    w.step("bus", "bytes / time" if x.sends_whole_buffer else bus, e.bus_bytes_per_s, "B/s")
+    w.given(bytes=(p.bytes, "B"), P=p.ranks)
+    bus = "bytes / time * 2 * (P - 1) / P" if p.passes == 2 else "bytes / time * (P - 1) / P"
+    w.step("bus", "bytes / time" if p.sends_whole_buffer else bus, e.bus_bytes_per_s, "B/s")
     return w
 
 
@@ -100,14 +99,8 @@ def _verdict(e: CommEstimate) -> str:
     if len(e.routes) == 1:
         return first
     second = e.routes[1]
-    return paragraph(
-        first,
-        _(
-            "The next best, {algorithm}, would take {time}.",
-            algorithm=second.name,
-            time=fmt.seconds(second.time_s),
-        ),
-    )
+    message = N_("The next best, {algorithm}, would take {time}.")
+    return paragraph(first, _(message, algorithm=second.name, time=fmt.seconds(second.time_s)))
 
 
 def report(estimates: Sequence[CommEstimate]) -> Report:
@@ -140,6 +133,5 @@ def report(estimates: Sequence[CommEstimate]) -> Report:
         notes=notes(first),
         explain=lambda: [_derivation(e) for e in estimates],
     )
-    return Report(
-        [_row(e) for e in estimates], [page], partial(bus_bandwidth, estimates, page.title)
-    )
+    draw = partial(bus_bandwidth, estimates, page.title)
+    return Report([_row(e) for e in estimates], [page], draw)

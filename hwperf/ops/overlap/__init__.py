@@ -1,1 +1,1 @@
-"""A collective fused with a matmul. It is made of their estimates, and has no constants."""
+"""A collective overlapped with a matmul. It builds on their estimates, and fits no constants."""

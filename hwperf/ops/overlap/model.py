@@ -1,4 +1,4 @@
-"""Fusing a collective with a matmul: the best count of chunks, and of cores that copy them."""
+"""Overlaps a collective with a matmul, and finds the best counts of chunks and of copying cores."""
 
 import math
 from collections.abc import Sequence
@@ -23,14 +23,14 @@ class Scope(Keyword):
     INTER_NODE = "inter_node"
 
 
-# A notify is a fence and a remote flag write, which is what a hop of NCCL's Simple protocol costs.
+# A notify is a fence and a write to a remote flag, so it costs a hop of NCCL's Simple protocol.
 NOTIFY_S = {Scope.INTRA_NODE: NVLINK_SIMPLE_HOP_S, Scope.INTER_NODE: NETWORK_HOP_S[Protocol.SIMPLE]}
 CORE_COPY_BYTES_PER_S = 20e9  # one core drives one NCCL channel, tuned for about 20 GB/s
 _CHUNK_COUNTS = (1, 2, 3, 4, 6, 7, 8, 12, 14, 16, 24, 28, 32, 48, 64)
 
 
 def exchanged_bytes(pattern: OverlapPattern, problem: Matmul) -> float:
-    """The collective's buffer: the gathered A, or the partial C."""
+    """Returns the size of the collective's buffer: the gathered A, or the partial C."""
     if pattern is OverlapPattern.ALL_GATHER_GEMM:
         return problem.m * problem.k * problem.element_bytes
     return problem.m * problem.n * output_bytes(problem.dtype)
@@ -38,11 +38,11 @@ def exchanged_bytes(pattern: OverlapPattern, problem: Matmul) -> float:
 
 @dataclass(frozen=True)
 class Schedule:
-    """One choice of chunks and communication cores, and how it plays out."""
+    """The timeline that results from one number of chunks and one number of copying cores."""
 
     chunks: int
     comm_cores: int
-    pace: StageTimes
+    stages: StageTimes
     spans: Sequence[Interval] = field(repr=False)
 
     @cached_property
@@ -52,7 +52,7 @@ class Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class Overlap(Result):
-    """The best plan, over whichever of the chunks and the communication cores is not given."""
+    """An overlapped matmul and collective, with the best chunks and copying cores if not given."""
 
     pattern: OverlapPattern
     matmul: MatmulEstimate = field(repr=False)
@@ -75,18 +75,18 @@ class Overlap(Result):
 
     @property
     def wire_s(self) -> float:
-        """Signals replace the library's protocol, but not the time that the bytes take."""
+        """The collective's time without its latency, which the fused kernel's signals replace."""
         fastest_s = min(route.bandwidth_s for route in self.comm.routes)
         return fastest_s * (self.comm_time_s / self.comm.time_s)
 
     @cached_property
     def alternatives(self) -> list[Schedule]:
-        """The best plan at each count of chunks."""
-        usual = [n for n in _CHUNK_COUNTS if n <= self.matmul.problem.m]
+        """The best schedule for each number of chunks."""
+        counts = [n for n in _CHUNK_COUNTS if n <= self.matmul.problem.m]
         cores = _core_counts(self) if self.given_comm_cores is None else [self.given_comm_cores]
         return [
-            min((_plan(self, chunks, count) for count in cores), key=lambda plan: plan.time_s)
-            for chunks in ([self.given_chunks] if self.given_chunks else usual)
+            min((_schedule(self, chunks, count) for count in cores), key=lambda plan: plan.time_s)
+            for chunks in ([self.given_chunks] if self.given_chunks else counts)
         ]
 
     @cached_property
@@ -103,6 +103,7 @@ class Overlap(Result):
 
     @property
     def exposed_time_s(self) -> float:
+        """The time beyond the matmul alone: the communication that the overlap fails to hide."""
         return self.time_s - self.compute_time_s
 
     @property
@@ -114,7 +115,7 @@ class Overlap(Result):
         return Scope.INTER_NODE if self.comm.problem.node_count > 1 else Scope.INTRA_NODE
 
     def peer(self, rank: int, chunk: int) -> int | None:
-        """The first rank that a chunk is exchanged with; None if it goes to all of them.
+        """Returns the first rank that a chunk is exchanged with, or None if it goes to all.
 
         Each rank starts at its neighbour, so that no two talk to the same peer at once.
         """
@@ -124,42 +125,54 @@ class Overlap(Result):
         return (rank + 1 + chunk * (ranks - 1) // self.plan.chunks) % ranks
 
 
-def _pace(x: Overlap, chunks: int, comm_cores: int, slots: int) -> StageTimes:
-    hw, matmul, collective, wire_s = x.hardware, x.matmul, x.comm.problem, x.wire_s
-    # Work spreads over fewer cores, and the transfers take their share of DRAM's time.
-    busy_s = (x.compute_time_s - matmul.timing.launch_s) * hw.cores / (hw.cores - comm_cores)
+def _stage_times(overlap: Overlap, chunks: int, comm_cores: int, slots: int) -> StageTimes:
+    """Returns the times of the pipeline's stages, which `pipeline` lays out to find the waits.
+
+        compute = matmul * cores / (cores - copying cores) + DRAM load * 2 * bus bytes / bandwidth
+        transfer = max(wire time, bus bytes / (copying cores * 20 GB/s)) / chunks
+        time = launch + barrier + compute + waits for the link
+
+    The transfers slow the matmul only as far as it keeps DRAM busy (its DRAM load, from 0 to 1).
+    This is the project's own derivation, with nothing fitted. It misses the published runs in
+    docs/communication.md by -41% to +21%, and does worst on all-gathers on Ascend.
+    """
+    hw, matmul, comm = overlap.hardware, overlap.matmul, overlap.comm
+    collective, wire_s = comm.problem, overlap.wire_s
+    busy_s = (overlap.compute_time_s - matmul.timing.launch_s) * hw.cores / (hw.cores - comm_cores)
     dram_load = min(1.0, matmul.dram_bytes / hw.dram.bandwidth / busy_s)
     if comm_cores:
         wire_s = max(wire_s, collective.bus_bytes / (comm_cores * CORE_COPY_BYTES_PER_S))
     return StageTimes(
         # Symmetric buffers are reused, so the ranks first meet at a barrier: an empty collective.
-        start_s=matmul.timing.launch_s + min(route.latency_s for route in x.comm.routes),
+        start_s=matmul.timing.launch_s + min(route.latency_s for route in comm.routes),
         waves=ceil_div(matmul.blocks, slots),
         compute_s=busy_s + dram_load * 2 * collective.bus_bytes / hw.dram.bandwidth,
         transfer_s=wire_s / chunks,
-        notify_s=collective.passes * NOTIFY_S[x.scope],
+        notify_s=collective.passes * NOTIFY_S[overlap.scope],
     )
 
 
-def _plan(x: Overlap, chunks: int, comm_cores: int) -> Schedule:
-    blocks, ranks = x.matmul.blocks, x.comm.problem.ranks
-    slots = (x.hardware.cores - comm_cores) * int(x.matmul.grid.resident)
-    pace = _pace(x, chunks, comm_cores, slots)
+def _schedule(overlap: Overlap, chunks: int, comm_cores: int) -> Schedule:
+    """Works out which wave needs or finishes each chunk, and lays out the pipeline."""
+    blocks, ranks = overlap.matmul.blocks, overlap.comm.problem.ranks
+    slots = (overlap.hardware.cores - comm_cores) * int(overlap.matmul.grid.resident)
+    stages = _stage_times(overlap, chunks, comm_cores, slots)
     # A rank's own rows need no transfer: they go first in a gather and last in a scatter.
-    remote = 1 if x.pattern is OverlapPattern.GEMM_ALL_REDUCE else (ranks - 1) / ranks
+    remote = 1 if overlap.pattern is OverlapPattern.GEMM_ALL_REDUCE else (ranks - 1) / ranks
     waves_each = blocks * remote / chunks / slots
-    if x.pattern is OverlapPattern.ALL_GATHER_GEMM:
+    if overlap.pattern is OverlapPattern.ALL_GATHER_GEMM:
         own_waves = blocks * (1 - remote) / slots
-        first_waves = [min(pace.waves - 1, int(own_waves + i * waves_each)) for i in range(chunks)]
-        return Schedule(chunks, comm_cores, pace, gather_first(pace, first_waves))
+        last_wave = stages.waves - 1
+        first_waves = [min(last_wave, int(own_waves + i * waves_each)) for i in range(chunks)]
+        return Schedule(chunks, comm_cores, stages, gather_first(stages, first_waves))
     waves_before = [max(1, math.ceil((i + 1) * waves_each - 1e-9)) for i in range(chunks)]
-    return Schedule(chunks, comm_cores, pace, compute_first(pace, waves_before))
+    return Schedule(chunks, comm_cores, stages, compute_first(stages, waves_before))
 
 
-def _core_counts(x: Overlap) -> list[int]:
-    """Up to as many cores as fill the link. Vector cores of their own can copy at no cost."""
-    hw = x.hardware
+def _core_counts(overlap: Overlap) -> list[int]:
+    """Lists counts of copying cores to try, up to what fills the link; [0] if vector cores copy."""
+    hw = overlap.hardware
     if hw.has_vector_cores or hw.cores == 1:
         return [0]
-    filling = math.ceil(x.comm.problem.bus_bytes / x.wire_s / CORE_COPY_BYTES_PER_S)
+    filling = math.ceil(overlap.comm.problem.bus_bytes / overlap.wire_s / CORE_COPY_BYTES_PER_S)
     return sorted({max(1, min(hw.cores // 2, filling) * eighths // 8) for eighths in range(1, 9)})

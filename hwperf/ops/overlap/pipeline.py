@@ -1,8 +1,8 @@
-"""One rank's chunks as a pipeline.
+"""The timeline of one rank, as a pipeline of the matmul's waves and the link's chunks.
 
-The matmul runs in waves of tiles. Before it (all-gather), a wave waits until the chunks that hold
-its rows have arrived. After it (reduce-scatter, all-reduce), a chunk leaves once the wave that
-holds its last tile is done. The link carries one chunk at a time, each followed by a notify.
+If the collective comes first (all-gather), a wave waits until the chunks that hold its rows have
+arrived. If it comes second (reduce-scatter, all-reduce), a chunk leaves once the wave that holds
+its last tile is done. The link carries one chunk at a time, and a notify follows each chunk.
 """
 
 from collections.abc import Sequence
@@ -24,8 +24,6 @@ ON_LINK = (IntervalKind.TRANSFER, IntervalKind.NOTIFY)
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """A stretch of one rank's time."""
-
     kind: IntervalKind
     start_s: float
     end_s: float
@@ -34,10 +32,10 @@ class Interval:
 
 @dataclass(frozen=True, kw_only=True)
 class StageTimes:
-    start_s: float  # once the ranks have met
+    start_s: float  # the time at which the ranks have passed their barrier
     waves: int
-    compute_s: float  # all waves, on the cores that are left and beside the transfers
-    transfer_s: float  # one chunk
+    compute_s: float  # the time of all the waves, slowed by the transfers and their cores
+    transfer_s: float  # the time that one chunk spends on the link
     notify_s: float
 
     @property
@@ -52,33 +50,30 @@ class StageTimes:
         ]
 
 
-def gather_first(pace: StageTimes, first_waves: Sequence[int]) -> list[Interval]:
-    """`first_waves[i]` is the first wave that reads chunk i."""
+def gather_first(stages: StageTimes, first_waves: Sequence[int]) -> list[Interval]:
+    """Lays out an all-gather and a matmul. `first_waves[i]` is the first wave to read chunk i."""
     spans: list[Interval] = []
-    link_s, cores_s, done = pace.start_s, pace.start_s, 0
+    link_s, cores_s, done = stages.start_s, stages.start_s, 0
     for chunk, wave in enumerate(first_waves):
-        spans += pace.sending(chunk, link_s)
+        spans += stages.sending(chunk, link_s)
         link_s = spans[-1].end_s
         if wave > done:
-            spans.append(
-                Interval(IntervalKind.COMPUTE, cores_s, cores_s + (wave - done) * pace.wave_s)
-            )
-            cores_s, done = spans[-1].end_s, wave
+            end_s = cores_s + (wave - done) * stages.wave_s
+            spans.append(Interval(IntervalKind.COMPUTE, cores_s, end_s))
+            cores_s, done = end_s, wave
         if link_s > cores_s:
             spans.append(Interval(IntervalKind.WAIT, cores_s, link_s, chunk))
             cores_s = link_s
-    return [
-        *spans,
-        Interval(IntervalKind.COMPUTE, cores_s, cores_s + (pace.waves - done) * pace.wave_s),
-    ]
+    end_s = cores_s + (stages.waves - done) * stages.wave_s
+    return [*spans, Interval(IntervalKind.COMPUTE, cores_s, end_s)]
 
 
-def compute_first(pace: StageTimes, waves_before: Sequence[int]) -> list[Interval]:
-    """`waves_before[i]` is how many waves must finish before chunk i can leave."""
-    link_s, end_s = pace.start_s, pace.start_s + pace.waves * pace.wave_s
-    spans = [Interval(IntervalKind.COMPUTE, pace.start_s, end_s)]
+def compute_first(stages: StageTimes, waves_before: Sequence[int]) -> list[Interval]:
+    """Lays out a matmul and a reduction. Chunk i can leave after `waves_before[i]` waves."""
+    link_s, end_s = stages.start_s, stages.start_s + stages.waves * stages.wave_s
+    spans = [Interval(IntervalKind.COMPUTE, stages.start_s, end_s)]
     for chunk, waves in enumerate(waves_before):
-        spans += pace.sending(chunk, max(link_s, pace.start_s + waves * pace.wave_s))
+        spans += stages.sending(chunk, max(link_s, stages.start_s + waves * stages.wave_s))
         link_s = spans[-1].end_s
     if link_s > end_s:
         spans.append(Interval(IntervalKind.WAIT, end_s, link_s, len(waves_before) - 1))

@@ -1,4 +1,4 @@
-"""A plan's timeline: as text, as JSON and as a plot."""
+"""Shows a schedule's timeline as text, as JSON rows and as a plot."""
 
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -33,7 +33,7 @@ _STYLES: dict[IntervalKind, dict[str, Any]] = {
 
 
 def _primitives(x: Overlap) -> dict[IntervalKind, str]:
-    """A pointer from symm_at reaches only the same node; beyond it, a put does the work."""
+    """Names each interval's Triton-distributed primitive. `symm_at` reaches only the same node."""
     across_nodes = x.scope is Scope.INTER_NODE
     return {
         IntervalKind.COMPUTE: _("matmul tiles"),
@@ -66,7 +66,7 @@ def rows(x: Overlap) -> list[Row]:
 
 
 def _lane(x: Overlap, rank: int, kinds: tuple[IntervalKind, ...]) -> str:
-    """A transfer is drawn with its peer's last digit, or with = where it goes to every rank."""
+    """Draws one line. A transfer shows its peer's last digit, or = if it goes to every rank."""
     line = [" "] * _COLUMNS
     for span in (span for span in x.plan.spans if span.kind in kinds):
         start, end = (round(_COLUMNS * t / x.time_s) for t in (span.start_s, span.end_s))
@@ -97,7 +97,7 @@ def listing(x: Overlap) -> list[str]:
 
 
 def _name_peers(axes: "Axes", x: Overlap, rank: int, y: float) -> None:
-    """Write each peer under its run of transfers, where there is room and nothing crosses it."""
+    """Writes each peer's number under its run of transfers, where there is room."""
     transfers = (s for s in x.plan.spans if s.kind is IntervalKind.TRANSFER)
     for peer, group in groupby(transfers, lambda s: x.peer(rank, s.chunk or 0)):
         run = list(group)
@@ -121,10 +121,8 @@ def draw(x: Overlap, title: str, figure: "Figure") -> None:
         x.serial_time_s * 1e6, ls="--", color=canvas.colour(1), label=_("serial time")
     )
     axes.set_yticks(list(ticks), list(ticks.values()))
-    axes.set(
-        xlabel="µs" if x.peer(0, 0) is None else _("µs (the number under a transfer is its peer)")
-    )
-    axes.set(xlim=(0, None), ylim=(max(ticks) + 1.4, -0.8))
+    xlabel = "µs" if x.peer(0, 0) is None else _("µs (the number under a transfer is its peer)")
+    axes.set(xlabel=xlabel, xlim=(0, None), ylim=(max(ticks) + 1.4, -0.8))
     axes.grid(False)
     keys = [canvas.patch_key(name, **_STYLES[kind]) for kind, name in _primitives(x).items()]
     figure.legend(handles=[*keys, serial], loc="outside lower center", ncols=3)

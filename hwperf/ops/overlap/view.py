@@ -1,4 +1,4 @@
-"""The report of `overlap`."""
+"""The report of `hwperf overlap`."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -16,7 +16,7 @@ from hwperf.report.merging import merged
 
 
 def _row(x: Overlap) -> Row:
-    p, c, plan = x.matmul.problem, x.comm.problem, x.plan
+    p, collective, plan = x.matmul.problem, x.comm.problem, x.plan
     return {
         "hardware": x.hardware.name,
         "pattern": x.pattern,
@@ -24,9 +24,9 @@ def _row(x: Overlap) -> Row:
         "n": p.n,
         "k": p.k,
         "dtype": p.dtype,
-        "ranks": c.ranks,
-        "nodes": c.nodes,
-        "bytes": c.bytes,
+        "ranks": collective.ranks,
+        "nodes": collective.nodes,
+        "bytes": collective.bytes,
         "compute_time_s": x.compute_time_s,
         "comm_time_s": x.comm_time_s,
         "serial_time_s": x.serial_time_s,
@@ -54,7 +54,7 @@ def _verdict(x: Overlap) -> str:
         "Overlap gains {speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; the matmul sets "
         "the pace."
     )
-    if _spent_s(x, ON_LINK) > x.plan.pace.compute_s:
+    if _spent_s(x, ON_LINK) > x.plan.stages.compute_s:
         message = N_(
             "Overlap gains {speedup:.2f}x, hiding {hidden:.0%} of the shorter phase; the link "
             "sets the pace."
@@ -64,12 +64,12 @@ def _verdict(x: Overlap) -> str:
 
 
 def _derivation(x: Overlap) -> Derivation:
-    pace = x.plan.pace
+    stages = x.plan.stages
     w = Derivation(x.pattern, compute=(x.compute_time_s, "s"), comm=(x.comm_time_s, "s"))
     w.step("serial", "compute + comm", x.serial_time_s, "s")
-    w.given(chunks=x.plan.chunks, transfer=(pace.transfer_s, "s"), notify=(pace.notify_s, "s"))
+    w.given(chunks=x.plan.chunks, transfer=(stages.transfer_s, "s"), notify=(stages.notify_s, "s"))
     w.step("link_busy", "chunks * (transfer + notify)", _spent_s(x, ON_LINK), "s")
-    w.given(barrier=(pace.start_s, "s"), tiles=(pace.compute_s, "s"))
+    w.given(barrier=(stages.start_s, "s"), tiles=(stages.compute_s, "s"))
     w.given(waits=(_spent_s(x, [IntervalKind.WAIT]), "s"))
     w.step("overlapped", "barrier + tiles + waits", x.time_s, "s")
     w.step("exposed", "overlapped - compute", x.exposed_time_s, "s")
@@ -78,12 +78,12 @@ def _derivation(x: Overlap) -> Derivation:
 
 
 def _facts(x: Overlap) -> Table:
-    hw, c, plan = x.hardware, x.comm.problem, x.plan
+    hw, collective, plan = x.hardware, x.comm.problem, x.plan
     comm = _(
         "{time} ({op} of {size}, {source})",
         time=fmt.seconds(x.comm_time_s),
-        op=c.op,
-        size=fmt.size(c.bytes),
+        op=collective.op,
+        size=fmt.size(collective.bytes),
         source=_("measured") if x.measured_comm_time_s else x.comm.route.name,
     )
     copiers = part_names.cores(plan.comm_cores, hw.core_name)
@@ -107,7 +107,7 @@ def _facts(x: Overlap) -> Table:
 
 
 def _other_chunk_counts(x: Overlap) -> list[Table]:
-    """The counts nearest to the best one, and both extremes."""
+    """Tabulates the times at the chunk counts nearest to the best one, and at both extremes."""
     plans, best = x.alternatives, x.plan.chunks
     if len(plans) == 1:
         return []
