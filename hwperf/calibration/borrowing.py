@@ -1,7 +1,7 @@
 """Which constants a chip gets: its own, else those of its nearest relatives, else generic ones."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -21,22 +21,23 @@ from hwperf.model.constants import MEMORY_CONSTANTS, Basis, Constants, Family, L
 from hwperf.model.power import ENERGY, POWER_CAP_CONSTANTS, USUAL_CAP
 from hwperf.model.waves import WAVE_CONSTANTS
 
-# The T4, L4 and L40S stream 0.76 to 0.79 of their bandwidth, and the RTX 4090, without it, 0.92.
-_INLINE_ECC_LEAVES = 0.85
+# The T4, L4 and L40S have inline ECC, and stream at 0.76 to 0.79 of their bandwidth. The RTX 4090
+# has none, and reaches 0.92.
+_INLINE_ECC_FACTOR = 0.85
 
 
 @dataclass(frozen=True)
 class Calibrations:
-    """The user's calibration, and the shipped ones but for those of the chips `left_out`."""
+    """The calibrations to draw on: the user's, and the shipped ones not `left_out`."""
 
     given: Calibration | None = None
     left_out: frozenset[str] = frozenset()
 
 
 def _tiers(hw: Hardware, family: Family, available: Calibrations) -> list[list[Calibration]]:
-    """The calibrations that have the family, from the nearest to the farthest.
+    """Groups the calibrations that have the family, from the nearest relatives to the farthest.
 
-    The last tier is of any architecture. There a variant of a family counts only beside its parent.
+    The last tier spans all architectures, and takes a variant only where its parent was fitted too.
     """
     shipped = [c for c in shipped_calibrations() if c.hardware not in available.left_out]
     same_kind, lineage = [c for c in shipped if c.kind is hw.kind], [hw, *relatives(hw)]
@@ -50,48 +51,48 @@ def _tiers(hw: Hardware, family: Family, available: Calibrations) -> list[list[C
 
 
 def _scale(hw: Hardware, name: str) -> float:
-    """What a constant goes with, from one chip to another."""
+    """Returns what `static_w` or `dram_efficiency` is proportional to, from chip to chip."""
     if name == "static_w":
         return hw.cores * hw.clock
-    return _INLINE_ECC_LEAVES if hw.dram.inline_ecc else 1
+    return _INLINE_ECC_FACTOR if hw.dram.inline_ecc else 1
 
 
-def _offers(
+def _borrowed_value(
     hw: Hardware, family: Family, name: str, tier: list[Calibration], available: Calibrations
-) -> Iterator[float]:
+) -> float | None:
+    """Returns one constant, averaged over the tier's calibrations that have it, or else None.
+
+        value = geometric mean of (fitted value * scale(this chip) / scale(fitted chip))
+
+    Most constants carry over unscaled. This is the project's own rule. When chips are left out in
+    turn, it misses by 11% within an architecture, and by about 21% across architectures.
+    """
+    values = []
     for calibration in tier:
         if name == "lowest_voltage" and calibration.architecture != hw.architecture:
             continue
         if value := calibration.families[family.name].constants.get(name):
             if name in ("static_w", "dram_efficiency") and calibration is not available.given:
                 value *= _scale(hw, name) / _scale(load(calibration.hardware), name)
-            yield min(value, 1) if name == "dram_efficiency" else value
-
-
-def _borrowed_value(
-    hw: Hardware, family: Family, name: str, tier: list[Calibration], available: Calibrations
-) -> float | None:
-    """The geometric mean of a constant, over the calibrations of the tier that have it."""
-    offers = list(_offers(hw, family, name, tier, available))
-    return statistics.geometric_mean(offers) if len(offers) > 1 else next(iter(offers), None)
+            values.append(min(value, 1) if name == "dram_efficiency" else value)
+    return statistics.geometric_mean(values) if len(values) > 1 else next(iter(values), None)
 
 
 def _nearest(hw: Hardware, family: Family, available: Calibrations) -> dict[str, float]:
-    """Each constant from the nearest tier that has it."""
+    """Takes each constant from the nearest tier that has it."""
     found: dict[str, float] = {}
-    for tier, priced in zip(
-        _tiers(hw, family, available), _tiers(hw, ENERGY, available), strict=True
-    ):
+    tiers, energy_tiers = _tiers(hw, family, available), _tiers(hw, ENERGY, available)
+    for tier, energy_tier in zip(tiers, energy_tiers, strict=True):
         for name in family.constants.keys() - found.keys():
             if value := _borrowed_value(hw, family, name, tier, available):
                 found[name] = value
-        if priced and family is not ENERGY:  # these prices need no scale from a more distant chip
+        if energy_tier and family is not ENERGY:  # a farther chip's scale would not suit these
             found.setdefault("energy_scale", 1.0)
     return found
 
 
 def _other_launch(fitted: dict[str, float]) -> dict[str, float]:
-    """Where one timer's launch cost alone was fitted, the other keeps its usual distance."""
+    """Fills in one timer's launch cost if only the other's was fitted, keeping the default gap."""
     cold, graph = fitted.get("launch_cold_s"), fitted.get("launch_graph_s")
     gap = MEMORY_CONSTANTS["launch_cold_s"].start - MEMORY_CONSTANTS["launch_graph_s"].start
     if cold and not graph:
@@ -99,23 +100,21 @@ def _other_launch(fitted: dict[str, float]) -> dict[str, float]:
     return {"launch_cold_s": graph + gap} if graph and not cold else {}
 
 
-def _prices(hw: Hardware, available: Calibrations) -> dict[str, float]:
+def _energy_constants(hw: Hardware, available: Calibrations) -> dict[str, float]:
     return ENERGY.start_values() | _nearest(hw, ENERGY, available)
 
 
 def _values(hw: Hardware, family: Family, available: Calibrations) -> dict[str, float]:
     fitted = _nearest(hw, family, available)
     if family.parent:
-        return {
-            **family.start_values(),
-            **constants_for(hw, family.parent, available).values,
-            **fitted,
-        }
-    usual = family.start_values() | USUAL_CAP | _prices(hw, available)
-    return usual | fitted | _other_launch(fitted)
+        inherited = constants_for(hw, family.parent, available).values
+        return {**family.start_values(), **inherited, **fitted}
+    defaults = family.start_values() | USUAL_CAP | _energy_constants(hw, available)
+    return defaults | fitted | _other_launch(fitted)
 
 
 def _basis(hw: Hardware, sources: Sequence[Calibration], available: Calibrations) -> Basis:
+    """Says how closely the calibrations in `sources` are related to this chip."""
     if not sources:
         return Basis.UNCALIBRATED
     if sources[0] is available.given:
@@ -127,13 +126,13 @@ def _basis(hw: Hardware, sources: Sequence[Calibration], available: Calibrations
     return Basis.GENERIC
 
 
-def _cap_of_its_own(
+def _own_cap_constants(
     hw: Hardware, family: Family, sources: Sequence[Calibration], available: Calibrations
 ) -> dict[str, float]:
-    """A FLOP's energy belongs to the chip rather than the kernel, so a nearer figure wins."""
+    """Overrides borrowed power-cap constants, since a FLOP's energy depends on the chip."""
     if "energy_scale" not in family.constants:
         return {}
-    # A what-if keeps the energy of the chip that it changes, whatever it does to the cap.
+    # A modified spec keeps the energy of the chip that it extends, even if it changes the cap.
     alike = [hw, *(r for r in relatives(hw) if hw.flop_energy and r.flop_energy == hw.flop_energy)]
     names = {chip.name for chip in alike}
     if names.intersection(c.hardware for c in sources):
@@ -145,14 +144,14 @@ def _cap_of_its_own(
         values = _values(alike[-1], family, available)
         return cap_constants(alike[-1], family, values, {"flop_energy_j": hw.flop_energy})
     if main and (is_given or not same_architecture(hw, sources)):
-        return {
-            name: constants_for(hw, main, available).values[name] for name in POWER_CAP_CONSTANTS
-        }
+        main_values = constants_for(hw, main, available).values
+        return {name: main_values[name] for name in POWER_CAP_CONSTANTS}
     return {}
 
 
 @lru_cache(maxsize=1024)
 def constants_for(hw: Hardware, family: Family, available: Calibrations) -> Constants:
+    """Returns a family's constants for a chip, with their origin and their error bands."""
     sources = next((tier for tier in _tiers(hw, family, available) if tier), [])
     if not sources and (stand_in := family.parent or family.stand_in):
         other = constants_for(hw, stand_in, available)
@@ -167,22 +166,23 @@ def constants_for(hw: Hardware, family: Family, available: Calibrations) -> Cons
         published=any(fit.published for fit in fits),
         priors=bool(fits) and all(fit.priors and {*fit.priors} == {*fit.constants} for fit in fits),
     )
-    values = _values(hw, family, available) | _cap_of_its_own(hw, family, sources, available)
+    values = _values(hw, family, available) | _own_cap_constants(hw, family, sources, available)
     others = partial(constants_for, hw, available=available)
     return with_bands(hw, Constants(family, values, origin, others=others), sources)
 
 
 @lru_cache(maxsize=64)
-def _in_todays_terms(calibration: Calibration, hw: Hardware) -> Calibration:
+def _at_current_version(calibration: Calibration, hw: Hardware) -> Calibration:
     if calibration.schema_version > 1:
         return calibration
     fitted_on = next((chip for chip in relatives(hw) if chip.name == calibration.hardware), hw)
-    return upgraded(calibration, fitted_on, _prices(fitted_on, Calibrations()))
+    return upgraded(calibration, fitted_on, _energy_constants(fitted_on, Calibrations()))
 
 
 def lookup_for(
     hw: Hardware, given: CalibrationLike = None, left_out: frozenset[str] = frozenset()
 ) -> Lookup:
+    """Returns the function that gives this chip's constants for any family."""
     opened = open_calibration(given)
-    available = Calibrations(opened and _in_todays_terms(opened, hw), left_out)
+    available = Calibrations(opened and _at_current_version(opened, hw), left_out)
     return partial(constants_for, hw, available=available)

@@ -1,4 +1,4 @@
-"""The range around an estimate: from the chip's own held-out rows, or from leaving chips out."""
+"""The 90% range around an estimate, from the chip's own held-out rows or from other chips'."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,12 +13,12 @@ from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Band, Basis, Constants
 from hwperf.model.timer import Timer
 
-RANGES_FILE = shipped_folder() / "priors" / "borrowed-ranges.yaml"  # by benchmarks/borrowing.py
-ANY_FAMILY = "any"  # for a family that too few chips have measurements of
+RANGES_FILE = shipped_folder() / "priors" / "borrowed-ranges.yaml"  # from benchmarks/borrowing.py
+ANY_FAMILY = "any"  # the key for families that were measured on too few chips
 
 
 class Range(Schema):
-    chips: tuple[Text, ...]  # that were left out, each of the same weight
+    chips: tuple[Text, ...]  # the chips that were left out in turn, each with the same weight
     rows: Count
     mean_abs_error: Positive
     low: Positive
@@ -26,7 +26,7 @@ class Range(Schema):
 
 
 class Ranges(Schema):
-    """By family: `near` for constants from the same architecture, and `far` for others."""
+    """Each family's range when it borrows from the same architecture (`near`) or others (`far`)."""
 
     schema_version: Count = 1
     near: dict[Text, Range]
@@ -39,31 +39,38 @@ def _ranges() -> Ranges:
 
 
 def _covering(band: Band, others: Iterable[Band]) -> Band:
+    """Widens a band until it covers all the others."""
     every = [band, *others]
     return replace(band, low=min(b.low for b in every), high=max(b.high for b in every))
 
 
 def with_borrowed_band(found: Constants, *, near: bool) -> Constants:
-    """What borrowing from that far has been worth, and no narrower than the lender's own band."""
+    """Gives borrowed constants the range found by leaving chips out, or the source's if wider."""
     by_family = _ranges().near if near else _ranges().far
-    lent = by_family.get(found.family.name, by_family[ANY_FAMILY])
-    band = Band(lent.rows, lent.mean_abs_error, lent.low, lent.high)
+    measured = by_family.get(found.family.name, by_family[ANY_FAMILY])
+    band = Band(measured.rows, measured.mean_abs_error, measured.low, measured.high)
     for_any_timer = {"": _covering(band, found.bands.values())}
     return replace(found, bands=for_any_timer, validated=frozenset(), borrowed_bands=True)
 
 
 def with_bands(hw: Hardware, found: Constants, sources: Sequence[Calibration]) -> Constants:
-    """A band from this very chip wins."""
+    """Attaches an error band for each timer, preferring those that were found on this very chip.
+
+        low, high = the 5th and 95th percentiles of measured / predicted, on held-out rows
+        range = estimate * low to estimate * high
+
+    The band is empirical, so it says little about problems unlike the rows that were measured.
+    """
     basis = found.origin.basis
     checks = [check for source in sources for check in source.families[found.family.name].held_out]
     trusted = is_shipped(hw) or (basis is Basis.FILE and sources[0].hardware == hw.name)
     here = [check for check in checks if check.hardware == hw.name and trusted]
     ordered = here or sorted(checks, key=lambda check: check.mean_abs_error)
     bands = {c.timer: Band(c.rows, c.mean_abs_error, c.low, c.high) for c in ordered}
-    if Timer.SUSTAINED in bands:  # its rows are few and all large, and every other error remains
+    if Timer.SUSTAINED in bands:  # its few rows are all large, so the other bands apply as well
         bands[Timer.SUSTAINED] = _covering(bands[Timer.SUSTAINED], bands.values())
     found = replace(found, bands=bands, validated=frozenset(check.timer for check in here))
     if here or basis in (Basis.FILE, Basis.UNCALIBRATED):
         return found
-    # Constants that were never scored, like priors, count as coming from afar.
+    # Constants that were never scored, like priors, get the range of another architecture.
     return with_borrowed_band(found, near=bool(checks) and same_architecture(hw, sources))

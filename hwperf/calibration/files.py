@@ -10,7 +10,7 @@ from pydantic import model_validator
 from hwperf.basics.errors import InputError, unknown_key
 from hwperf.basics.files import PathLike, shipped_folder, write_atomically
 from hwperf.basics.keywords import parse_choice
-from hwperf.basics.messages import _
+from hwperf.basics.messages import N_, _
 from hwperf.basics.schema import (
     Count,
     Flag,
@@ -32,7 +32,7 @@ from hwperf.model.power import ENERGY
 from hwperf.ops.registry import operations
 
 CALIBRATION_VERSION = 2
-# The constants that version 1 has and version 2 lacks, or holds within other limits.
+# These constants of version 1 are missing from version 2, or have other limits there.
 _VERSION_1 = {
     "l2_efficiency": Constant(1, 0.1, 2),
     "shared_efficiency": Constant(1, 0.1, 2),
@@ -44,13 +44,13 @@ _VERSION_1 = {
 
 @cache
 def families() -> dict[str, Family]:
-    """Every family by name, in the order of fitting: the others need the prices of energy."""
+    """Returns every family by name, in the order of fitting. Energy is first: the rest use it."""
     timed = (family for each in operations() for family in each.families)
     return {family.name: family for family in (ENERGY, *timed)}
 
 
 def _constant(family: Family, name: str, version: int) -> Constant:
-    """A file may also hold another family's constants, which then have no effect."""
+    """Finds a constant's limits. A file may hold another family's constants, to no effect."""
     if version == 1 and name in _VERSION_1:
         return _VERSION_1[name]
     for owner in (family, *families().values()):
@@ -63,14 +63,8 @@ def _check_value(family: Family, name: str, value: float, version: int) -> None:
     try:
         limits = _constant(family, name, version)
         if not limits.low <= value <= limits.high:
-            raise InputError(
-                _(
-                    "{value:g} lies outside {low:g} to {high:g}",
-                    value=value,
-                    low=limits.low,
-                    high=limits.high,
-                )
-            )
+            message = N_("{value:g} lies outside {low:g} to {high:g}")
+            raise InputError(_(message, value=value, low=limits.low, high=limits.high))
     except InputError as error:
         raise error.at(f"families.{family.name}.constants.{name}") from None
 
@@ -128,7 +122,7 @@ def read_calibration(path: PathLike) -> Calibration:
 
 def read_prior(path: PathLike) -> Calibration:
     prior = read_calibration(path)
-    if prior.schema_version < CALIBRATION_VERSION:  # converting it would add constants
+    if prior.schema_version < CALIBRATION_VERSION:  # converting a prior would add constants
         raise InputError(_("needs `schema_version: 2`, and that version's constants")).at("--prior")
     return prior
 

@@ -1,4 +1,4 @@
-"""Fitting every family's constants to measurements, and cross-validating the fit."""
+"""Fits every family's constants to measurements, and cross-validates the fit."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from hwperf.basics.groups import grouped
 from hwperf.basics.messages import _
 from hwperf.calibration.borrowing import lookup_for
 from hwperf.calibration.files import CALIBRATION_VERSION, Calibration, Fitted, HeldOut, families
-from hwperf.calibration.least_squares import FIRM_PULL, LOOSE_PULL, Model, is_on_bound, solve
+from hwperf.calibration.least_squares import STRONG_PENALTY, WEAK_PENALTY, Model, is_on_bound, solve
 from hwperf.calibration.plausibility import check_units
 from hwperf.calibration.scoring import Comparison, by_family, compare, estimates_for, scorable
 from hwperf.hardware.spec import Hardware
@@ -20,34 +20,35 @@ from hwperf.ops.common.measurement import Measurement
 from hwperf.ops.common.predictor import predictor_for
 
 FOLDS = 4
-_MOST_ROWS = 4000  # of one family and timer; more would only slow the fit down
-_FEWEST_CHECKED = 5  # rows of one family and timer, for a check to be worth a note
+_MOST_ROWS = 4000  # for each family and timer; more rows would only slow the fit down
+_FEWEST_CHECKED = 5  # a family and timer with fewer rows than this gets no held-out score
 
 
 def _model(hw: Hardware, family: Family, rows: Sequence[Measurement], lookup: Lookup) -> Model:
+    """Returns the function to fit: from constants to the rows' times, or to their joules."""
     if family is not ENERGY:
-        predictor = predictor_for(rows[0].problem.op, family)(
-            hw, [row.case for row in rows]
-        ).with_lookup(lookup)
+        predictor_type = predictor_for(rows[0].problem.op, family)
+        predictor = predictor_type(hw, [row.case for row in rows]).with_lookup(lookup)
         return lambda values: predictor.with_best_kernels(values).times_s
-    done = stacked([e.power.activity for e in estimates_for(hw, rows, lookup) if e.power])
+    activity = stacked([e.power.activity for e in estimates_for(hw, rows, lookup) if e.power])
 
     def joules(values: Values) -> Array:
-        return settled_joules(hw, throttle(hw, values, done))
+        return settled_joules(hw, throttle(hw, values, activity))
 
     return lambda values: joules
 
 
-def _sample(rows: Sequence[Measurement]) -> list[Measurement]:
+def _subsample(rows: Sequence[Measurement]) -> list[Measurement]:
+    """Keeps at most `_MOST_ROWS` rows of each timer, drawn with a fixed seed."""
     draw = random.Random(0).sample
     groups = grouped(rows, lambda row: row.sample.timer).values()
     return [row for group in groups for row in draw(group, min(len(group), _MOST_ROWS))]
 
 
 def _folds(rows: Sequence[Measurement]) -> list[int]:
-    """All the rows of one shape share a fold, so that held-out shapes are truly unseen.
+    """Assigns each row a fold. Rows of one shape share a fold, so held-out shapes are unseen.
 
-    Energy runs are few, and differ by their kernel rather than by their shape.
+    Energy runs are few and differ mostly in their kernel, so their dtype and tile count too.
     """
 
     def key(row: Measurement) -> str:
@@ -62,7 +63,7 @@ def _folds(rows: Sequence[Measurement]) -> list[int]:
 
 
 def _start(hw: Hardware, family: Family, so_far: Calibration, adjusting: bool) -> Values:
-    """Its priors; and otherwise the values that it has so far, its parent's, or the usual ones."""
+    """Returns the starting values: the current ones, the parent's or the defaults; priors win."""
     lookup, priors = lookup_for(hw, so_far), so_far.families.get(family.name)
     if adjusting:
         start = dict(lookup(family).values)
@@ -76,23 +77,24 @@ def _start(hw: Hardware, family: Family, so_far: Calibration, adjusting: bool) -
 def _fitted(
     hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration, adjusting: bool
 ) -> Fitted:
-    """Priors stay as they are. A chip with prices of its own needs no `energy_scale`."""
+    """Fits one family, but not its priors, nor `energy_scale` if the chip's energy was fitted."""
     priors = so_far.families[family.name].constants if family.name in so_far.families else {}
-    held = {*priors, *(["energy_scale"] if ENERGY.name in so_far.families else ())}
-    constants, train = dict(priors), _sample(rows)
-    if names := [name for name in family.fitted if name not in held]:
+    fixed = {*priors, *(["energy_scale"] if ENERGY.name in so_far.families else ())}
+    constants, train = dict(priors), _subsample(rows)
+    if names := [name for name in family.fitted if name not in fixed]:
         model = _model(hw, family, train, lookup_for(hw, so_far))
         measured = vector(row.sample.outcome or 0 for row in train)
-        start, pull = _start(hw, family, so_far, adjusting), FIRM_PULL if adjusting else LOOSE_PULL
-        constants |= solve(model, measured, start, family, names, pull=pull)
+        start = _start(hw, family, so_far, adjusting)
+        penalty = STRONG_PENALTY if adjusting else WEAK_PENALTY
+        constants |= solve(model, measured, start, family, names, penalty=penalty)
     published = all(row.sample.source for row in rows) or None
     return Fitted(constants=constants, priors=tuple(priors) or None, published=published)
 
 
-def _trials(
+def _fold_fits(
     hw: Hardware, family: Family, rows: Sequence[Measurement], so_far: Calibration, adjusting: bool
 ) -> Iterator[tuple[Fitted, list[Measurement]]]:
-    """For each fold, a fit to the others, and the rows that it has not seen."""
+    """Yields, for each fold, a fit to the other folds and the rows that this fit has not seen."""
     folds = _folds(rows)
     for fold in sorted(set(folds)) if len(set(folds)) > 1 else ():
         train = [row for row, f in zip(rows, folds, strict=True) if f != fold]
@@ -100,7 +102,9 @@ def _trials(
         yield _fitted(hw, family, train, so_far, adjusting), unseen
 
 
-def _checks(hw: Hardware, family: Family, rows: Sequence[Comparison]) -> tuple[HeldOut, ...]:
+def _held_out_scores(
+    hw: Hardware, family: Family, rows: Sequence[Comparison]
+) -> tuple[HeldOut, ...]:
     return tuple(
         HeldOut(
             hardware=hw.name,
@@ -117,16 +121,17 @@ def _checks(hw: Hardware, family: Family, rows: Sequence[Comparison]) -> tuple[H
 
 @dataclass(frozen=True)
 class Fit:
+    """A fitted calibration, and each row as predicted by the fold that did not see it."""
+
     calibration: Calibration
     held_out: list[Comparison]
 
 
-def _with_checks(calibration: Calibration, hw: Hardware, rows: Sequence[Comparison]) -> Calibration:
+def _with_scores(calibration: Calibration, hw: Hardware, rows: Sequence[Comparison]) -> Calibration:
     for name, fitted in calibration.families.items():
-        held_out = fitted.held_out + _checks(hw, families()[name], rows)
-        calibration = calibration.with_family(
-            families()[name], fitted.model_copy(update={"held_out": held_out})
-        )
+        family = families()[name]
+        scores = {"held_out": fitted.held_out + _held_out_scores(hw, family, rows)}
+        calibration = calibration.with_family(family, fitted.model_copy(update=scores))
     return calibration
 
 
@@ -153,34 +158,33 @@ def calibrate(
     *,
     adjusting: bool = False,
 ) -> Fit:
-    """Fit every family that has rows, around the `prior`'s constants. `data` names the rows.
+    """Fits every family that has rows, keeping the `prior`'s constants. `data` credits the rows.
 
-    `adjusting` starts from the constants that the chip has now, and leaves them only as far as the
-    rows demand. That suits a sweep, whose families have few rows each.
+    With `adjusting`, the fit starts from the chip's current constants, and moves them only as far
+    as the rows demand. That suits a sweep, in which each family has few rows.
     """
     compared = scorable(compare(hw, rows, lookup_for(hw)))
     check_units(compared)
     groups = grouped(compared, lambda c: c.constants.family)
-    calibration, trials = _before_any_fit(hw, data, prior), {}
+    calibration, fold_fits = _before_any_fit(hw, data, prior), {}
     for family in (family for family in families().values() if family in groups):
-        own = [c.row for c in groups[family]]
-        trials[family] = list(_trials(hw, family, own, calibration, adjusting))
-        calibration = calibration.with_family(
-            family, _fitted(hw, family, own, calibration, adjusting)
-        )
+        family_rows = [c.row for c in groups[family]]
+        fold_fits[family] = list(_fold_fits(hw, family, family_rows, calibration, adjusting))
+        fitted = _fitted(hw, family, family_rows, calibration, adjusting)
+        calibration = calibration.with_family(family, fitted)
     held_out = []
-    for family, of_family in trials.items():
+    for family, of_family in fold_fits.items():
         for fitted, unseen in of_family:
             held_out += compare(hw, unseen, lookup_for(hw, calibration.with_family(family, fitted)))
     if not held_out:
         raise InputError(_("Too little to fit: timed rows of at least two shapes are needed"))
-    return Fit(_with_checks(calibration, hw, held_out), held_out)
+    return Fit(_with_scores(calibration, hw, held_out), held_out)
 
 
 def with_checks(calibration: Calibration, hw: Hardware, rows: Sequence[Measurement]) -> Calibration:
-    """The calibration with a note of how it does on rows of `hw` that fit nothing.
+    """Adds to the calibration its errors on further rows of `hw`, without fitting to them.
 
-    A row with watts checks both its joules and its time.
+    A row with watts is scored twice: on its joules, and on its time.
     """
     times_alone = [
         replace(row, sample=row.sample.model_copy(update={"watts": None}))
@@ -190,11 +194,11 @@ def with_checks(calibration: Calibration, hw: Hardware, rows: Sequence[Measureme
     compared = scorable(compare(hw, [*rows, *times_alone], lookup_for(hw, calibration)))
     groups = grouped(compared, lambda c: (c.constants.family, c.sample.timer)).values()
     enough = [c for group in groups if len(group) >= _FEWEST_CHECKED for c in group]
-    return _with_checks(calibration, hw, enough)
+    return _with_scores(calibration, hw, enough)
 
 
 def on_bounds(calibration: Calibration) -> list[tuple[Family, str, float]]:
-    """The fitted constants that a limit stopped, rather than the rows."""
+    """Lists the fitted constants that ended on a limit, and so were not settled by the rows."""
     return [
         (families()[key], name, value)
         for key, fitted in calibration.families.items()

@@ -1,4 +1,4 @@
-"""The constants under which a model comes closest to some measurements."""
+"""Finds the constants that bring a model closest to measurements. `_descend` has the objective."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,28 +10,28 @@ from hwperf.basics.errors import missing_extra
 from hwperf.model.arrays import Array
 from hwperf.model.constants import Constant, Family, Values
 
-_NOISE = 0.025  # errors above this count in proportion, not squared: the fit minimises mean error
-_FEW_ROWS = 30  # too few to tell an outlier from a regime, so squares are minimised instead
-# Weights that hold a constant at its start when the rows say little about it.
-LOOSE_PULL, FIRM_PULL = 0.03, 0.15
-_STEP = 1e-4
+_NOISE = 0.025  # errors above this count linearly, not squared, so outliers matter less
+_FEW_ROWS = 30  # this few rows cannot tell an outlier from a real effect, so errors are squared
+# These regularisation weights hold a constant near its start when the rows say little about it.
+WEAK_PENALTY, STRONG_PENALTY = 0.03, 0.15
+_DIFFERENCE_STEP = 1e-4
 _TRIAL_STEPS = 10
-_ON_ITS_BOUND = 0.005  # how near counts as on it
-_NO_WORSE = 0.005  # share of the error that is given up to keep a constant at its start
-# Each of these puts a step in the times, and a fit finds no slope towards a step that is far off.
+_BOUND_TOLERANCE = 0.005  # a constant within this share of a bound counts as being on it
+_ERROR_TOLERANCE = 0.005  # the error may grow by this share, to keep a constant at its start
+# These constants put a cliff in the times, and a distant cliff gives the fit no slope to follow.
 _OTHER_STARTS = (("l2_usable_share", 1.0), ("energy_scale", 2.0), ("energy_scale", 0.8))
 
 Predict = Callable[[Values], Array]
-# Picks each row's best kernel under some values, and returns a function that keeps that choice.
+# A model picks each row's best kernel under some values, and returns a predictor for that choice.
 Model = Callable[[Values], Predict]
 
 
 def is_on_bound(constant: Constant, value: float) -> bool:
-    return any(abs(value / limit - 1) < _ON_ITS_BOUND for limit in (constant.low, constant.high))
+    return any(abs(value / limit - 1) < _BOUND_TOLERANCE for limit in (constant.low, constant.high))
 
 
 class _Descent(NamedTuple):
-    error: float  # the mean, on the rows
+    error: float  # the mean absolute relative error on the rows
     values: Values
 
 
@@ -42,10 +42,17 @@ def _descend(
     family: Family,
     names: Sequence[str],
     *,
-    pull: float,
+    penalty: float,
     most_steps: int = 60,
 ) -> _Descent:
-    """Least squares on the logarithms of the constants `names`."""
+    """Minimises this objective over the logarithms of the constants in `names`:
+
+        sum of loss(predicted / measured - 1) + sum of loss(penalty * log(constant / start))
+
+    The first sum is over the rows, and the second over the constants. The loss is SciPy's soft L1:
+    a square below 2.5% and linear above, so the fit roughly minimises the mean error. The minimum
+    is local, and a constant that no row depends on stays at its start, whatever its true value.
+    """
     try:
         from scipy.optimize import least_squares
     except ImportError:
@@ -55,23 +62,22 @@ def _descend(
     units = np.eye(len(names))
     predict = model(start)
 
-    def values(x: Array) -> Values:
-        return {**start, **dict(zip(names, np.exp(x).tolist(), strict=True))}
+    def values(logs: Array) -> Values:
+        return {**start, **dict(zip(names, np.exp(logs).tolist(), strict=True))}
 
-    def residuals(x: Array) -> Array:
+    def residuals(logs: Array) -> Array:
         nonlocal predict
-        predict = model(values(x))
-        return np.concatenate([predict(values(x)) / measured - 1, pull * (x - first)])
+        predict = model(values(logs))
+        return np.concatenate([predict(values(logs)) / measured - 1, penalty * (logs - first)])
 
-    def slopes(x: Array) -> Array:
-        base = predict(values(x))
-        moved = np.array([predict(values(x + _STEP * unit)) - base for unit in units])
-        return np.vstack([(moved / measured / _STEP).T, pull * units])
+    def jacobian(logs: Array) -> Array:
+        base = predict(values(logs))
+        moved = np.array([predict(values(logs + _DIFFERENCE_STEP * unit)) - base for unit in units])
+        return np.vstack([(moved / measured / _DIFFERENCE_STEP).T, penalty * units])
 
-    loss = "soft_l1" if len(measured) > _FEW_ROWS or pull > LOOSE_PULL else "linear"
-    result = least_squares(
-        residuals, first, slopes, bounds, loss=loss, f_scale=_NOISE, ftol=1e-4, max_nfev=most_steps
-    )
+    loss = "soft_l1" if len(measured) > _FEW_ROWS or penalty > WEAK_PENALTY else "linear"
+    options = {"loss": loss, "f_scale": _NOISE, "ftol": 1e-4, "max_nfev": most_steps}
+    result = least_squares(residuals, first, jacobian, bounds, **options)
     return _Descent(float(np.abs(result.fun[: len(measured)]).mean()), values(result.x))
 
 
@@ -82,10 +88,10 @@ def solve(
     family: Family,
     names: Sequence[str],
     *,
-    pull: float = LOOSE_PULL,
+    penalty: float = WEAK_PENALTY,
 ) -> dict[str, float]:
-    """The constants `names`, but for those that no row can depend on."""
-    descend = partial(_descend, model, measured, family=family, pull=pull)
+    """Fits the constants in `names`, and returns those that can change some row's prediction."""
+    descend = partial(_descend, model, measured, family=family, penalty=penalty)
     starts = [start, *({**start, name: value} for name, value in _OTHER_STARTS if name in names)]
 
     def error_after_a_few_steps(each: Values) -> float:
@@ -98,7 +104,7 @@ def solve(
         if len(free) > 1 and is_on_bound(family.constants[name], best.values[name]):
             rest = [other for other in free if other != name]
             held = descend({**best.values, name: start[name]}, names=rest)
-            if held.error < best.error * (1 + _NO_WORSE):
+            if held.error < best.error * (1 + _ERROR_TOLERANCE):
                 best, free = held, rest
     found = best.values
     fitted = model(found)(found)
@@ -107,10 +113,10 @@ def solve(
 
 
 def _matters(model: Model, values: Values, fitted: Array, family: Family, name: str) -> bool:
-    """Whether any value that it may take changes a row of `fitted`.
+    """Tells whether moving the constant to either of its limits changes any prediction.
 
-    Its slope alone does not tell: a power cap that is not reached has none, but a value that is
-    borrowed in its place could reach it.
+    The slope alone does not tell. A power cap that is never reached gives no slope, but a value
+    that is borrowed in place of the constant could reach the cap.
     """
     limits = family.constants[name]
     trials = ({**values, name: extreme} for extreme in (limits.low, limits.high))

@@ -1,4 +1,4 @@
-"""Measurements that the chip should not have been able to give, and what that may mean."""
+"""Spots measurements that the chip should not be able to give, and suggests what went wrong."""
 
 import math
 import statistics
@@ -10,8 +10,8 @@ from hwperf.calibration.scoring import Comparison
 from hwperf.ops.common.problem import TRITON, Rate
 
 _MOST_BOOST = 1.35  # a GeForce card holds up to about 30% more than its rated boost clock
-_IMPOSSIBLY_FAST = 30  # times the model's speed; data that stays in L2 gains about 5x
-_IMPOSSIBLY_SLOW = 100  # times the model's time, in the median
+_IMPOSSIBLY_FAST = 30  # a row's speed over the model's; data that stays in L2 gains only about 5x
+_IMPOSSIBLY_SLOW = 100  # the median of the rows' times over the model's
 _THOUSANDFOLD_COLUMNS = ("time_ns", "time_us", "time_ms", "time_s")
 
 

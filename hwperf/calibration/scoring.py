@@ -1,4 +1,4 @@
-"""The model beside measurements: row by row, and as a score over many rows."""
+"""Compares the model with measurements: row by row, and as a score over many rows."""
 
 import statistics
 from collections.abc import Sequence
@@ -21,13 +21,13 @@ from hwperf.ops.common.problem import Problem
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Comparison:
-    """A row beside the estimate and the bound. A row with watts is judged on joules."""
+    """A measured row beside its estimate and its bound. A row with watts is scored on joules."""
 
     row: Measurement
     constants: Constants
     predicted_time_s: float | None
     bound_time_s: float
-    peak_rate: float  # the data sheet's, in the problem's RATE
+    peak_rate: float  # the datasheet's peak, in the unit of the problem's RATE
     predicted_joules: float | None = None
 
     @property
@@ -40,7 +40,7 @@ class Comparison:
 
     @property
     def work(self) -> float:
-        """FLOPs or bytes, whichever the operation's speed is quoted in."""
+        """The FLOPs or the bytes, whichever the operation's speed is quoted in."""
         return self.problem.RATE.work(self.problem.cost())
 
     def rate(self, time_s: float | None) -> float | None:
@@ -70,7 +70,7 @@ def estimates_for(
     hw: Hardware, rows: Sequence[Measurement], lookup: Lookup
 ) -> list[CaseEstimate[Any, Any]]:
     for problem_type, dtype in {(type(row.problem), row.problem.dtype) for row in rows}:
-        problem_type.dtype_on(hw, dtype)  # refuses one that the chip lacks
+        problem_type.dtype_on(hw, dtype)  # raises InputError if the chip lacks the dtype
     return estimate_cases(hw, [row.case for row in rows], lookup)
 
 
@@ -96,7 +96,7 @@ def compare(hw: Hardware, rows: Sequence[Measurement], lookup: Lookup) -> list[C
 
 @dataclass(frozen=True)
 class Picks:
-    """The speed of the model's choice among measured tiles, as a share of the best tile's."""
+    """How fast the model's first tile and the best of its first five are, relative to the best."""
 
     shapes: int
     first: float
@@ -105,7 +105,7 @@ class Picks:
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """Errors are fractions of the measurement. `bias` is positive where the model is slow."""
+    """Errors relative to the measurements. `bias` is positive where estimates are too long."""
 
     group: str
     timer: str
@@ -114,8 +114,8 @@ class Score:
     median_abs_error: float
     p95_abs_error: float
     bias: float
-    low: float
-    high: float
+    low: float  # the 5th percentile of measured / predicted
+    high: float  # the 95th percentile of measured / predicted
     datasheet_mean_abs_error: float | None
 
 
@@ -149,7 +149,7 @@ def by_family(rows: Sequence[Comparison]) -> list[Score]:
 
 
 def picks(rows: Sequence[Comparison], family: Family) -> Picks | None:
-    """Geometric means, over the problems that were measured with more than five configurations."""
+    """Scores the ranking of tiles, as geometric means over the problems with more than five."""
     own = [row for row in scorable(rows) if row.constants.family is family]
     rankings = [
         [row.measured or 0 for row in sorted(tried, key=lambda row: row.predicted or 0)]

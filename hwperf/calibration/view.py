@@ -1,4 +1,4 @@
-"""The reports of `validate` and `calibrate`."""
+"""The reports of `hwperf validate` and `hwperf calibrate`."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -24,13 +24,13 @@ from hwperf.report.plot import canvas
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_WORST_ROWS = 5
+_MOST_VECTOR_POINTS = 1200  # more points are drawn as pixels, to keep SVG and PDF files small
+
 
 def provider_of(row: Measurement) -> str:
     name = row.implementation.name
     return _("tuned") if name == TUNED_TRITON else name
-
-
-_WORST = 5
 
 
 def _score_cells(name: str, timer: str, s: Score) -> list[str]:
@@ -138,10 +138,10 @@ def _verdict(s: Score) -> str:
 
 
 def report(title: str, hw: Hardware, rows: Sequence[Comparison], notes: Sequence[str]) -> Report:
-    """The report's one row is the overall score; `groups` holds the score by kernel family."""
+    """Builds a report whose one row is the overall score. `groups` has each family's score."""
     groups = by_family(rows)
     overall = score(rows, "all", " ".join(distinct(s.timer for s in groups)))
-    worst = sorted(rows, key=lambda c: -abs(c.error or 0))[:_WORST]
+    worst = sorted(rows, key=lambda c: -abs(c.error or 0))[:_WORST_ROWS]
     lines, keys = _picks(rows)
     page = Page(
         title=title,
@@ -181,11 +181,8 @@ def trust_notes(hw: Hardware, rows: Sequence[Comparison]) -> list[str]:
     return [flattered, *notes]
 
 
-_MOST_VECTOR_POINTS = 1200  # more are drawn as pixels, to keep SVG and PDF files small
-
-
 def _draw_parity(title: str, rows: Sequence[Comparison], figure: "Figure") -> None:
-    """Predicted against measured time. A perfect model lies on the diagonal."""
+    """Plots predicted against measured time. A perfect model would lie on the diagonal."""
     axes, timed = figure.subplots(), [c for c in rows if c.predicted_time_s and c.sample.time_s]
     for index, (family, own) in enumerate(grouped(timed, lambda c: c.constants.family).items()):
         x, y = np.array([(c.sample.time_s, c.predicted_time_s) for c in own]).T * 1e6
