@@ -1,1 +1,1 @@
-"""Measured times: taking them, storing them, reading others', and showing them beside the model."""
+"""Recordings of measured times: how they are taken, stored, read and compared with the model."""

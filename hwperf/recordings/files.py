@@ -1,4 +1,4 @@
-"""Recordings: rows timed on one device, with what is needed to trust them."""
+"""Recording files: the rows timed on one device, with their date and the software's versions."""
 
 import json
 from contextlib import suppress
@@ -25,7 +25,7 @@ from hwperf.ops.common.measurement import Measurement, from_row
 
 
 class Recording(Schema):
-    """`device` is the name that the driver gave, and `hardware` the spec that it was matched to."""
+    """Measured rows. `device` is the driver's name for the chip, and `hardware` its spec's name."""
 
     schema_version: Count = SCHEMA_VERSION
     device: Text | None = None
@@ -48,7 +48,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def parse_json(text: str, source: object) -> Any:
     try:
-        # Numbers stay text for the schema to read, so that each gets its limits and its message.
+        # Numbers are kept as text, so that the schema can check and report each of them.
         return json.loads(text, object_pairs_hook=_unique_keys, parse_int=str, parse_float=str)
     except RecursionError:
         raise InputError(_("nested too deeply")).at(source) from None
@@ -60,20 +60,20 @@ def parse_recording(text: str, source: object) -> Recording:
     return validate_file(Recording, parse_json(text, source), source)
 
 
-def _short(value: object) -> object:
-    """Seven figures are more than any timer resolves."""
+def _rounded(value: object) -> object:
+    """Rounds a float to seven figures, which is more than any timer resolves."""
     return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
 def save_recording(recording: Recording, path: PathLike) -> None:
-    """JSON with one row a line, which keeps large files readable and their diffs small."""
+    """Writes JSON with one row a line, which keeps large files readable and their diffs small."""
     head = [
         f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)},"
         for key, value in recording
         if key != "rows" and value
     ]
     rows = ",\n".join(
-        "  " + json.dumps({k: _short(v) for k, v in row.as_row().items()}, ensure_ascii=False)
+        "  " + json.dumps({k: _rounded(v) for k, v in row.as_row().items()}, ensure_ascii=False)
         for row in recording.rows
     )
     write_atomically(path, "\n".join(["{", *head, ' "rows": [', rows, " ]", "}", ""]))
@@ -84,7 +84,7 @@ def shipped_recordings() -> dict[str, Path]:
 
 
 def locate_recording(name: PathLike) -> Path:
-    """A file, or the name of a shipped recording."""
+    """Returns the path of a file, or of the shipped recording with that name."""
     shipped = shipped_recordings()
     if is_file(name):
         return Path(name)
@@ -96,13 +96,14 @@ def locate_recording(name: PathLike) -> Path:
 
 
 class Stored(Enum):
-    """Each kind of file, with its refusal."""
+    """The kinds of file that hwperf saves, each with its message for refusing to overwrite."""
 
     CALIBRATION = N_("{path} is not a calibration, so it was left alone. Save under another name.")
     RECORDING = N_("{path} is not a recording, so it was left alone. Save under another name.")
 
 
 def check_replaceable(path: PathLike, kind: Stored) -> None:
+    """Raises InputError if saving would overwrite a file of another kind."""
     check_writable(path)
     if not Path(path).is_file() or Path(path).stat().st_size == 0:
         return

@@ -1,8 +1,9 @@
-"""The tables that Triton's `perf_report` prints and saves: sizes, then a rate for each provider."""
+"""Reads the tables that Triton's `perf_report` prints or saves: sizes, then providers' rates."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -32,13 +33,13 @@ _RATES = {
 }
 _PROVIDER = re.compile("|".join((TRITON, *LIBRARIES)), re.IGNORECASE)
 _STARTS_WITH_NUMBER = re.compile(r"[\s|,;\"]*\d")
-_HOLDS_NUMBER = re.compile(r"[,;|][\s\"]*\d")  # in a later cell of a saved row
-_NOTHING = re.compile(r"0*[.,]?0*|inf")  # what a benchmark gives for a size that failed
+_HOLDS_NUMBER = re.compile(r"[,;|][\s\"]*\d")  # a number in a later cell of a CSV row
+_FAILED_CELL = re.compile(r"0*[.,]?0*|inf")  # a benchmark prints this for a size that failed
 
 
 @dataclass
 class _Block:
-    """A header and its rows, each with its line in the file."""
+    """The text of one table: its header, and its rows with their line numbers."""
 
     title: str
     header: str
@@ -61,14 +62,14 @@ class _Block:
         return [name for name in map(column_name, self.headings) if name]
 
     def has_row(self, line: str) -> bool:
-        """A saved row counts even where its first cell is spoilt, so that it gets an error."""
+        """Tells whether the line is a row. A CSV row with a bad first cell counts, and fails."""
         if _STARTS_WITH_NUMBER.match(line):
             return True
         return not self.is_printed and bool(_HOLDS_NUMBER.search(line))
 
 
 def _is_header(line: str) -> bool:
-    """It names a provider, but holds no number, and none of the columns of an ordinary table."""
+    """Tells whether the line names a provider, and has no number and no ordinary table's column."""
     if len(line) > 1000 or _HOLDS_NUMBER.search(line) or not _PROVIDER.search(line):
         return False
     names = _Block("", line, []).names
@@ -78,12 +79,13 @@ def _is_header(line: str) -> bool:
 
 
 def _tutorials() -> dict[str, Tutorial]:
-    """By the operation's name. A folder with several has its tutorial for the first."""
+    """Returns the tutorials by operation. A folder's tutorial belongs to its first operation."""
     first_names = {folder: op for op, folder in reversed(FOLDERS.items())}.values()
     return {op: found for op in first_names if (found := operation(op).tutorial)}
 
 
 def _blocks(lines: Sequence[str], source: str) -> list[_Block]:
+    """Finds the tables among the lines. A line that ends in a colon is the next one's title."""
     filled = [(number, line) for number, line in enumerate(map(normalise, lines), 1) if line]
     blocks, title = [], Path(source).stem
     current: _Block | None = None
@@ -98,7 +100,7 @@ def _blocks(lines: Sequence[str], source: str) -> list[_Block]:
 
 
 def _table(block: _Block, source: str) -> InputTable:
-    """Printed rows begin with an index, which has no heading."""
+    """Parses a block into a table, dropping the unheaded index that printed rows begin with."""
     header, rows = block.header, dict(block.rows)
     if block.is_printed:
         header, width = "\t".join(block.headings), len(block.rows[0][1].split())
@@ -113,6 +115,7 @@ def _table(block: _Block, source: str) -> InputTable:
 
 
 def _op_of(block: _Block, given: str | None) -> str | None:
+    """Returns the operation whose tutorial has the block's size columns, or None."""
     sizes_first = [name for name in block.names if not _PROVIDER.match(name)]
     for op, tutorial in _tutorials().items():
         if set(sizes_first[: len(tutorial.columns)]) != set(tutorial.columns):
@@ -125,8 +128,8 @@ def _op_of(block: _Block, given: str | None) -> str | None:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """One table, and what it is taken to be."""
+class _TutorialTable:
+    """A table, with the operation and the tutorial that it is taken to come from."""
 
     table: InputTable
     title: str
@@ -140,20 +143,18 @@ class _Reading:
         sizes = {to: row.count(name, MAX_ELEMENTS) for name, to in self.tutorial.columns.items()}
         sizes |= self.tutorial.fixed_sizes
         element = kind.dtype_on(defaults.hardware, dtype)
-        return kind.of(
-            self.op, [sizes[name] for name in kind.SIZES], element, **kind.own_layout(layout)
-        )
+        ordered = [sizes[name] for name in kind.SIZES]
+        return kind.of(self.op, ordered, element, **kind.own_layout(layout))
 
     def _row(self, row: InputRow, dtype: str, defaults: CaseDefaults) -> Iterator[Measurement]:
         hw, timer = defaults.hardware, defaults.timer
-        problem = self.problem(
-            row, dtype, defaults, self.tutorial.layouts.get(dtype, defaults.layout)
-        )
+        layout = self.tutorial.layouts.get(dtype, defaults.layout)
+        problem = self.problem(row, dtype, defaults, layout)
         rates = _RATES[problem.RATE]
         for column, cell in row.cells.items():
             provider, _underscore, unit = column.partition("_")
-            is_ours = provider in (TRITON, *LIBRARIES) and (unit in rates or unit in _SECONDS)
-            if not is_ours or _NOTHING.fullmatch(cell):
+            is_known = provider in (TRITON, *LIBRARIES) and (unit in rates or unit in _SECONDS)
+            if not is_known or _FAILED_CELL.fullmatch(cell):
                 continue
             if unit in rates:
                 time_s = problem.RATE.work(problem.cost()) / (row.positive(column) * rates[unit])
@@ -174,18 +175,18 @@ class _Reading:
         return [row for rows in by_row for row in rows]
 
 
-def _readings(lines: Sequence[str], source: str, op: str | None) -> list[_Reading]:
+def _tutorial_tables(lines: Sequence[str], source: str, op: str | None) -> list[_TutorialTable]:
     if not (blocks := _blocks(lines, source)):
         return []
     if sum(len(block.rows) for block in blocks) > MAX_PASTED_ROWS:
         raise too_many_rows(source, MAX_PASTED_ROWS)
-    readings = []
+    tables = []
     for block in blocks:
         if (found := _op_of(block, op)) and (tutorial := operation(found).tutorial):
-            readings.append(_Reading(_table(block, source), block.title, found, tutorial))
+            tables.append(_TutorialTable(_table(block, source), block.title, found, tutorial))
         else:
             add_note(_("Left out the table {title}.", title=quoted(block.title)))
-    if not readings:
+    if not tables:
         message = _(
             "the table {title} is not known to be from Triton's tutorial on {ops}; if it is, say "
             "which with --op",
@@ -193,27 +194,25 @@ def _readings(lines: Sequence[str], source: str, op: str | None) -> list[_Readin
             ops=one_of([op] if op else _tutorials()),
         )
         raise InputError(message).at(source)
-    return readings
+    return tables
 
 
 def read_measurements(
     lines: Sequence[str], source: str, defaults: CaseDefaults
 ) -> list[Measurement]:
-    """A row for each size and provider. Empty for any other kind of file."""
-    readings = _readings(lines, source, defaults.op)
-    rows = [row for reading in readings for row in reading.measurements(defaults)]
-    if readings and not rows:
+    """Returns a row for each size and provider, or nothing if the file is of another kind."""
+    tables = _tutorial_tables(lines, source, defaults.op)
+    rows = [row for table in tables for row in table.measurements(defaults)]
+    if tables and not rows:
         providers = one_of((TRITON, *LIBRARIES))
         raise InputError(_("no column holds the rates of {names}", names=providers)).at(source)
     return rows
 
 
 def read_problems(lines: Sequence[str], source: str, defaults: CaseDefaults) -> list[Problem]:
-    """The sizes alone."""
-
-    def problems(reading: _Reading) -> list[Problem]:
-        return reading.table.convert(
-            lambda row: reading.problem(row, defaults.dtype, defaults, defaults.layout)
-        )[0]
-
-    return [p for reading in _readings(lines, source, defaults.op) for p in problems(reading)]
+    """Returns the problems that the tables name, and ignores their rates."""
+    problems, dtype, layout = [], defaults.dtype, defaults.layout
+    for each in _tutorial_tables(lines, source, defaults.op):
+        read = partial(each.problem, dtype=dtype, defaults=defaults, layout=layout)
+        problems += each.table.convert(read)[0]
+    return problems

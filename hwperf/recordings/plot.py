@@ -33,7 +33,7 @@ def energy_unit(rate: Rate) -> str:
 
 
 def _series(points: Sequence[Point]) -> dict[str, list[Point]]:
-    """Rows by provider, and by whatever else differs among them."""
+    """Groups the points by provider, and by any other trait that differs among them."""
 
     def traits(point: Point) -> tuple[object, ...]:
         c, panel = point
@@ -49,13 +49,13 @@ def _series(points: Sequence[Point]) -> dict[str, list[Point]]:
 
 
 def _rates_of(c: Comparison) -> list[float]:
-    """The model's rate, and the measured median, high and low. NaN where there is none."""
+    """Returns the model's rate, then the measured median, high and low; NaN if one is missing."""
     s = c.sample
     return [c.rate(t) or np.nan for t in (c.predicted_time_s, s.time_s, s.time_p20_s, s.time_p80_s)]
 
 
 def _draw_rates(axes: "Axes", points: Sequence[Point], names: list[str]) -> None:
-    """`names` gathers the series of all panels, so that each keeps one colour throughout."""
+    """Draws one panel. `names` collects the series of all panels, so each keeps its colour."""
     first, panel = points[0]
     rate = first.problem.RATE
     for name, members in _series(points).items():
@@ -79,16 +79,16 @@ def _draw_rates(axes: "Axes", points: Sequence[Point], names: list[str]) -> None
 
 
 def _draw_energies(axes: "Axes", rows: Sequence[Comparison]) -> None:
-    places = np.arange(len(rows))
+    positions = np.arange(len(rows))
     measured = [(c.per_work(c.measured) or np.nan) * 1e12 for c in rows]
     predicted = [(c.per_work(c.predicted) or np.nan) * 1e12 for c in rows]
-    axes.barh(places, measured, 0.6, color=canvas.colour(5))
-    axes.plot(predicted, places, "k|", ms=16, mew=2)
+    axes.barh(positions, measured, 0.6, color=canvas.colour(5))
+    axes.plot(predicted, positions, "k|", ms=16, mew=2)
     kernels = (c.row.implementation.configuration or provider_of(c.row) for c in rows)
     names = [
         f"{c.problem.shown_size} {c.problem.dtype} {k}" for c, k in zip(rows, kernels, strict=True)
     ]
-    axes.set_yticks(places, list(map(canvas.name, names)), fontsize=9)
+    axes.set_yticks(positions, list(map(canvas.name, names)), fontsize=9)
     axes.set(xlabel=energy_unit(rows[0].problem.RATE), ylim=(len(rows) - 0.4, -0.6))
 
 
@@ -97,8 +97,8 @@ def _panel_title(point: Point) -> str:
     return _("Energy of {op}", op=c.problem.op) if c.sample.watts else fmt.capital(panel.title)
 
 
-def _keys(names: Sequence[str], timed: bool, energies: bool) -> list[Any]:
-    """A series has two entries, each drawn as it is in the plot."""
+def _legend_keys(names: Sequence[str], timed: bool, energies: bool) -> list[Any]:
+    """Builds the legend, in which a series has one entry as measured and one as modelled."""
     keys = []
     for index, name in enumerate(names):
         shade, mark = canvas.colour(index), canvas.marker(index)
@@ -115,13 +115,13 @@ def _keys(names: Sequence[str], timed: bool, energies: bool) -> list[Any]:
 
 
 def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
-    """Markers with their 20-80% spread are measured; lines are the model."""
-    places = map_by_group(
+    """Plots measurements as markers with their 20-80% spread, and the model as lines."""
+    row_panels = map_by_group(
         [c.row for c in rows],
         lambda row: operation(row.problem.op),
         lambda op, own: panels_for(op.problem)(own),
     )
-    panels = grouped(zip(rows, places, strict=True), _panel_title)
+    panels = grouped(zip(rows, row_panels, strict=True), _panel_title)
     names: list[str] = []
     canvas.resize(figure, 2.2 + 3.2 * max(1, len(panels)))
     for index, (title, points) in enumerate(panels.items(), 1):
@@ -132,7 +132,7 @@ def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
         else:
             _draw_rates(axes, points, names)
     timed = any(c.sample.time_s or c.sample.watts for c in rows)
-    keys = _keys(names, timed, any(c.sample.watts for c in rows))
+    keys = _legend_keys(names, timed, any(c.sample.watts for c in rows))
     figure.legend(handles=keys, loc="outside lower center", ncols=min(4, len(names) + 1))
     heading = (
         N_("{recording}: measured and predicted")

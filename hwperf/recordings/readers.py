@@ -1,4 +1,4 @@
-"""Reading any file of measurements or of shapes: ours, a CSV, or what a benchmark printed."""
+"""Reads any file of measurements or shapes: hwperf's JSON, a CSV, or a benchmark's output."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -33,7 +33,7 @@ def _is_json(text: str) -> bool:
 
 
 def _answer_table(data: Mapping[str, Any], source: str) -> InputTable | None:
-    """The rows of a command's JSON. Each names its chip, which a recording's rows do not."""
+    """Returns a command's JSON rows as a table, or None. Unlike a recording's, each has a chip."""
     rows = data.get("rows")
     if not (isinstance(rows, list) and rows):
         return None
@@ -48,6 +48,7 @@ def _log(lines: Sequence[str], source: str, op: str | None) -> Log | None:
 
 
 def names_chip(name: str, hw: Hardware) -> bool:
+    """Tells whether `name` is this chip's name, or an alias of it."""
     with suppress(InputError):
         return name == hw.name or load(name).name == hw.name
     return False
@@ -61,7 +62,7 @@ def _several_chips(source: str, names: Sequence[str]) -> InputError:
 
 
 def _of_one_chip(table: InputTable, defaults: CaseDefaults) -> InputTable:
-    """Where the rows are of several chips, those of the one asked for."""
+    """Keeps only the rows of the chip that the user asked for, if the table has several chips."""
     names = table.values("hardware")
     if len(names) < 2:
         return table
@@ -74,7 +75,7 @@ def _of_one_chip(table: InputTable, defaults: CaseDefaults) -> InputTable:
 
 
 def _refuse_other_answers(table: InputTable) -> None:
-    """The answers of `overlap` have a matmul's sizes and a time, which is not the matmul's."""
+    """Rejects the output of `overlap`, which has a matmul's sizes but not that matmul's time."""
     if {"hardware", "serial_time_s"} <= set(table.names):
         raise InputError(_("its rows are not the times of single operations")).at(table.source)
 
@@ -84,7 +85,7 @@ def _recording_of(table: InputTable, defaults: CaseDefaults) -> Recording:
     table = _of_one_chip(table, defaults)
     chip = next(iter(table.values("hardware")), None)
     if chip and not defaults.chip_given:
-        with suppress(InputError):  # the caller says what to do about an unknown one
+        with suppress(InputError):  # the caller handles an unknown chip
             defaults = replace(defaults, hardware=load(chip))
     if "time_low_s" in table.names and not table.values("time_us") + table.values("time_ms"):
         add_note(_("The times in {file} are estimates, not measurements.", file=table.source))
@@ -117,13 +118,13 @@ def _from_lines(lines: Sequence[str], source: str, defaults: CaseDefaults) -> Re
 
 def _with_link(row: Measurement, link: str) -> Measurement:
     fields = row.problem.as_dict()
-    if fields.get("link", "") is not None:  # it has no link, or gives its own
+    if fields.get("link", "") is not None:  # the row is no collective, or already has a link
         return row
     return replace(row, problem=validate(type(row.problem), fields | {"link": link}))
 
 
 def read_measurements(name: PathLike, defaults: CaseDefaults) -> Recording:
-    """A file, or a shipped recording by its name."""
+    """Reads a file, or a shipped recording given by its name."""
     path = locate_recording(name)
     text = read_text(path, MAX_DATA_BYTES, MAX_ROWS)
     if _is_json(text):
@@ -132,9 +133,8 @@ def read_measurements(name: PathLike, defaults: CaseDefaults) -> Recording:
         found = _from_lines(text.split("\n"), str(path), defaults)
     if defaults.link is None:
         return found
-    return found.model_copy(
-        update={"rows": tuple(_with_link(r, defaults.link) for r in found.rows)}
-    )
+    rows = tuple(_with_link(row, defaults.link) for row in found.rows)
+    return found.model_copy(update={"rows": rows})
 
 
 def _cases_in(table: InputTable, defaults: CaseDefaults) -> list[Case[Any, Any]]:
@@ -159,7 +159,7 @@ def _cases_of(rows: Iterable[Measurement], source: str, op: str | None) -> list[
 
 
 def read_cases(path: PathLike, defaults: CaseDefaults) -> list[Case[Any, Any]]:
-    """What a file's rows compute, in order: all the operation in `defaults`, or each its own."""
+    """Returns the case of each row of a file. If `defaults` names an operation, all must match."""
     text, source = read_text(path, MAX_DATA_BYTES, MAX_ROWS), str(path)
     if _is_json(text):
         data = parse_json(text, source)
@@ -171,9 +171,8 @@ def read_cases(path: PathLike, defaults: CaseDefaults) -> list[Case[Any, Any]]:
         return _cases_of(log.rows, source, defaults.op)
     if problems := distinct(perf_report.read_problems(lines, source, defaults)):
         return [Case(p, operation(p.op).implementation(), defaults.timer) for p in problems]
-    return _cases_in(
-        read_table(lines, source, known_columns(), size_columns(defaults.op)), defaults
-    )
+    table = read_table(lines, source, known_columns(), size_columns(defaults.op))
+    return _cases_in(table, defaults)
 
 
 def cases_from(

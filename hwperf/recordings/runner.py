@@ -1,4 +1,4 @@
-"""Taking measurements on a device. torch and Triton are imported only once one is opened."""
+"""Takes measurements on a device. torch and Triton are imported only once a device is opened."""
 
 import random
 import sys
@@ -33,28 +33,24 @@ _SEEDS = 1_000_000
 
 
 def _failure(error: Exception) -> HwperfError:
+    """Turns an error from torch, Triton or the driver into one with advice for the user."""
     if isinstance(error, HwperfError):
         return error
     if isinstance(error, ImportError):
         return install_hints.missing_library(error)
-    if "backend extension: torch_npu" in str(error):  # importing torch imports it too
+    if "backend extension: torch_npu" in str(error):  # importing torch also imports torch_npu
         return install_hints.torch_npu_failed(error.__cause__ or error)
     if "0-dimensional arrays" in str(error):
         return RunError(
             _("Triton's interpreter before 3.7 needs numpy below 2.4: pip install 'numpy<2.4'")
         )
-    return RunError(
-        _(
-            "The run failed ({kind}): {reason}",
-            kind=type(error).__name__,
-            reason=str(error).strip()[-600:],
-        )
-    )
+    kind, reason = type(error).__name__, str(error).strip()[-600:]
+    return RunError(_("The run failed ({kind}): {reason}", kind=kind, reason=reason))
 
 
 @contextmanager
 def on_device(name: str | None) -> Iterator["Device"]:
-    """An open device. Whatever its libraries print goes to stderr, so that stdout stays clean."""
+    """Opens a device, and sends whatever its libraries print to stderr to keep stdout clean."""
     with redirect_stdout(sys.stderr):
         try:
             from hwperf.measure.device import open_device
@@ -66,7 +62,7 @@ def on_device(name: str | None) -> Iterator["Device"]:
 
 @dataclass
 class MeasuringRun:
-    """Rows and notes as they come in. Finished rows outlast Ctrl-C and a later failure."""
+    """The rows and notes of a run so far. Finished rows survive Ctrl-C or a later failure."""
 
     device: "Device"
     hw: Hardware
@@ -74,7 +70,7 @@ class MeasuringRun:
     rows: list[Measurement] = field(default_factory=list)
     interrupted: bool = False
     failure: HwperfError | None = None
-    reports: bool = True  # of a collective's ranks, only one does
+    reports: bool = True  # whether this process prints; only one rank of a collective does
 
     def do(self, job: Job) -> None:
         for item in job():
@@ -139,17 +135,16 @@ def sweep(
     seed: int | None = None,
     op: str | None = None,
 ) -> None:
-    """Random cases of every family, or of one operation's, until time is up.
+    """Measures random cases of every operation, or only of `op`, until the time is up.
 
-    Each sweep draws its own, unless it is given a seed: one that repeated another's cases could
-    not check a fit to them.
+    Unless it is given a seed, each sweep draws new cases, so that one can check a fit to another.
     """
     seed = random.SystemRandom().randrange(_SEEDS) if seed is None else seed
     run.notes.append(_("The cases were drawn with --seed {seed}.", seed=seed))
     draw, start = random.Random(seed), time.monotonic()
     wanted = [operation(op)] if op else operations()
-    surveys = [bench.sweep(draw) for bench in benches(run, lookup, wanted).values()]
-    jobs = (job for turn in zip_longest(*surveys, fillvalue=()) for own in turn for job in own)
+    sweeps = [bench.sweep(draw) for bench in benches(run, lookup, wanted).values()]
+    jobs = (job for turn in zip_longest(*sweeps, fillvalue=()) for own in turn for job in own)
     with progress(_("Measuring"), seconds) as advance, run.keeping_rows():
         for job in jobs:
             if time.monotonic() - start >= seconds:

@@ -1,4 +1,4 @@
-"""Finding measurements, and the chip that they belong to."""
+"""Finds measurements by name, and works out which chip they belong to."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -22,7 +22,7 @@ _SUFFIXES = (".csv", ".json", ".txt", ".log", ".xlsx")
 
 
 class Measurements(NamedTuple):
-    """Recordings of one chip."""
+    """Some recordings, and the one chip that they all belong to."""
 
     hardware: Hardware
     recordings: Sequence[Recording]
@@ -33,7 +33,7 @@ class Measurements(NamedTuple):
 
 
 def is_measurement(name: str) -> bool:
-    """Whether a word names measurements rather than a chip."""
+    """Tells whether a command-line word names measurements rather than a chip."""
     suffix = Path(name).suffix.lower()
     known = is_file(name) or name.lower() in shipped_recordings() or suffix in _SUFFIXES
     return known and suffix not in (".yaml", ".yml")
@@ -54,7 +54,7 @@ def _recorded_chip(name: str, spec: str, fallback: Hardware | None) -> Hardware:
 
 
 def _chip(named: dict[str, str], defaults: CaseDefaults, fallback: Hardware | None) -> Hardware:
-    """The one given, else the one that the files name, else the default."""
+    """Returns the chip that the user gave, else the one that the files name, else the default."""
     hw = defaults.hardware
     if defaults.chip_given:
         for file, chip in named.items():
@@ -84,7 +84,7 @@ def _chip(named: dict[str, str], defaults: CaseDefaults, fallback: Hardware | No
 def open_measurements(
     names: Sequence[str], defaults: CaseDefaults, fallback: Hardware | None = None
 ) -> Measurements:
-    """The files' rows and their chip. `fallback` stands in for a chip that has no spec."""
+    """Reads the files and finds their chip. `fallback` stands in for a chip that has no spec."""
     recordings = [read_measurements(name, defaults) for name in names]
     named = {name: r.hardware for name, r in zip(names, recordings, strict=True) if r.hardware}
     hw = _chip(named, defaults, fallback)
@@ -112,7 +112,7 @@ def recordings_of(hw: Hardware) -> dict[str, Recording]:
 
 
 def excerpt(hw: Hardware) -> tuple[Hardware, Recording]:
-    """The rows marked for a lecture: from this chip's recording, or else from one of its kind."""
+    """Returns the rows marked for a lecture: this chip's, or else those of a chip of its kind."""
     marked = (
         name for name, path in shipped_recordings().items() if b'"excerpt"' in path.read_bytes()
     )

@@ -1,4 +1,4 @@
-"""Tables of shapes and of measurements. Their columns are the fields of an operation's types."""
+"""Reads tables of shapes or measurements, whose columns are the fields of an operation's types."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -32,6 +32,7 @@ _VERDICTS |= dict.fromkeys(("false", "no", "0", "fail"), False)
 
 @cache
 def known_columns() -> Columns:
+    """Maps every column name that hwperf understands, aliases included, to its field."""
     own = ("op", "kernel", "hardware", TRITON, *TIME_COLUMNS, *Sample.model_fields)
     names = {name: name for name in own} | LABEL_AND_COUNT_NAMES
     for each in operations():
@@ -41,7 +42,7 @@ def known_columns() -> Columns:
 
 
 def size_columns(op: str | None) -> list[tuple[str, ...]]:
-    """The sets of columns that make a table of that operation, or of any."""
+    """Lists the sets of size columns that identify a table of `op`, or of any operation."""
     sets = []
     for kind in (each.problem for each in ([operation(op)] if op else operations())):
         others = {name: other for other, name in kind.SHARED_NAMES.items()}
@@ -50,7 +51,7 @@ def size_columns(op: str | None) -> list[tuple[str, ...]]:
 
 
 def is_ours(table: InputTable) -> bool:
-    """Whether a command wrote it. Its other columns are then results, which need no mention."""
+    """Tells whether hwperf wrote the table. If so, its extra columns are results, not mistakes."""
     return "hardware" in table.names and not {"bound_time_s", "time_low_s"}.isdisjoint(table.names)
 
 
@@ -65,7 +66,7 @@ def note_ignored(source: str, columns: Sequence[str]) -> None:
 
 
 def _likeliest(row: InputRow) -> Operation:
-    """The operation that most of the row's sizes belong to; among equals, one that lacks none."""
+    """Picks the operation that has most of the row's sizes. A tie goes to one that lacks none."""
 
     def evidence(candidate: Operation) -> tuple[int, int]:
         given = sum(name in row.cells for name in candidate.problem.SIZES)
@@ -75,6 +76,7 @@ def _likeliest(row: InputRow) -> Operation:
 
 
 def _op_of(row: InputRow, defaults: CaseDefaults) -> str:
+    """Returns a row's operation: from its `op` or `kernel` column, the user, or its sizes."""
     if "op" in row.cells:
         return parse_op(row.text("op"))
     likeliest = _likeliest(row)
@@ -84,7 +86,7 @@ def _op_of(row: InputRow, defaults: CaseDefaults) -> str:
     try:
         op = parse_op(kernel, "kernel")
     except InputError as error:
-        # The column may hold any kernel's name. A single size does not say what that computes.
+        # The column may name anyone's kernel. Then the sizes decide, but one size is not enough.
         if implied and (
             defaults.op or len(likeliest.problem.SIZES) > 1 or implied in kernel.lower()
         ):
@@ -97,7 +99,7 @@ def _op_of(row: InputRow, defaults: CaseDefaults) -> str:
 def _measurement(
     row: InputRow, defaults: CaseDefaults, ours: bool, time_column: str
 ) -> Measurement:
-    """Only our own rows may be untimed, or give the rest of a sample, such as `watts`."""
+    """Reads one row. Only rows that hwperf wrote may lack a time, or give fields like `watts`."""
     case = case_in(row, _op_of(row, defaults), defaults)
     fields = fields_in(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
     if row.cells.get("correct", "").lower() in _VERDICTS:
@@ -132,7 +134,7 @@ def _case_of(row: InputRow, defaults: CaseDefaults) -> Case[Any, Any]:
     if (op := defaults.op) is None:
         return with_label_and_count(case_in(row, _op_of(row, defaults), defaults), row)
     named, other = op, _likeliest(row)
-    with suppress(InputError):  # a name that is not ours is no sign of another operation
+    with suppress(InputError):  # an unknown name is no sign of another operation
         named = _op_of(row, defaults)
     has_other_sizes = other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys()
     if not is_variant(named, op) or has_other_sizes:
@@ -141,7 +143,7 @@ def _case_of(row: InputRow, defaults: CaseDefaults) -> Case[Any, Any]:
 
 
 def cases_in(table: InputTable, defaults: CaseDefaults) -> list[Case[Any, Any]]:
-    """The rows in order: all of the operation in `defaults`, or each of its own."""
+    """Returns each row's case. If `defaults` names an operation, every row must be of that one."""
     cases, ignored = table.convert(lambda row: _case_of(row, defaults))
     _note_unless_ours(table, ignored)
     return cases

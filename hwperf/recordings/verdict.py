@@ -1,4 +1,4 @@
-"""What a recording shows, in a few sentences, and the names of its rows."""
+"""The few sentences that sum up a recording: speed against torch, energy, and the model's error."""
 
 import statistics
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from hwperf.ops.registry import operation
 
 Speeds = list[tuple[Measurement, float]]
 _KERNELS = {TRITON: N_("The Triton {op}"), TUNED_TRITON: N_("The tuned {op}")}
-# By whether the sizes start at a threshold, and whether there are several.
+# The keys are whether only sizes above a threshold count, and whether there are several sizes.
 _SPEEDS = {
     (False, False): N_("{kernel} runs at {mean:.3f}x {rival}'s speed."),
     (True, False): N_("{kernel} runs at {mean:.3f}x {rival}'s speed from {start} up."),
@@ -29,7 +29,7 @@ _SPEEDS = {
 
 
 def _fastest(rows: Sequence[Comparison], name: str) -> dict[str, Measurement]:
-    """That kernel's best timed row at each size."""
+    """Returns the named kernel's fastest timed row for each problem."""
     best: dict[str, Measurement] = {}
     for c in rows:
         if c.row.implementation.name == name and c.measured:
@@ -39,6 +39,7 @@ def _fastest(rows: Sequence[Comparison], name: str) -> dict[str, Measurement]:
 
 
 def speeds_over(rows: Sequence[Comparison], provider: str, rival: str = TORCH) -> Speeds:
+    """Pairs each of a provider's best rows with its speed relative to the rival's."""
     own = _fastest(rows, provider)
     return [
         (own[size], (other.sample.time_s or 0) / (own[size].sample.time_s or 1))
@@ -67,14 +68,14 @@ def _against(rows: Sequence[Comparison], provider: str, rival: str) -> list[str]
 
 
 def _against_torch(rows: Sequence[Comparison]) -> list[str]:
-    """torch may have run under the names of several back ends."""
+    """Compares each of our kernels with each back end that torch ran."""
     kernels = (c.row.implementation for c in rows)
     rivals = distinct(kernel.name for kernel in kernels if kernel.provider == TORCH)
     return [line for ours in _KERNELS for rival in rivals for line in _against(rows, ours, rival)]
 
 
 def _energy_verdict(rows: Sequence[Comparison]) -> list[str]:
-    """What the matrix units save, by the library's own kernels."""
+    """Says how much energy the tensor cores save over the CUDA cores, in the library's kernels."""
     costs = {
         c.problem.dtype: c.per_work(c.sample.joules)
         for c in reversed(rows)
@@ -102,11 +103,6 @@ def verdict(groups: Sequence[Sequence[Comparison]]) -> list[str]:
         else:
             lines += _against_torch(rows)
     if errors := [abs(c.error) for rows in groups for c in rows if c.error is not None]:
-        return [
-            *lines,
-            _(
-                "The model's mean error on these rows is {error:.1%}.",
-                error=statistics.mean(errors),
-            ),
-        ]
+        mean = statistics.mean(errors)
+        return [*lines, _("The model's mean error on these rows is {error:.1%}.", error=mean)]
     return [_("Nothing was timed: the times above are the model's predictions alone.")]

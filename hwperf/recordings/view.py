@@ -1,4 +1,4 @@
-"""The reports of `measure` and `replay`: a recording beside the model."""
+"""The reports of `hwperf measure` and `hwperf replay`: a recording beside the model."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -14,24 +14,23 @@ from hwperf.ops.common.problem import TRITON, TUNED_TRITON, Rate
 from hwperf.recordings import plot, verdict
 from hwperf.recordings.files import Recording
 from hwperf.recordings.readers import names_chip
-from hwperf.recordings.verdict import speeds_over
 from hwperf.report import formatting as fmt
 from hwperf.report import provenance
 from hwperf.report.document import Left, Page, Report, Row, Table
 from hwperf.views import chosen_table_for
 
-_ALWAYS = ("kernel", "provider", "correct", "time_s", "time_p20_s", "time_p80_s")
+_KEYS_OF_EVERY_ROW = ("kernel", "provider", "correct", "time_s", "time_p20_s", "time_p80_s")
 _RATE_HEADERS = {Rate.FLOPS: N_("TFLOP/s"), Rate.BYTES: N_("GB/s"), Rate.BUS_BYTES: N_("Bus\nGB/s")}
 
 
 def label(recording: Recording, hw: Hardware) -> str:
-    """Where and when the rows were taken."""
+    """Says on which device and on which date the rows were taken."""
     return series(filter(None, (recording.device or hw.name, recording.date)))
 
 
 def _row(c: Comparison, hw: Hardware) -> Row:
     sample = c.sample
-    row = {"hardware": hw.name, **dict.fromkeys(_ALWAYS), **c.row.as_row()}
+    row = {"hardware": hw.name, **dict.fromkeys(_KEYS_OF_EVERY_ROW), **c.row.as_row()}
     row |= {"predicted_time_s": c.predicted_time_s, "bound_time_s": c.bound_time_s}
     row |= {"error": c.error, c.problem.RATE: c.rate(sample.time_s)}
     row["peak_fraction"] = c.peak_fraction
@@ -51,13 +50,13 @@ def _spread(s: Sample) -> str:
 
 
 def _caption(c: Comparison) -> str:
-    """Rows with the same caption share a table. An energy table has a column for the dtype."""
+    """Returns the caption of a row's table. An energy table omits the variant, such as dtype."""
     kind = " ".join((c.problem.op, *(() if c.sample.watts else c.problem.variant)))
     return fmt.capital(_("{kind}, {timer} timer", kind=kind, timer=c.sample.timer))
 
 
-def _starts(rows: Sequence[Comparison]) -> list[list[str]]:
-    """Each row's size, left out where it repeats, and its provider."""
+def _leading_cells(rows: Sequence[Comparison]) -> list[list[str]]:
+    """Returns each row's first two cells: its size, blank where it repeats, and its provider."""
     sizes = [c.problem.shown_size for c in rows]
     return [
         ["" if size == before else size, provider_of(c.row)]
@@ -89,7 +88,7 @@ def _times(rows: Sequence[Comparison], caption: str) -> Table:
             fmt.signed_percent(c.error),
             fmt.number(c.bound_time_s, 1e-6),
         ]
-        for start, c in zip(_starts(rows), rows, strict=True)
+        for start, c in zip(_leading_cells(rows), rows, strict=True)
     ]
     return Table(headers, cells, caption)
 
@@ -103,7 +102,7 @@ def _untimed(rows: Sequence[Comparison], caption: str) -> Table:
             fmt.seconds(c.predicted_time_s),
             fmt.seconds(c.bound_time_s),
         ]
-        for start, c in zip(_starts(rows), rows, strict=True)
+        for start, c in zip(_leading_cells(rows), rows, strict=True)
     ]
     return Table(headers, cells, caption)
 
@@ -144,7 +143,7 @@ def _tables(rows: Sequence[Comparison], caption: str) -> list[Table]:
         return [_energies(rows, caption)]
     if not any(c.sample.time_s for c in rows):
         return [_untimed(rows, caption)]
-    speeds = speeds_over(rows, TUNED_TRITON) or speeds_over(rows, TRITON)
+    speeds = verdict.speeds_over(rows, TUNED_TRITON) or verdict.speeds_over(rows, TRITON)
     chosen = [
         (row, speed)
         for row, speed in speeds
