@@ -1,1 +1,1 @@
-"""From a whole model to the labelled problems that it runs, and the sum of their estimates."""
+"""Whole models: each is broken down into kernels, whose estimates are then added up."""

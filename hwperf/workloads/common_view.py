@@ -1,4 +1,4 @@
-"""What the reports of whole models share."""
+"""The rows, notes, derivation and plot that all reports on whole models share."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
@@ -19,20 +19,22 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T")
-_MOST_SHOWN = 12
+_MAX_TABLE_ROWS = 12
+_MAX_NAMED_OPERATORS = 5
+_MIN_PLOTTED_SHARE = 1e-3  # of the total time; shorter kernels would only stretch the axes
 
 
-def with_the_rest_as_one(groups: Sequence[tuple[str, list[T]]]) -> list[tuple[str, list[T]]]:
-    """Named groups in their order, few enough for a table."""
-    shown, others = list(groups[:_MOST_SHOWN]), groups[_MOST_SHOWN:]
+def with_others_merged(groups: Sequence[tuple[str, list[T]]]) -> list[tuple[str, list[T]]]:
+    """Keeps the first few named groups, and merges the rest into one group of others."""
+    shown, others = list(groups[:_MAX_TABLE_ROWS]), groups[_MAX_TABLE_ROWS:]
     if len(others) < 2:
         return list(groups)
-    rest = [item for _name, own in others for item in own]
+    rest = [item for _name, members in others for item in members]
     return [*shown, (_("{count} others", count=len(others)), rest)]
 
 
-def row(term: Term, whole_s: float) -> Row:
-    """`hwperf estimate SPELLING --timer graph --explain` gives the working of `each_time_s`."""
+def row(term: Term, total_s: float) -> Row:
+    """Returns a JSON row. `hwperf estimate SPELLING --timer graph --explain` derives its time."""
     return {
         "label": term.case.label,
         "op": term.case.problem.op,
@@ -41,7 +43,7 @@ def row(term: Term, whole_s: float) -> Row:
         "each_time_s": term.estimate.time_s,
         "time_s": term.time_s,
         "bound_time_s": term.bound_time_s,
-        "share": term.time_s / whole_s,
+        "share": term.time_s / total_s,
         "limiter": term.estimate.limiter,
     }
 
@@ -56,7 +58,7 @@ def time_with_range(step: SustainedTotal) -> str:
 
 
 def derivation(title: str, step: SustainedTotal) -> Derivation:
-    """A step for each kernel, under the spelling that `hwperf estimate` explains further."""
+    """Derives the total time. Each kernel's step is named as `hwperf estimate` spells it."""
     w = Derivation(title)
     for term in step.terms:
         w.given(count=term.case.count, each=(term.estimate.time_s or 0, "s"))
@@ -69,15 +71,15 @@ def derivation(title: str, step: SustainedTotal) -> Derivation:
 
 
 def trust_notes(hw: Hardware, terms: Sequence[Term]) -> list[str]:
-    """In short, since a model has kernels of many families."""
+    """Says briefly how far the estimates can be trusted, since a model has many kernels."""
     borrowed, notes = [term for term in terms if term.estimate.constants.origin.is_borrowed], []
     origins = (term.estimate.constants.origin for term in borrowed)
-    if lenders := distinct(chip for origin in origins for chip in origin.chips):
+    if other_chips := distinct(chip for origin in origins for chip in origin.chips):
         note = _(
             "On {chip}, {share:.0%} of the time rests on constants from {lenders}.",
             chip=hw.name,
             share=time_of(borrowed) / time_of(terms),
-            lenders=all_of(lenders),
+            lenders=all_of(other_chips),
         )
         notes.append(note)
     used = distinct(term.estimate.constants for term in terms)
@@ -87,23 +89,20 @@ def trust_notes(hw: Hardware, terms: Sequence[Term]) -> list[str]:
     return notes
 
 
-_MOST_NAMED = 5
-_LEAST_SHARE = 1e-3  # of the time; smaller kernels would only stretch the axes
-
-
 def draw_operators(hw: Hardware, timed: Sequence[tuple[Term, float]], figure: "Figure") -> None:
-    """Each kernel, at the time beside it for all its runs. The costliest operators are named."""
-    least_s = min(_LEAST_SHARE, 1 / len(timed) / 2) * sum(time_s for _term, time_s in timed)
-    timed = [(term, time_s) for term, time_s in timed if time_s > least_s]
+    """Plots kernels on a roofline. `timed` pairs each kernel with the time of all its runs."""
+    min_s = min(_MIN_PLOTTED_SHARE, 1 / len(timed) / 2) * sum(time_s for _term, time_s in timed)
+    timed = [(term, time_s) for term, time_s in timed if time_s > min_s]
     by_name = grouped(timed, lambda pair: str(pair[0].case.label))
     order = sorted(by_name, key=lambda name: -sum(time_s for _term, time_s in by_name[name]))
     points: dict[str, list[Roofline]] = {}
     for index, name in enumerate(order):
-        points.setdefault(name if index < _MOST_NAMED else _("the rest"), []).extend(
+        points.setdefault(name if index < _MAX_NAMED_OPERATORS else _("the rest"), []).extend(
             term.case.problem.roofline(hw, time_s / term.case.count)
             for term, time_s in by_name[name]
         )
-    every = [point for own in points.values() for point in own]
-    highest = {r.peak.unit: r.ridge for r in sorted(every, key=lambda r: r.peak.flops_per_s)}
-    clouds = [MeasuredPoints(name, own) for name, own in points.items()]
-    draw_roofline(list(highest.values()), (), clouds, figure)
+    all_points = [point for members in points.values() for point in members]
+    all_points.sort(key=lambda r: r.peak.flops_per_s)  # each unit's highest peak then wins
+    ridge_by_unit = {r.peak.unit: r.ridge for r in all_points}
+    clouds = [MeasuredPoints(name, members) for name, members in points.items()]
+    draw_roofline(list(ridge_by_unit.values()), (), clouds, figure)

@@ -1,4 +1,4 @@
-"""Kernels that run one after another for seconds on end, and so share one power cap."""
+"""The time of kernels that run back to back for seconds, and so share one power cap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from hwperf.ops.common.predictor import estimate_cases
 from hwperf.ops.common.problem import Case
 from hwperf.ops.matmul.families import LIBRARY
 
-_SUMMED = ("matrix_flops", "vector_flops", "shared_bytes", "l2_bytes", "dram_bytes", "clocked_s")
+_ADDITIVE = ("matrix_flops", "vector_flops", "shared_bytes", "l2_bytes", "dram_bytes", "clocked_s")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,27 +51,33 @@ def estimate_sustained(
     wall_s: float = 0,
     waiting_s: float = 0,
 ) -> SustainedTotal:
-    """The cap reacts slowly, so it sees the mean power of all the kernels.
+    """Estimates a long run of kernels, including the time that their shared power cap adds.
 
-    The chip idles for `waiting_s`, or for what they leave of `wall_s`. What the cap adds is shared
-    out by the energy that each spends on the chip.
+    The cap reacts slowly, so it sees the mean power of the run. The kernels' FLOPs, bytes and times
+    are therefore added up and throttled as one kernel (see `hwperf.model.power.throttle`).
+
+        added time = max(0, throttled time of the run - idle time - sum of the kernels' estimates)
+        a kernel's part of it = added time * the kernel's on-chip energy / all on-chip energy
+
+    The chip idles for `waiting_s`, or for the part of `wall_s` that the kernels leave if that is
+    longer. This is hwperf's own model. It overestimates a run too short for the cap to settle.
     """
     estimates = estimate_cases(hw, cases, lookup)
     powers = [(e.case.count, power) for e in estimates for power in _powers(e)]
-    apart_s = sum(e.case.count * e.time_s for e in estimates)
-    idle_s = max(waiting_s, wall_s - apart_s)
-    done = {
+    kernels_s = sum(e.case.count * e.time_s for e in estimates)
+    idle_s = max(waiting_s, wall_s - kernels_s)
+    activity = {
         name: sum(count * getattr(power.activity, name) for count, power in powers)
-        for name in _SUMMED
+        for name in _ADDITIVE
     }
-    done["clocked_s"] += idle_s
-    uncapped_s = apart_s + idle_s - sum(count * power.lost_s for count, power in powers)
-    together = stacked([Activity(**done, uncapped_s=uncapped_s, sustained=1)])
-    (whole,) = each_case(throttle(hw, lookup(LIBRARY).values, together), 1)
-    energies = vector(e.case.count * sum(power.chip_j for power in _powers(e)) for e in estimates)
+    activity["clocked_s"] += idle_s
+    uncapped_s = kernels_s + idle_s - sum(count * power.lost_s for count, power in powers)
+    as_one_kernel = stacked([Activity(**activity, uncapped_s=uncapped_s, sustained=1)])
+    (run_power,) = each_case(throttle(hw, lookup(LIBRARY).values, as_one_kernel), 1)
+    chip_j = vector(e.case.count * sum(power.chip_j for power in _powers(e)) for e in estimates)
     added_s = (
-        max(0, whole.settled_s - idle_s - apart_s) * energies / np.maximum(energies.sum(), 1e-30)
+        max(0, run_power.settled_s - idle_s - kernels_s) * chip_j / np.maximum(chip_j.sum(), 1e-30)
     )
     terms = tuple(map(Term, estimates, (e.case.count for e in estimates), added_s.tolist()))
-    joules = float(settled_joules(hw, whole))
+    joules = float(settled_joules(hw, run_power))
     return SustainedTotal(hardware=hw, summed=terms, joules=joules, waiting_s=waiting_s)

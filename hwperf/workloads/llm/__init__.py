@@ -1,1 +1,1 @@
-"""A language model, from its config.json to the time of its steps."""
+"""Estimates a language model's memory, prefill and decoding from its config.json."""

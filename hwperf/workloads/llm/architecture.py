@@ -1,4 +1,4 @@
-"""What a decoder is made of, and what that comes to in parameters and cache."""
+"""The parts of a decoder-only transformer, and their parameters and KV cache."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from hwperf.basics.keywords import Keyword
 
 
 class Part(Keyword):
-    """What a matrix is for. Quantisation picks among these."""
+    """The role of a weight matrix. A quantisation applies to some roles and not to others."""
 
     ATTENTION = "attention"
     MLP = "mlp"
@@ -18,23 +18,25 @@ class Part(Keyword):
 
 @dataclass(frozen=True)
 class Matrix:
-    """A token meets `used` of its `copies`. Tensor parallelism splits all but the `replicated`."""
+    """A weight matrix, which maps `inputs` features to `outputs` features."""
 
     part: Part
     inputs: int
     outputs: int
     bias: bool = False
-    copies: int = 1
-    used: int = 1
-    replicated: bool = False
+    copies: int = 1  # the number of such matrices in a layer: one for each expert
+    used: int = 1  # the number of copies that one token is multiplied by
+    replicated: bool = False  # whether every rank holds all of it, instead of a slice
 
     @property
-    def each(self) -> int:
+    def parameters(self) -> int:
         return (self.inputs + self.bias) * self.outputs
 
 
 @dataclass(frozen=True, kw_only=True)
 class GroupedHeads:
+    """Multi-head or grouped-query attention, in which several heads may share a KV head."""
+
     heads: int
     kv_heads: int
     head_dim: int
@@ -47,18 +49,18 @@ class GroupedHeads:
         yield Matrix(Part.ATTENTION, self.heads * self.head_dim, width, self.out_bias)
 
     def cached_elements(self, tp: int) -> int:
-        """For a token, on one rank. Ranks that outnumber the KV heads keep copies of them."""
+        """Counts a token's keys and values on one rank, which holds at least one KV head."""
         return 2 * max(1, self.kv_heads // tp) * self.head_dim
 
 
 @dataclass(frozen=True, kw_only=True)
 class LatentHeads:
-    """MLA: keys and values are expanded from one short vector, which alone is cached."""
+    """Multi-head latent attention (MLA), which caches one short vector for keys and values."""
 
     heads: int
     q_rank: int | None
     kv_rank: int
-    plain_dim: int  # of a key, beside its rotary part
+    plain_dim: int  # the width of a key without its rotary part
     rotary_dim: int
     value_dim: int
     bias: bool
@@ -69,7 +71,7 @@ class LatentHeads:
 
     @property
     def compressed(self) -> int:
-        """What a token is first projected to."""
+        """The width of the low-rank vectors that a token is first projected to."""
         return (self.q_rank or 0) + self.kv_rank + self.rotary_dim
 
     def matrices(self, width: int) -> Iterator[Matrix]:
@@ -79,7 +81,7 @@ class LatentHeads:
         yield Matrix(Part.ATTENTION, self.heads * self.value_dim, width, self.bias)
 
     def cached_elements(self, tp: int) -> int:
-        """Every rank keeps all of it."""
+        """Counts a token's latent vector and rotary key, which every rank caches in full."""
         return self.kv_rank + self.rotary_dim
 
 
@@ -96,57 +98,61 @@ class Mlp:
 
 @dataclass(frozen=True, kw_only=True)
 class Mixture:
-    """Every token also goes through the `shared` expert, which may have a gate of its own."""
+    """A mixture of experts. Each token uses `top_k` of them, and any `shared` expert too."""
 
     experts: int
     top_k: int
     hidden: int
     shared: Mlp | None = None
-    shared_gate: bool = False
+    shared_gate: bool = False  # whether the router has an extra output for the shared expert
     bias: bool = False
 
     def matrices(self, width: int) -> Iterator[Matrix]:
-        yield Matrix(
-            Part.ROUTER, width, self.experts + self.shared_gate, self.bias, replicated=True
-        )
+        scores = self.experts + self.shared_gate
+        yield Matrix(Part.ROUTER, width, scores, self.bias, replicated=True)
         for inputs, outputs in ((width, 2 * self.hidden), (self.hidden, width)):
             yield Matrix(Part.EXPERTS, inputs, outputs, self.bias, self.experts, self.top_k)
         yield from self.shared.matrices(width) if self.shared else ()
 
     def busy_experts(self, tokens: int) -> int:
-        """Those that get any token, on average, if each token picks at random."""
-        return max(
-            self.top_k, round(self.experts * (1 - (1 - self.top_k / self.experts) ** tokens))
-        )
+        """Returns how many experts get at least one token, and so must be read, on average.
+
+            busy = experts * (1 - (1 - top_k / experts) ^ tokens)
+
+        This is hwperf's own derivation: a token that picks at random misses a given expert with
+        probability 1 - top_k / experts. A router with favourite experts keeps fewer busy.
+        """
+        idle_share = (1 - self.top_k / self.experts) ** tokens
+        return max(self.top_k, round(self.experts * (1 - idle_share)))
 
 
 @dataclass(frozen=True)
 class Layer:
     mlp: Mlp | Mixture
-    window: int | None
+    window: int | None  # the tokens in its sliding window, or None for full attention
 
 
 @dataclass(frozen=True, kw_only=True)
 class Architecture:
-    width: int
+    width: int  # the hidden size
     vocabulary: int
     attention: GroupedHeads | LatentHeads
-    layers: dict[Layer, int]  # each kind, with how many there are of it
-    tied: bool
+    layers: dict[Layer, int]  # the number of layers of each kind
+    tied: bool  # whether the output matrix is the same tensor as the embedding
     head_bias: bool
     learned_positions: int
     longest_context: int | None
-    norm: str  # the operation
-    norms: int  # of the width, in each layer
+    norm: str  # the norms' operation: rmsnorm or layernorm
+    norms: int  # the number of full-width norms in each layer
     normalises_heads: bool
-    small_parameters: int  # of each layer's attention: its own norms and sinks
+    small_parameters: int  # the parameters of the norms and sinks inside each layer's attention
 
     @property
     def depth(self) -> int:
         return sum(self.layers.values())
 
     def matrices(self) -> Iterator[tuple[Matrix, int]]:
-        """Each with the layers that have it. A tied output matrix is the embedding."""
+        """Yields each weight matrix with the number of times that the model has it."""
         yield Matrix(Part.EMBEDDING, self.width, self.vocabulary), 1 if self.tied else 2
         for layer, count in self.layers.items():
             for part in (self.attention, layer.mlp):
@@ -161,13 +167,20 @@ class Architecture:
 
     @property
     def parameters(self) -> int:
-        return self.other_parameters + sum(n * m.copies * m.each for m, n in self.matrices())
+        """Counts the parameters as transformers does: tied weights once, and no draft layers.
+
+            parameters = sum over matrices of (inputs + bias) * outputs + other parameters
+
+        The others are the norms, sinks, learned positions and output bias. Only the decoder is
+        counted, so this is too low for a model that also has a vision or audio encoder.
+        """
+        return self.other_parameters + sum(n * m.copies * m.parameters for m, n in self.matrices())
 
     @property
     def active_parameters(self) -> int:
-        """All but the experts that a token does not go to."""
-        return self.other_parameters + sum(n * m.used * m.each for m, n in self.matrices())
+        """The parameters that one token uses, which leaves out the experts that it skips."""
+        return self.other_parameters + sum(n * m.used * m.parameters for m, n in self.matrices())
 
     def cached_tokens(self, context: float) -> float:
-        """Summed over the layers, some of which keep only their window."""
+        """Sums the cached tokens over all layers. A windowed layer keeps only its window."""
         return sum(n * min(context, layer.window or context) for layer, n in self.layers.items())

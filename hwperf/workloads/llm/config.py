@@ -1,4 +1,4 @@
-"""Finding a model's config.json, and reading its architecture from that."""
+"""Finds a model's config.json, and reads the architecture from it."""
 
 import json
 from collections import Counter
@@ -19,19 +19,15 @@ from hwperf.workloads.llm.fields import Fields
 from hwperf.workloads.llm.storage import Quantisation, read_quantisation
 
 _WINDOWED = {"full_attention": False, "sliding_attention": True, "chunked_attention": True}
-_OF_OTHER_ARCHITECTURES = (
-    "add_cross_attention",
-    "is_encoder_decoder",
-    "use_bidirectional_attention",
-)
-_OF_EXPERTS = ("num_local_experts", "num_experts", "n_routed_experts")
+_NON_DECODER_FIELDS = ("add_cross_attention", "is_encoder_decoder", "use_bidirectional_attention")
+_EXPERT_FIELDS = ("num_local_experts", "num_experts", "n_routed_experts")
 
 
 @dataclass(frozen=True)
 class Config:
     name: str
     architecture: Architecture
-    dtype: str | None  # as the file spells it
+    dtype: str | None  # the dtype as the file spells it, like bfloat16
     quantisation: Quantisation | None
 
 
@@ -70,9 +66,8 @@ def _windowed(f: Fields, traits: Traits, depth: int) -> list[bool]:
     if (types := f.items("layer_types")) is None:
         return [traits.has_window(f, index) for index in range(depth)]
     if len(types) != depth:
-        raise f.error(
-            "layer_types", _("lists {count} of {depth} layers", count=len(types), depth=depth)
-        )
+        problem = _("lists {count} of {depth} layers", count=len(types), depth=depth)
+        raise f.error("layer_types", problem)
     for name in types:
         if str(name) not in _WINDOWED:
             raise f.not_understood("layer_types", name)
@@ -93,10 +88,10 @@ def _layers(f: Fields, traits: Traits, width: int) -> dict[Layer, int]:
     )
 
 
-def _refuse_strangers(f: Fields, traits: Traits) -> None:
-    """Fields with which a known `model_type` would be another architecture."""
+def _refuse_other_architectures(f: Fields, traits: Traits) -> None:
+    """Rejects fields that would turn a known `model_type` into a different architecture."""
     has_experts = traits.experts is not Traits().experts
-    for name in (*_OF_OTHER_ARCHITECTURES, *(() if has_experts else _OF_EXPERTS)):
+    for name in (*_NON_DECODER_FIELDS, *(() if has_experts else _EXPERT_FIELDS)):
         if f.get(name):
             raise f.not_understood(name, f.get(name))
 
@@ -108,7 +103,7 @@ def _architecture(f: Fields, outer: Fields) -> Architecture:
         raise unknown(f.path + "model_type", kind, FAMILIES)
     traits = FAMILIES[kind]
     f = replace(f, defaults=traits.defaults)
-    _refuse_strangers(f, traits)
+    _refuse_other_architectures(f, traits)
     width = f.count("hidden_size", "n_embd")
     heads, normalises_heads = _heads(f, traits, width), f.flag(traits.normalises_heads)
     small = traits.sinks * heads.heads
@@ -140,9 +135,8 @@ def config_of(data: object, name: str) -> Config:
     outer = Fields(data)
     text = outer.section("text_config") or outer
     if text is not outer:
-        add_note(
-            _("Only the language model of {name} is counted, from its text_config.", name=name)
-        )
+        note = _("Only the language model of {name} is counted, from its text_config.", name=name)
+        add_note(note)
     stored = outer.section("quantization_config") or text.section("quantization_config")
     dtypes = (f.get(key) for f in (text, outer) for key in ("dtype", "torch_dtype"))
     dtype = next(map(str, filter(None, dtypes)), None)
@@ -158,12 +152,12 @@ def _locate(model: PathLike) -> Path:
         raise InputError(_("{path} has no config.json", path=model))
     if path.suffix.lower() == ".json":
         raise InputError(_("Cannot read {path}: no such file", path=model))
-    # A hub's name, like meta-llama/Llama-3.1-8B-Instruct, has the same sizes as its base model.
+    # A name like meta-llama/Llama-3.1-8B-Instruct has the same sizes as its base model.
     return shipped[parse_choice(path.name.lower().removesuffix("-instruct"), "model", shipped)]
 
 
 def read_config(model: PathLike | Mapping[str, Any]) -> Config:
-    """A shipped name, a config.json or its folder, or the fields themselves."""
+    """Reads a shipped model by name, a config.json or its folder, or a dict of the fields."""
     if isinstance(model, Mapping):
         return config_of(model, str(model.get("model_type")))
     path = _locate(model)

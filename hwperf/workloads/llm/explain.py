@@ -1,4 +1,4 @@
-"""The working of a language model's memory, and of its two steps."""
+"""The derivations that `hwperf llm --explain` shows: weights, memory, prefill and decoding."""
 
 from hwperf.basics.messages import _
 from hwperf.report.derivation import Derivation
@@ -14,7 +14,7 @@ def _weights(e: LlmEstimate) -> Derivation:
         w.given(count=count * m.copies, inputs=m.inputs, outputs=m.outputs)
         names.append(f"{m.part}_{index}")
         formula = "count * (inputs + 1) * outputs" if m.bias else "count * inputs * outputs"
-        w.step(names[-1], formula, count * m.copies * m.each)
+        w.step(names[-1], formula, count * m.copies * m.parameters)
     w.step("parameters", " + ".join([*names, "norms_and_others"]), e.parameters)
     return w
 

@@ -1,4 +1,4 @@
-"""What each `model_type` fixes without saying so in its config.json, as in transformers 5."""
+"""What each `model_type` implies beyond the fields of its config.json, as in transformers 5."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,25 +7,27 @@ from typing import Any
 from hwperf.workloads.llm.architecture import Mixture, Mlp
 from hwperf.workloads.llm.fields import Fields, Trait
 
-# Each of these is asked about one layer, by its index.
+# These functions take the config's fields and the index of a layer, and describe that layer.
 HasWindow = Callable[[Fields, int], bool]
 Experts = Callable[[Fields, int], Mixture | None]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Traits:
-    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The features of one family. A `Trait` is a bool, or the name of a flag in the config."""
+
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # values for omitted fields
     qkv_bias: Trait = "attention_bias"
     out_bias: Trait = "attention_bias"
     mlp_bias: Trait = False
     head_bias: Trait = False
-    gated: bool = True
+    gated: bool = True  # whether the MLP has a gate, as SwiGLU does
     norm: str = "rmsnorm"
-    norms: int = 2
-    normalises_heads: Trait = False
-    sinks: bool = False
-    latent: bool = False
-    dense_field: str = "intermediate_size"
+    norms: int = 2  # the number of full-width norms in each layer
+    normalises_heads: Trait = False  # whether queries and keys have norms of their own
+    sinks: bool = False  # whether each head has a learned attention sink
+    latent: bool = False  # whether the attention is MLA
+    dense_field: str = "intermediate_size"  # the field that gives a dense MLP's hidden size
     window_field: str = "sliding_window"
     has_window: HasWindow = lambda fields, index: False
     experts: Experts = lambda fields, index: None
@@ -36,6 +38,7 @@ def _always(f: Fields, index: int) -> bool:
 
 
 def _all_but_every(period: int, name: str = "") -> HasWindow:
+    """Gives a window to all layers but every `period`-th. The field `name` overrides that."""
     return lambda f, index: (index + 1) % (f.optional(name) or period) != 0
 
 
@@ -85,9 +88,9 @@ def _deepseek_experts(f: Fields, index: int) -> Mixture | None:
 
 def _llama4_experts(f: Fields, index: int) -> Mixture | None:
     listed, step = f.items("moe_layers"), f.optional("interleave_moe_layer_step") or 1
-    has_them = (index + 1) % step == 0 if listed is None else index in listed
+    has_experts = (index + 1) % step == 0 if listed is None else index in listed
     shared = Mlp(f.count("intermediate_size"))
-    return _mixture(f, "intermediate_size", shared=shared) if has_them else None
+    return _mixture(f, "intermediate_size", shared=shared) if has_experts else None
 
 
 _UNBIASED = Traits(qkv_bias=False, out_bias=False, has_window=_always)

@@ -1,4 +1,4 @@
-"""The fields of a config.json, read so that every error names its own."""
+"""Reads the fields of a config.json, so that every error names the field at fault."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,15 +9,15 @@ from hwperf.basics.messages import _
 from hwperf.basics.numbers import parse_count
 
 _LARGEST = 1 << 24
-Trait = bool | str  # fixed for a family, or the name of the flag that decides it
+Trait = bool | str  # a value that is fixed for a family, or the name of the flag that decides it
 
 
 @dataclass(frozen=True)
 class Fields:
-    """`defaults` are those of transformers' class, for fields that files often leave out."""
+    """One section of a config.json. Omitted fields take transformers' `defaults`."""
 
     data: Mapping[str, Any]
-    path: str = ""  # of a nested section, with its dot
+    path: str = ""  # the prefix of a nested section's fields in errors, like "text_config."
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
     def error(self, name: str, problem: str) -> InputError:
@@ -37,7 +37,7 @@ class Fields:
         return parse_count(value, self.path + name, most, least)
 
     def count(self, *names: str, least: int = 1, most: int = _LARGEST) -> int:
-        """The first of some names for one thing."""
+        """Returns a required whole number. `names` are synonyms, and the first one found wins."""
         name = next((name for name in names if self.data.get(name) is not None), names[0])
         if (value := self.optional(name, least, most)) is None:
             raise self.error(name, _("missing"))

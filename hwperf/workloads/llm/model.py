@@ -1,4 +1,4 @@
-"""One static batch of a language model: whether it fits, and how long its steps take."""
+"""Whether a batch of a language model fits in memory, and how long prefill and decoding take."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -16,21 +16,23 @@ from hwperf.workloads.llm.steps import EngineStep
 from hwperf.workloads.llm.storage import Storage
 from hwperf.workloads.sustained import SustainedTotal, estimate_sustained
 
-USABLE_SHARE = 0.9  # of the memory; the rest is for activations and the engine, as vLLM leaves it
-# Between steps, an engine reads the new tokens and prepares the batch. This is the median of what
-# the kernels leave of PipeWeave's A100 and H100 steps, which docs/accuracy.md credits.
+# The share of memory for weights and KV cache, as in vLLM. Activations and the engine get the rest.
+USABLE_SHARE = 0.9
+# Between steps, the host reads the new tokens and prepares the batch. This is the median of step
+# time less kernel time in PipeWeave's A100 and H100 measurements (see docs/accuracy.md).
 HOST_S_PER_STEP = 0.75e-3
-_MOST_RANKS = 128
+_MAX_RANKS = 128
 
 
 def splits_evenly(a: Architecture, tp: int) -> bool:
+    """Returns whether tensor parallelism can divide the attention heads among `tp` ranks."""
     kv_heads = a.attention.kv_heads if isinstance(a.attention, GroupedHeads) else 1
     return a.attention.heads % tp == 0 and (kv_heads % tp == 0 or tp % kv_heads == 0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LlmEstimate(PrintedResult):
-    """Times are None where it does not fit."""
+    """One static batch of a language model. Its times are None if it does not fit in memory."""
 
     name: str
     hardware: Hardware = field(repr=False)
@@ -38,10 +40,10 @@ class LlmEstimate(PrintedResult):
     storage: Storage = field(repr=False)
     lookup: Lookup = field(repr=False)
     kv_dtype: str
-    tp: int
+    tp: int  # the number of chips (ranks) that tensor parallelism splits the model over
     batch: int
-    prompt: int
-    output: int
+    prompt: int  # the tokens in each sequence's prompt
+    output: int  # the tokens that each sequence generates
 
     def __post_init__(self) -> None:
         if not splits_evenly(self.architecture, self.tp):
@@ -68,22 +70,28 @@ class LlmEstimate(PrintedResult):
 
     @property
     def cached_bytes(self) -> float:
-        """For one token of one layer, on one rank."""
+        """The KV cache of one token in one layer, on one rank."""
         return self.architecture.attention.cached_elements(self.tp) * DTYPE_BYTES[self.kv_dtype]
 
     @property
     def kv_bytes_per_token(self) -> int:
-        """In all layers and ranks, at a context shorter than any window."""
+        """Returns the KV cache that one token takes in all layers and on all ranks.
+
+            bytes per token = cached elements * bytes per element * layers * ranks
+
+        This is a direct count; see `cached_elements` in architecture.py. It is too high for a
+        context longer than a sliding window, because such a layer drops its oldest tokens.
+        """
         return round(self.cached_bytes * self.architecture.depth * self.tp)
 
     @property
     def sequence_bytes(self) -> float:
-        """One finished sequence's cache, on one rank."""
+        """The KV cache of one finished sequence, on one rank."""
         return self.cached_bytes * self.architecture.cached_tokens(self.prompt + self.output)
 
     @property
     def memory_bytes(self) -> float:
-        """On one rank."""
+        """The weights and the whole batch's KV cache, on one rank."""
         return self.rank_weight_bytes + self.batch * self.sequence_bytes
 
     @property
@@ -92,9 +100,14 @@ class LlmEstimate(PrintedResult):
 
     @property
     def max_batch(self) -> int:
-        return max(
-            0, math.floor((self.usable_bytes - self.rank_weight_bytes) / self.sequence_bytes)
-        )
+        """Returns the largest batch whose finished sequences fit in one rank's memory.
+
+            largest batch = floor((USABLE_SHARE * capacity - weights) / KV cache of one sequence)
+
+        This is hwperf's own count. It is too high if activations need more than the rest of memory.
+        """
+        free_bytes = self.usable_bytes - self.rank_weight_bytes
+        return max(0, math.floor(free_bytes / self.sequence_bytes))
 
     @property
     def fits(self) -> bool:
@@ -102,15 +115,15 @@ class LlmEstimate(PrintedResult):
 
     @property
     def fitting_tp(self) -> int | None:
-        """The fewest ranks that hold this batch."""
-        counts = (tp for tp in range(1, _MOST_RANKS + 1) if splits_evenly(self.architecture, tp))
+        """The fewest ranks on which this batch fits, or None."""
+        counts = (tp for tp in range(1, _MAX_RANKS + 1) if splits_evenly(self.architecture, tp))
         return next((tp for tp in counts if replace(self, tp=tp).fits), None)
 
     @property
     def mean_context(self) -> int:
         return self.prompt + self.output // 2
 
-    def _priced(self, new: int, context: int) -> SustainedTotal:
+    def _estimate_step(self, new: int, context: int) -> SustainedTotal:
         step = EngineStep(
             hw=self.hardware,
             model=self.architecture,
@@ -121,17 +134,17 @@ class LlmEstimate(PrintedResult):
             new=new,
             context=context,
         )
-        return estimate_sustained(
-            self.hardware, step.cases(), self.lookup, waiting_s=HOST_S_PER_STEP
-        )
+        return estimate_sustained(step.hw, step.cases(), self.lookup, waiting_s=HOST_S_PER_STEP)
 
     @cached_property
     def prefill(self) -> SustainedTotal:
-        return self._priced(self.prompt, self.prompt)
+        """The step that processes the prompts of the whole batch."""
+        return self._estimate_step(self.prompt, self.prompt)
 
     @cached_property
     def decode(self) -> SustainedTotal:
-        return self._priced(1, self.mean_context)
+        """One step that adds a token to each sequence, halfway through the output."""
+        return self._estimate_step(1, self.mean_context)
 
     @property
     def prefill_time_s(self) -> float | None:
@@ -143,29 +156,34 @@ class LlmEstimate(PrintedResult):
 
     @property
     def tokens_per_s(self) -> float | None:
-        """Of the whole batch, while it decodes."""
+        """The decoding throughput of the whole batch."""
         return self.batch / self.decode.time_s if self.fits else None
 
     @property
     def joules_per_token(self) -> float | None:
-        """Of all ranks, while it decodes."""
+        """The energy that all ranks together spend on decoding one token."""
         return self.tp * self.decode.joules / self.batch if self.fits else None
 
     @property
     def weight_costs(self) -> tuple[float, float]:
-        """By the data sheet: the time to read all matrices, and to multiply a token by its own."""
+        """The datasheet times to read all weights, and to multiply one token by those it uses."""
         a, hw, read_s, multiply_s = self.architecture, self.hardware, 0.0, 0.0
         for m, count in a.matrices():
-            layers = 1 if m.part is Part.EMBEDDING else count  # a table is looked up, and not read
-            dtype = self.storage.dtypes_on(hw, m.part)[0]
+            # Only the output matrix counts: the input embedding is a lookup of single rows.
+            layers = 1 if m.part is Part.EMBEDDING else count
+            peak = matrix_peak(hw, self.storage.dtypes_on(hw, m.part)[0])
             read_s += layers * m.copies * self.storage.bytes_of(m) / hw.dram.bandwidth
-            multiply_s += (
-                layers * m.used * 2 * m.inputs * m.outputs / matrix_peak(hw, dtype).flops_per_s
-            )
+            multiply_s += layers * m.used * 2 * m.inputs * m.outputs / peak.flops_per_s
         return read_s, multiply_s
 
     @property
     def compute_bound_batch(self) -> int:
-        """From which multiplying by the weights takes longer than reading them."""
+        """Returns the batch from which multiplying by the weights takes longer than reading them.
+
+            batch = ceil((weight bytes / DRAM bandwidth) / (2 * weights that a token uses / peak))
+
+        This is the roofline's ridge point: a decode step reads the weights once for all sequences.
+        It uses datasheet rates, assumes that every expert is read, and leaves out the KV cache.
+        """
         read_s, multiply_s = self.weight_costs
         return math.ceil(read_s / multiply_s)

@@ -1,4 +1,4 @@
-"""Throughput against latency."""
+"""Plots a language model's decoding throughput against the latency of a step."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ _LARGEST_BATCH = 1024
 
 
 def _curves(estimates: Sequence[LlmEstimate]) -> tuple[dict[str, list[LlmEstimate]], str]:
-    """Each curve by its name, and the size that changes along them: without a sweep, the batch."""
+    """Returns the curves by name, and the size that varies along them: by default, the batch."""
     sizes = ("batch", "prompt", "output", "tp")
     varying = [name for name in sizes if len({getattr(e, name) for e in estimates}) > 1]
     along = varying[0] if varying and varying[0] != "tp" else "batch"

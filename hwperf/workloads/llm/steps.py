@@ -1,4 +1,4 @@
-"""The kernels of one step of a serving engine, on one rank."""
+"""Lists the kernels that one rank of a serving engine runs in a prefill or a decode step."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -32,14 +32,14 @@ from hwperf.workloads.llm.architecture import (
 )
 from hwperf.workloads.llm.storage import Storage
 
-Kernels = Iterator[tuple[str, Problem]]  # each under its label, which is a message
-_PADDED_TO = 16  # engines pad a rank's share of a matrix, so that its rows stay aligned
+Kernels = Iterator[tuple[str, Problem]]  # each kernel comes with a label, which is translated later
+_PADDED_TO = 16  # engines pad each rank's slice of a matrix, so that its rows stay aligned
 _PROJECTIONS, _NORMS = N_("attention's projections"), N_("norms and residuals")
 
 
 @dataclass(frozen=True, kw_only=True)
 class EngineStep:
-    """`batch` sequences each take `new` tokens, after which they have `context`."""
+    """One forward pass of a batch through the model."""
 
     hw: Hardware
     model: Architecture
@@ -47,14 +47,15 @@ class EngineStep:
     kv_dtype: str
     tp: int
     batch: int
-    new: int
-    context: int
+    new: int  # the tokens that each sequence adds: the whole prompt in prefill, and 1 in decoding
+    context: int  # the tokens that each sequence has after the step
 
     @property
     def tokens(self) -> int:
         return self.batch * self.new
 
-    def _share(self, size: int) -> int:
+    def _per_rank(self, size: int) -> int:
+        """Returns one rank's padded slice of a dimension that tensor parallelism splits."""
         return round_up(ceil_div(size, self.tp), _PADDED_TO)
 
     def _linear(self, part: Part, inputs: int, outputs: int, **settings: Any) -> Matmul:
@@ -64,10 +65,9 @@ class EngineStep:
         settings |= {"layout": "nt", "b_dtype": stored, "out_dtype": out}
         return Matmul.of("matmul", (rows, round_up(outputs, _PADDED_TO), inputs), dtype, **settings)
 
-    def _elementwise(self, each: int, inputs: int = 1) -> Elementwise:
-        return Elementwise.of(
-            "elementwise", (self.tokens * each,), self.storage.dtype, inputs=inputs
-        )
+    def _elementwise(self, per_token: int, inputs: int = 1) -> Elementwise:
+        n = self.tokens * per_token
+        return Elementwise.of("elementwise", (n,), self.storage.dtype, inputs=inputs)
 
     def _norm(self, cols: int, passes: int = 1) -> Rowwise:
         return Rowwise.of(self.model.norm, (passes * self.tokens, cols), self.storage.dtype)
@@ -98,7 +98,7 @@ class EngineStep:
         if self.new > 1:
             yield _PROJECTIONS, self._linear(part, h.kv_rank, heads * (h.plain_dim + h.value_dim))
             yield N_("attention"), self._attention(h.heads, h.head_dim, value_dim=h.value_dim)
-        else:  # the expansion moves to the queries and the result, so the cache is read as it is
+        else:  # decoding projects the queries and the result instead, so the cache is not expanded
             cache = {"latent": h.kv_rank, "kv_dtype": self.kv_dtype}
             yield _PROJECTIONS, self._linear(part, h.plain_dim, h.kv_rank, batch=heads)
             yield N_("attention"), self._attention(h.heads, h.kv_rank + h.rotary_dim, **cache)
@@ -106,16 +106,20 @@ class EngineStep:
         yield _PROJECTIONS, self._linear(part, heads * h.value_dim, width)
 
     def _mlp(self, mlp: Mlp) -> Kernels:
-        width, hidden, halves = self.model.width, self._share(mlp.hidden), 2 if mlp.gated else 1
-        yield N_("MLP"), self._linear(Part.MLP, width, halves * hidden)
-        yield N_("activation"), self._elementwise(hidden, inputs=halves)
+        width, hidden, projections = (
+            self.model.width,
+            self._per_rank(mlp.hidden),
+            2 if mlp.gated else 1,
+        )
+        yield N_("MLP"), self._linear(Part.MLP, width, projections * hidden)
+        yield N_("activation"), self._elementwise(hidden, inputs=projections)
         yield N_("MLP"), self._linear(Part.MLP, hidden, width)
 
     def _mixture(self, m: Mixture) -> Kernels:
         width, (dtype, stored) = self.model.width, self.storage.dtypes_on(self.hw, Part.EXPERTS)
         yield N_("router"), self._linear(Part.ROUTER, width, m.experts)
         yield N_("router"), self._elementwise(m.experts)
-        sizes = (self.tokens, width, self._share(m.hidden), m.busy_experts(self.tokens), m.top_k)
+        sizes = (self.tokens, width, self._per_rank(m.hidden), m.busy_experts(self.tokens), m.top_k)
         yield N_("experts"), Experts.of("experts", sizes, dtype, b_dtype=stored)
         yield from self._mlp(m.shared) if m.shared else ()
 
@@ -125,9 +129,9 @@ class EngineStep:
             yield N_("communication"), Collective.of(op, (size, self.tp), None)
 
     def _layer(self, layer: Layer) -> Kernels:
-        """A norm that adds the residual first reads two arrays, and writes two."""
+        """Lists one layer's kernels. A norm that also adds the residual moves twice the bytes."""
         a, heads = self.model, self.model.attention
-        residuals = min(2, a.norms)  # with one norm, attention and the MLP run side by side
+        residuals = min(2, a.norms)  # with one norm, attention and the MLP run in parallel
         for index in range(a.norms):
             yield _NORMS, self._norm(a.width, passes=2 if index < residuals else 1)
         if isinstance(heads, LatentHeads):
@@ -138,23 +142,22 @@ class EngineStep:
         for _sum in range(residuals):
             yield from self._collective("all-reduce", self.tokens * a.width)
 
-    def _ends(self) -> Kernels:
-        """Logits are wanted for each sequence's last token alone."""
+    def _embedding_and_logits(self) -> Kernels:
+        """Lists the kernels outside the layers. Only each sequence's last token gets logits."""
         a, label = self.model, N_("embedding and logits")
         yield label, self._elementwise(a.width)
         yield from self._collective("all-reduce", self.tokens * a.width)
         yield _NORMS, self._norm(a.width, passes=2)
-        yield (
-            label,
-            self._linear(Part.EMBEDDING, a.width, self._share(a.vocabulary), rows=self.batch),
-        )
+        logits = self._per_rank(a.vocabulary)
+        yield label, self._linear(Part.EMBEDDING, a.width, logits, rows=self.batch)
         yield from self._collective("all-gather", self.batch * a.vocabulary)
         yield label, Reduction.of("reduction", (self.batch, a.vocabulary), "fp32")
 
-    def _kernel(self, problem: Problem) -> Implementation:
-        """An engine has norms of its own, like ours, and on Hopper FlashAttention-3.
+    def _implementation(self, problem: Problem) -> Implementation:
+        """Picks the kernel that an engine would use, where that is not torch's default.
 
-        Before Hopper it decodes with a split cache and tiles of 16 queries, as cuDNN does.
+        An engine has its own norm kernels, like hwperf's in Triton, and FlashAttention-3 on Hopper.
+        Before Hopper, it decodes with a split KV cache and tiles of 16 queries, as cuDNN does.
         """
         if isinstance(problem, Rowwise):
             return RowKernel(provider=TRITON, block=default_block(self.hw, problem))
@@ -165,13 +168,13 @@ class EngineStep:
         return operation(problem.op).implementation()
 
     def cases(self) -> list[Case[Any, Any]]:
-        """Each distinct kernel once, with its count. They run back to back."""
+        """Lists each distinct kernel with its count. They run back to back, as in a CUDA graph."""
         counts: Counter[tuple[str, Problem]] = Counter()
         runs = [(self._layer(layer), count) for layer, count in self.model.layers.items()]
-        for kernels, count in (*runs, (self._ends(), 1)):
+        for kernels, count in (*runs, (self._embedding_and_logits(), 1)):
             for kernel in kernels:
                 counts[kernel] += count
         return [
-            Case(problem, self._kernel(problem), Timer.GRAPH, label, count)
+            Case(problem, self._implementation(problem), Timer.GRAPH, label, count)
             for (label, problem), count in counts.items()
         ]

@@ -1,4 +1,4 @@
-"""The report of `llm`."""
+"""The report of `hwperf llm`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +11,6 @@ from hwperf.ops.common.estimate import Term, main_limiter, time_of
 from hwperf.report import formatting as fmt
 from hwperf.report import part_names
 from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
-from hwperf.report.formatting import with_best
 from hwperf.workloads import common_view
 from hwperf.workloads.llm.explain import derivation
 from hwperf.workloads.llm.model import USABLE_SHARE, LlmEstimate
@@ -67,7 +66,7 @@ def _breakdown(e: LlmEstimate) -> list[Row]:
     steps = {"prefill": e.prefill, "decode": e.decode} if e.fits else {}
     rows = []
     for name, step in steps.items():
-        parts = [common_view.row(line, step.time_s) for line in step.terms]
+        parts = [common_view.row(term, step.time_s) for term in step.terms]
         host = {"label": "host", "time_s": step.waiting_s, "share": step.waiting_s / step.time_s}
         parts.append(dict.fromkeys(parts[0]) | host)
         rows += [{**_case_keys(e), "step": name, **part} for part in parts]
@@ -78,18 +77,9 @@ def _model_facts(e: LlmEstimate) -> list[tuple[str, str]]:
     count = f"{e.parameters:,}"
     if e.active_parameters < e.parameters:
         count = _("{all}, of which a token uses {used:,}", all=count, used=e.active_parameters)
-    return [
-        (_("Parameters"), count),
-        (_("Weights"), _("{size} in {dtype}", size=fmt.size(e.weight_bytes), dtype=e.storage)),
-        (
-            _("KV cache"),
-            _(
-                "{size} a token, in {dtype}",
-                size=fmt.size(e.kv_bytes_per_token),
-                dtype=e.kv_dtype,
-            ),
-        ),
-    ]
+    weights = _("{size} in {dtype}", size=fmt.size(e.weight_bytes), dtype=e.storage)
+    cache = _("{size} a token, in {dtype}", size=fmt.size(e.kv_bytes_per_token), dtype=e.kv_dtype)
+    return [(_("Parameters"), count), (_("Weights"), weights), (_("KV cache"), cache)]
 
 
 def _facts(e: LlmEstimate) -> Table:
@@ -127,7 +117,7 @@ def _by_operation(e: LlmEstimate) -> Table:
     return Table(headers, [*rows, [_("host"), *waiting(e.prefill), *waiting(e.decode)]])
 
 
-def _misfit(e: LlmEstimate) -> str:
+def _why_it_does_not_fit(e: LlmEstimate) -> str:
     sizes = {"needed": fmt.size(e.memory_bytes), "usable": fmt.size(e.usable_bytes)}
     cause = N_("On {chip}, a batch of {batch:,} needs {needed} of {usable}, and does not fit.")
     if e.rank_weight_bytes > e.usable_bytes:
@@ -138,40 +128,40 @@ def _misfit(e: LlmEstimate) -> str:
     return paragraph(*lines)
 
 
-def _why(e: LlmEstimate) -> list[str]:
+def _verdict(e: LlmEstimate) -> list[str]:
     hw, limiter = e.hardware, e.decode.limiter
     cache_bytes = e.batch * e.cached_bytes * e.architecture.cached_tokens(e.mean_context)
     if limiter is Limiter.DRAM:
-        pace = N_(
+        bound = N_(
             "Decoding is memory-bound: to make one token for each sequence, a step reads the "
             "weights and {cache} of cache from {memory}."
         )
     else:
-        pace = N_(
+        bound = N_(
             "A decode step reads the weights and {cache} of cache from {memory}, but for most of "
             "its time the limiter is {limiter}."
         )
-    turning = N_(
+    crossover = N_(
         "Sequences share the weights, so from a batch of {turn:,} multiplying by them takes "
         "longer than reading them."
     )
     if e.compute_bound_batch > e.max_batch:
-        turning = N_(
+        crossover = N_(
             "Sequences share the weights, so from a batch of {turn:,} multiplying by them would "
             "take longer than reading them; but the memory holds only {most:,}."
         )
     name = part_names.limiter(hw, limiter)
     return [
-        _(pace, cache=fmt.size(cache_bytes), memory=hw.dram.name, limiter=name),
+        _(bound, cache=fmt.size(cache_bytes), memory=hw.dram.name, limiter=name),
         paragraph(
-            _(turning, turn=e.compute_bound_batch, most=e.max_batch),
+            _(crossover, turn=e.compute_bound_batch, most=e.max_batch),
             _("Each has its own cache, so no batch makes attention's reads cheaper."),
         ),
     ]
 
 
 def _summary(estimates: Sequence[LlmEstimate]) -> Table:
-    """A column for each thing that differs among them."""
+    """Builds a row for each estimate, with a column for each input that differs among them."""
     inputs = {
         Left(_("Chip")): [e.hardware.name for e in estimates],
         "TP": [str(e.tp) for e in estimates],
@@ -186,13 +176,11 @@ def _summary(estimates: Sequence[LlmEstimate]) -> Table:
         _("Tokens\na second"): [fmt.number(e.tokens_per_s) for e in estimates],
         _("Joules\na token"): [fmt.number(e.joules_per_token) for e in estimates],
     }
-    rows, rates = (
-        list(zip(*columns.values(), strict=True)),
-        [e.tokens_per_s or 0 for e in estimates],
-    )
+    rows = list(zip(*columns.values(), strict=True))
+    rates = [e.tokens_per_s or 0 for e in estimates]
     if not any(rates):
         return Table(list(columns), rows)
-    return Table([*columns, Left()], with_best(rows, rates.index(max(rates))))
+    return Table([*columns, Left()], fmt.with_best(rows, rates.index(max(rates))))
 
 
 def _fastest(estimates: Sequence[LlmEstimate]) -> list[str]:
@@ -208,7 +196,7 @@ def _fastest(estimates: Sequence[LlmEstimate]) -> list[str]:
 
 
 def _title(estimates: Sequence[LlmEstimate]) -> str:
-    """With what they all have in common."""
+    """Names the model, the chips, and the sizes that all the estimates share."""
     e, chips = estimates[0], all_of(distinct(x.hardware.name for x in estimates))
     shared = [
         _(message, count=getattr(e, name))
@@ -229,9 +217,9 @@ def _notes(estimates: Sequence[LlmEstimate]) -> list[str]:
     ]
     if longest and any(e.prompt + e.output > longest for e in estimates):
         notes.append(_("The model was made for contexts of up to {most:,} tokens.", most=longest))
-    for hw, own in grouped((e for e in estimates if e.fits), lambda e: e.hardware).items():
-        lines = [line for e in own for step in (e.prefill, e.decode) for line in step.terms]
-        notes += common_view.trust_notes(hw, lines)
+    for hw, on_chip in grouped((e for e in estimates if e.fits), lambda e: e.hardware).items():
+        terms = [term for e in on_chip for step in (e.prefill, e.decode) for term in step.terms]
+        notes += common_view.trust_notes(hw, terms)
     return notes
 
 
@@ -239,11 +227,14 @@ def report(estimates: Sequence[LlmEstimate]) -> Report:
     first = estimates[0]
     if len(estimates) == 1:
         tables = [_facts(first), _by_operation(first)] if first.fits else [_facts(first)]
-        verdict = _why(first) if first.fits else [_misfit(first)]
+        verdict = _verdict(first) if first.fits else [_why_it_does_not_fit(first)]
     else:
         tables = [key_value_table(_model_facts(first)), _summary(estimates)]
         misfits = grouped((e for e in estimates if not e.fits), lambda e: e.hardware)
-        verdict = [*_fastest(estimates), *(_misfit(own[0]) for own in misfits.values())]
+        verdict = [
+            *_fastest(estimates),
+            *(_why_it_does_not_fit(on_chip[0]) for on_chip in misfits.values()),
+        ]
     page = Page(
         title=_title(estimates),
         blocks=tables,

@@ -1,1 +1,1 @@
-"""The operators that PyTorch runs, and the kernels that CUDA would launch for them."""
+"""Rules that turn each PyTorch operator into the kernels that CUDA would launch for it."""

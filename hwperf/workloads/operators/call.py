@@ -1,4 +1,4 @@
-"""One call of a PyTorch operator, described without torch."""
+"""Describes one call of a PyTorch operator without torch, and holds the register of rules."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from hwperf.ops.common.problem import KernelProblem
 
 
 class TensorMeta(NamedTuple):
-    """A tensor without its data. Integers and truth values take the dtype of their width."""
+    """A tensor without its data. An integer or bool tensor gets a dtype of the same width."""
 
     shape: tuple[int, ...]
     strides: tuple[int, ...]
@@ -22,7 +22,7 @@ class TensorMeta(NamedTuple):
 
     @property
     def stored(self) -> int:
-        """An expanded tensor repeats the same elements."""
+        """The elements in memory, which are fewer than `n` in an expanded (stride 0) tensor."""
         return math.prod(size for size, step in zip(self.shape, self.strides, strict=True) if step)
 
     @property
@@ -31,7 +31,7 @@ class TensorMeta(NamedTuple):
 
     @property
     def order(self) -> list[int]:
-        """Its dimensions of more than one element, from the innermost in memory outwards."""
+        """The dimensions that step through memory, from the smallest stride to the largest."""
         walked = (dim for dim, size in enumerate(self.shape) if size > 1 and self.strides[dim])
         return sorted(walked, key=lambda dim: self.strides[dim])
 
@@ -41,12 +41,13 @@ class TensorMeta(NamedTuple):
 
     @property
     def is_dense(self) -> bool:
-        """Whether it fills one stretch of memory, in any order."""
+        """Whether the elements fill one gapless stretch of memory, in any order."""
         last = sum((size - 1) * step for size, step in zip(self.shape, self.strides, strict=True))
         return self.stored == self.n == last + 1
 
 
 def dense(shape: tuple[int, ...], dtype: str) -> TensorMeta:
+    """Describes a contiguous, row-major tensor."""
     return TensorMeta(shape, tuple(math.prod(shape[dim + 1 :]) for dim in range(len(shape))), dtype)
 
 
@@ -55,7 +56,7 @@ def dtype_of_width(element_bytes: int) -> str:
 
 
 class OperatorKind(Keyword):
-    """What is known of an operator that has no rule of its own."""
+    """The class of an operator, which selects a general rule if it has no rule by name."""
 
     POINTWISE = "pointwise"
     REDUCTION = "reduction"
@@ -63,37 +64,37 @@ class OperatorKind(Keyword):
 
 
 class Call(NamedTuple):
-    """`args` follow the operator's schema, with tuples for lists. A trace lacks `results`."""
+    """One call of an operator, such as `addmm`, with a `TensorMeta` for each tensor."""
 
     name: str
-    args: tuple[Any, ...]
+    args: tuple[Any, ...]  # in the order of the operator's schema, with tuples for lists
     kind: OperatorKind = OperatorKind.OTHER
-    tf32: bool = False  # whether fp32 products may use the matrix unit
-    results: tuple[TensorMeta, ...] = ()
+    tf32: bool = False  # whether fp32 matmuls may use the matrix unit
+    results: tuple[TensorMeta, ...] = ()  # the output tensors; empty in a trace, which lacks them
 
     def arg(self, index: int) -> Any:
         return self.args[index] if index < len(self.args) else None
 
     @property
-    def arrays(self) -> list[TensorMeta]:
-        """Among its arguments, also in lists."""
+    def tensors(self) -> list[TensorMeta]:
+        """All tensors among the arguments, including those inside lists."""
         flat = (x for arg in self.args for x in (arg if type(arg) is tuple else (arg,)))
         return [x for x in flat if isinstance(x, TensorMeta)]
 
     @property
     def shapes(self) -> str:
-        """Of its first tensors, like `4096x768 768x3072`."""
-        shapes = [array.shape for array in self.arrays if array.shape]
+        """The shapes of the first three tensors, like `4096x768 768x3072`."""
+        shapes = [array.shape for array in self.tensors if array.shape]
         return " ".join("x".join(map(str, shape)) for shape in shapes[:3])
 
 
 Kernels = Iterator[KernelProblem]
-Rule = Callable[[Call], Kernels]
+Rule = Callable[[Call], Kernels]  # a rule yields the kernels that one call launches
 RULES: dict[str, Rule] = {}
 
 
 def rule(*names: str) -> Callable[[Rule], Rule]:
-    """Names have no `aten::`, and no last underscore for working in place."""
+    """Registers a rule under operator names, without `aten::` or the in-place suffix `_`."""
 
     def register(function: Rule) -> Rule:
         RULES.update(dict.fromkeys(names, function))

@@ -1,4 +1,4 @@
-"""From calls to priced kernels on one chip."""
+"""Finds the rule for each operator call, and estimates the resulting kernels on one chip."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,25 +16,27 @@ from hwperf.ops.attention.problem import Attention, AttentionKernel
 from hwperf.ops.common.estimate import Term
 from hwperf.ops.common.problem import Case, Implementation, KernelProblem
 from hwperf.ops.registry import operation
+
+# matmul_rules and norm_rules are imported only so that their rules register themselves in RULES.
 from hwperf.workloads.operators import elementwise_rules, matmul_rules, norm_rules  # noqa: F401
 from hwperf.workloads.operators.call import RULES, Call, OperatorKind, Rule
 from hwperf.workloads.sustained import SustainedTotal, estimate_sustained
 
-_GENERAL = {
+_RULES_BY_KIND = {
     OperatorKind.POINTWISE: elementwise_rules.pointwise,
     OperatorKind.REDUCTION: elementwise_rules.reduce,
 }
-_NEXT_BEST = {"tf32": "fp32", "bf16": "fp16", "fp8": "fp16", "int8": "fp16"}
+_FALLBACK_DTYPES = {"tf32": "fp32", "bf16": "fp16", "fp8": "fp16", "int8": "fp16"}
 
 
 def _rule_for(call: Call) -> Rule | None:
     if call.name.startswith(("_foreach_", "_fused_adam", "_fused_sgd")):
-        return elementwise_rules.many_tensors
-    return RULES.get(call.name.removesuffix("_")) or _GENERAL.get(call.kind)
+        return elementwise_rules.multi_tensor
+    return RULES.get(call.name.removesuffix("_")) or _RULES_BY_KIND.get(call.kind)
 
 
 def problems_of(call: Call) -> list[KernelProblem]:
-    """None where there is no rule, or the arguments are not those that the rule knows."""
+    """Lists a call's kernels. The list is empty if no rule exists or fits the arguments."""
     rule = _rule_for(call)
     try:
         return list(rule(call)) if rule else []
@@ -42,8 +44,8 @@ def problems_of(call: Call) -> list[KernelProblem]:
         return []
 
 
-def _kernel(hw: Hardware, problem: KernelProblem, name: str) -> Implementation:
-    """A call of cuDNN's attention stands for what torch would choose on that chip."""
+def _implementation(hw: Hardware, problem: KernelProblem, name: str) -> Implementation:
+    """Picks the library kernel. Attention is flash2, unless both call and chip use cuDNN."""
     if not isinstance(problem, Attention):
         return operation(problem.op).implementation()
     has_cudnn = "cudnn" in name and hw.attention in (Backend.CUDNN, Backend.TRTLLM)
@@ -53,25 +55,27 @@ def _kernel(hw: Hardware, problem: KernelProblem, name: str) -> Implementation:
 @dataclass(frozen=True)
 class EstimatedCalls:
     whole: SustainedTotal
-    terms: Sequence[Sequence[Term]]  # for each call
+    terms: Sequence[Sequence[Term]]  # the terms of `whole`, in one list for each call
 
 
-def _runnable(hw: Hardware, problems: Sequence[KernelProblem], told: set[str]) -> Iterator[Any]:
+def _in_supported_dtypes(
+    hw: Hardware, problems: Sequence[KernelProblem], noted: set[str]
+) -> Iterator[Any]:
+    """Replaces a matrix dtype that the chip lacks, with one note for each such dtype."""
     for p in problems:
         if p.UNIT is not UnitKind.MATRIX or p.dtype in hw.dtypes:
             yield p
             continue
-        other = _NEXT_BEST.get(p.dtype, "fp32")
-        if p.dtype not in told:
-            told.add(p.dtype)
-            add_note(
-                _(
-                    "{chip} has no {dtype}, so {other} is taken.",
-                    chip=hw.name,
-                    dtype=p.dtype,
-                    other=other,
-                )
+        other = _FALLBACK_DTYPES.get(p.dtype, "fp32")
+        if p.dtype not in noted:
+            noted.add(p.dtype)
+            note = _(
+                "{chip} has no {dtype}, so {other} is taken.",
+                chip=hw.name,
+                dtype=p.dtype,
+                other=other,
             )
+            add_note(note)
         yield p.model_copy(update={"dtype": other})
 
 
@@ -81,12 +85,12 @@ def estimate_calls(
     lookup: Lookup,
     wall_s: float,
 ) -> EstimatedCalls:
-    """Each piece of `work` is an operator's name, its problems, and how often it runs."""
-    told: set[str] = set()
+    """Estimates `work`, whose items are an operator's name, its kernels and its call count."""
+    noted: set[str] = set()
     cases = [
-        Case(problem, _kernel(hw, problem, name), Timer.GRAPH, name, count)
+        Case(problem, _implementation(hw, problem, name), Timer.GRAPH, name, count)
         for name, problems, count in work
-        for problem in _runnable(hw, problems, told)
+        for problem in _in_supported_dtypes(hw, problems, noted)
     ]
     whole = estimate_sustained(hw, cases, lookup, wall_s)
     terms = iter(whole.terms)

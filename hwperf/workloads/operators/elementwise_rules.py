@@ -1,4 +1,4 @@
-"""Operators that stream through memory: elementwise work, copies, lookups and reductions."""
+"""Rules for operators that stream through memory: elementwise work, copies, lookups and sums."""
 
 import math
 from collections.abc import Sequence
@@ -22,23 +22,25 @@ def reduction(rows: int, cols: int, dtype: str, along: Along = Along.ROWS) -> Re
 
 
 def zero_fills(call: Call) -> Kernels:
-    """A gradient that starts as zeros. In a trace, that fill is an operator of its own."""
+    """Zeroes a gradient first. A trace has no `results`, and lists that fill separately."""
     yield from (elementwise(result.n, result.dtype, inputs=0) for result in call.results)
 
 
 def _pattern(operands: Sequence[TensorMeta], n: int) -> AccessPattern:
-    """torch loads vectors only where all operands are dense, and lie in the same order."""
-    whole = [a for a in operands if a.stored == n]
-    orders = {tuple(dim - len(a.shape) for dim in a.order) for a in whole}
+    """Classifies the accesses. torch vectorises only if all operands are dense, in one order."""
+    full_size = [a for a in operands if a.stored == n]
+    orders = {tuple(dim - len(a.shape) for dim in a.order) for a in full_size}
     if len({order[:1] for order in orders}) > 1:
         return AccessPattern.TRANSPOSED
-    if len(orders) > 1 or not all(a.is_dense for a in whole):
+    if len(orders) > 1 or not all(a.is_dense for a in full_size):
         return AccessPattern.STRIDED
-    return AccessPattern.CONTIGUOUS if len(whole) == len(operands) else AccessPattern.BROADCAST
+    return AccessPattern.CONTIGUOUS if len(full_size) == len(operands) else AccessPattern.BROADCAST
 
 
-def _map(read: Sequence[TensorMeta], written: Sequence[TensorMeta], out_dtype: str) -> Elementwise:
-    """A tensor of no dimensions travels with the launch, as a number does."""
+def _elementwise_over(
+    read: Sequence[TensorMeta], written: Sequence[TensorMeta], out_dtype: str
+) -> Elementwise:
+    """Builds one kernel over the operands. A 0-d tensor is passed like a Python number."""
     operands = [a for a in (*read, *written) if a.shape] or [*read, *written]
     rank = max(len(a.shape) for a in operands)
     aligned = [(1,) * (rank - len(a.shape)) + a.shape for a in operands]
@@ -51,20 +53,20 @@ def _map(read: Sequence[TensorMeta], written: Sequence[TensorMeta], out_dtype: s
 
 
 def pointwise(call: Call) -> Kernels:
-    read = call.arrays
+    read = call.tensors
     widest = max([a for a in read if a.shape] or read, key=lambda a: DTYPE_BYTES[a.dtype])
-    yield _map(read, (), "int8" if call.name in _COMPARISONS else widest.dtype)
+    yield _elementwise_over(read, (), "int8" if call.name in _COMPARISONS else widest.dtype)
 
 
 @rule("copy")
 def _copy(call: Call) -> Kernels:
     target, source = call.args[:2]
-    if not isinstance(source, TensorMeta):  # a number
+    if not isinstance(source, TensorMeta):  # the source is a Python number
         yield elementwise(target.n, target.dtype, inputs=0)
     elif DTYPE_BYTES[source.dtype] == 4 and target.dtype in ("bf16", "fp16") and source.is_dense:
-        yield elementwise(round(target.n * 3 / 2), target.dtype)  # this one cast is vectorised
+        yield elementwise(round(target.n * 3 / 2), target.dtype)  # this cast is vectorised
     else:
-        yield _map([source], [target], target.dtype)
+        yield _elementwise_over([source], [target], target.dtype)
 
 
 @rule("fill", "zero", "normal", "uniform", "bernoulli", "random", "exponential")
@@ -74,7 +76,7 @@ def _fill(call: Call) -> Kernels:
 
 @rule("native_dropout")
 def _dropout(call: Call) -> Kernels:
-    """It also writes a mask, of a byte for each element."""
+    """Counts extra elements for the mask, which takes one byte for each element."""
     x = call.args[0]
     yield elementwise(x.n + round(x.n / 2 / DTYPE_BYTES[x.dtype]), x.dtype)
 
@@ -95,7 +97,7 @@ def _embedding(call: Call) -> Kernels:
 
 @rule("embedding_dense_backward")
 def _embedding_backward(call: Call) -> Kernels:
-    """It clears a whole table, and adds each token's gradient to its row."""
+    """Clears the whole table, and then adds each token's gradient to that token's row."""
     gradient = call.args[0]
     yield from zero_fills(call)
     yield elementwise(gradient.n, gradient.dtype, 2, AccessPattern.STRIDED)
@@ -114,7 +116,7 @@ def _gather(call: Call) -> Kernels:
 
 @rule("index_add", "index_copy", "index_put", "_index_put_impl")
 def _scatter_rows(call: Call) -> Kernels:
-    yield elementwise(call.arrays[-1].n, call.args[0].dtype, 2, AccessPattern.STRIDED)
+    yield elementwise(call.tensors[-1].n, call.args[0].dtype, 2, AccessPattern.STRIDED)
 
 
 @rule(
@@ -122,7 +124,7 @@ def _scatter_rows(call: Call) -> Kernels:
     "reflection_pad2d", "upsample_nearest2d", "upsample_bilinear2d",
 )  # fmt: skip
 def _rearrange(call: Call) -> Kernels:
-    """Each element of the result works out where its input lies."""
+    """Counts a strided copy, since each output element computes the address of its input."""
     if call.results or call.name in ("tril", "triu", "flip", "roll", "cumsum"):
         result = (call.results or call.args)[0]
         yield elementwise(result.n, result.dtype, pattern=AccessPattern.STRIDED)
@@ -136,38 +138,38 @@ def _view_backward(call: Call) -> Kernels:
 
 
 @rule("nll_loss_forward")
-def _pick_targets(call: Call) -> Kernels:
+def _nll_loss(call: Call) -> Kernels:
     yield reduction(1, call.args[1].n, call.args[0].dtype)
 
 
 @rule("nll_loss_backward")
-def _mark_targets(call: Call) -> Kernels:
+def _nll_loss_backward(call: Call) -> Kernels:
     scores, targets = call.args[1:3]
     yield from zero_fills(call)
     yield elementwise(targets.n, scores.dtype, pattern=AccessPattern.STRIDED)
 
 
 @rule("mse_loss", "smooth_l1_loss", "huber_loss")
-def _mean_distance(call: Call) -> Kernels:
+def _mean_loss(call: Call) -> Kernels:
     yield from pointwise(call)
     yield reduction(1, call.args[0].n, call.args[0].dtype)
 
 
-def many_tensors(call: Call) -> Kernels:
-    """An optimiser's `_foreach_add_` and the like take whole lists in a launch."""
+def multi_tensor(call: Call) -> Kernels:
+    """Handles operators like an optimiser's `_foreach_add_`, which take lists of tensors."""
     lists = [
         arg for arg in call.args if type(arg) is tuple and arg and isinstance(arg[0], TensorMeta)
     ]
     n = sum(a.n for a in lists[0])
-    read = round(sum(a.n for arrays in lists for a in arrays) / n)
+    read = round(sum(a.n for tensors in lists for a in tensors) / n)
     written = max(1, read - 1) if call.name.startswith("_fused_") else 1
     yield elementwise(n * written, lists[0][0].dtype, inputs=round(read / written))
 
 
 @rule("sum", "mean", "amax", "amin", "argmax", "argmin", "any", "all", "var", "std", "var_mean")
 def reduce(call: Call) -> Kernels:
-    """Its dimensions follow the tensor, or a norm's order. Without any, it takes them all."""
-    x, given = call.args[0], call.arg(2 if "norm" in call.name else 1)
+    """Reduces the dimensions that the call names, or all dimensions if it names none."""
+    x, given = call.args[0], call.arg(2 if "norm" in call.name else 1)  # a norm's order comes first
     listed = (given,) if type(given) is int else given if type(given) is tuple else ()
     dims = {dim % len(x.shape) for dim in listed if x.shape} or set(range(len(x.shape)))
     depth = math.prod(x.shape[dim] for dim in dims)

@@ -1,4 +1,4 @@
-"""Softmax, norms and pooling: each reduces a part of a tensor."""
+"""Rules for softmax, norms and pooling, each of which reduces parts of a tensor."""
 
 import math
 
@@ -10,9 +10,9 @@ from hwperf.workloads.operators.call import Call, Kernels, TensorMeta, rule
 from hwperf.workloads.operators.elementwise_rules import elementwise, reduction, zero_fills
 
 
-def _rows(op: str, x: TensorMeta, cols: int, arrays: int = 2) -> Rowwise:
-    """A forward pass moves two arrays. One that moves more is priced as so many more rows."""
-    return Rowwise.of(op, (math.ceil(x.n // cols * arrays / 2), cols), x.dtype)
+def _rows(op: str, x: TensorMeta, cols: int, tensors: int = 2) -> Rowwise:
+    """Builds a row kernel. A forward pass moves two tensors, so any more count as extra rows."""
+    return Rowwise.of(op, (math.ceil(x.n // cols * tensors / 2), cols), x.dtype)
 
 
 @rule("_softmax", "_log_softmax", "_safe_softmax")
@@ -24,7 +24,7 @@ def _softmax(call: Call) -> Kernels:
 @rule("_softmax_backward_data", "_log_softmax_backward_data")
 def _softmax_backward(call: Call) -> Kernels:
     x, dim = call.args[1:3]
-    yield _rows("softmax", x, x.shape[dim], arrays=3)
+    yield _rows("softmax", x, x.shape[dim], tensors=3)
 
 
 def _norm_of(call: Call) -> str:
@@ -39,28 +39,29 @@ def _norm(call: Call) -> Kernels:
 
 @rule("native_layer_norm_backward", "_fused_rms_norm_backward")
 def _norm_backward(call: Call) -> Kernels:
-    """One kernel gives the input's gradient. Another sums two arrays down to the weights'."""
+    """Yields a kernel for the input's gradient, and a column sum for the weights' gradients."""
     x, cols = call.args[1], math.prod(call.args[2])
     yield _rows(_norm_of(call), x, cols)
     yield reduction(2 * x.n // cols, cols, x.dtype, Along.COLUMNS)
 
 
-def _by_channel(x: TensorMeta, arrays: int) -> KernelProblem:
-    """With channels first, torch gives each channel one block, as it does a layer norm's row.
+def _by_channel(x: TensorMeta, tensors: int) -> KernelProblem:
+    """Builds the kernel that reduces each channel of a batch norm, moving that many `tensors`.
 
-    Few channels therefore leave most of the chip idle.
+    With channels first, torch gives each channel one block, like a row of a layer norm. A tensor
+    with few channels therefore leaves most of the chip idle.
     """
     channels = x.shape[1]
     if x.is_channels_last:
-        return reduction(arrays * x.n // channels, channels, x.dtype, Along.COLUMNS)
-    return Rowwise.of("layernorm", (channels, math.ceil(arrays * x.n / channels / 2)), x.dtype)
+        return reduction(tensors * x.n // channels, channels, x.dtype, Along.COLUMNS)
+    return Rowwise.of("layernorm", (channels, math.ceil(tensors * x.n / channels / 2)), x.dtype)
 
 
 @rule("native_batch_norm", "cudnn_batch_norm", "_native_batch_norm_legit")
 def _batch_norm(call: Call) -> Kernels:
     x, training = call.args[0], call.arg(5)
     if training:
-        yield _by_channel(x, arrays=1)
+        yield _by_channel(x, tensors=1)
     yield elementwise(x.shape[1], "fp32")
     yield elementwise(x.n, x.dtype, pattern=AccessPattern.BROADCAST)
 
@@ -68,8 +69,8 @@ def _batch_norm(call: Call) -> Kernels:
 @rule("native_batch_norm_backward", "cudnn_batch_norm_backward")
 def _batch_norm_backward(call: Call) -> Kernels:
     x = call.args[0]
-    yield _by_channel(x, arrays=2)
-    if x.is_channels_last:  # otherwise the same blocks go on to write the gradient
+    yield _by_channel(x, tensors=2)
+    if x.is_channels_last:  # with channels first, the reducing blocks also write the gradient
         yield elementwise(x.n, x.dtype, 2, AccessPattern.BROADCAST)
 
 
@@ -89,7 +90,7 @@ def _group_norm_backward(call: Call) -> Kernels:
 
 @rule("max_pool2d_with_indices", "avg_pool2d")
 def _pool(call: Call) -> Kernels:
-    """A thread loads its window one element at a time."""
+    """Counts every load as strided, since a thread reads its window one element at a time."""
     x, window = call.args[:2]
     stride = call.arg(2) or window
     loads = x.n * window[0] * window[-1] // (stride[0] * stride[-1])
@@ -104,5 +105,5 @@ def _pool_backward(call: Call) -> Kernels:
 
 @rule("_adaptive_avg_pool2d", "_adaptive_avg_pool2d_backward")
 def _adaptive_pool(call: Call) -> Kernels:
-    x = call.arrays[-1]
+    x = call.tensors[-1]
     yield elementwise(x.n, x.dtype, pattern=AccessPattern.STRIDED)

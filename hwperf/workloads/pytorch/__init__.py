@@ -1,1 +1,1 @@
-"""A PyTorch call, run on tensors that have no data."""
+"""Estimates a PyTorch call without a GPU, by running it on meta tensors, which hold no data."""

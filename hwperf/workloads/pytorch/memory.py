@@ -1,4 +1,4 @@
-"""The most memory that tensors hold at once."""
+"""Tracks the most memory that tensors hold at once."""
 
 import weakref
 
@@ -6,19 +6,25 @@ import torch
 
 from hwperf.basics.arithmetic import round_up
 
-_BLOCK_BYTES = 512  # what CUDA's caching allocator rounds a tensor up to
+_BLOCK_BYTES = 512  # CUDA's caching allocator rounds each tensor up to a multiple of this
 
 
-class Memory:
+class MemoryTracker:
     def __init__(self) -> None:
         self._seen: weakref.WeakSet[torch.UntypedStorage] = weakref.WeakSet()
-        self.resident_bytes = 0  # of weights and inputs, which were there before the call
+        self.resident_bytes = 0  # the weights and inputs, which exist before the call
         self._live_bytes = 0
-        self._most_live_bytes = 0
+        self._max_live_bytes = 0
 
     @property
     def peak_bytes(self) -> int:
-        return self.resident_bytes + self._most_live_bytes
+        """Returns the peak memory, by replaying every allocation and release.
+
+            peak = weights and inputs + max over time of the other tensors that are alive
+
+        This is hwperf's own count. It leaves out libraries' workspaces and the allocator's gaps.
+        """
+        return self.resident_bytes + self._max_live_bytes
 
     def holds(self, t: torch.Tensor) -> bool:
         return t.untyped_storage() in self._seen
@@ -37,4 +43,4 @@ class Memory:
 
     def _change(self, size: int) -> None:
         self._live_bytes += size
-        self._most_live_bytes = max(self._most_live_bytes, self._live_bytes)
+        self._max_live_bytes = max(self._max_live_bytes, self._live_bytes)

@@ -1,6 +1,6 @@
-"""The user's tensors are never touched: each has a stand-in on the meta device.
+"""Replaces each of the user's tensors with a meta tensor, so that the original never changes.
 
-Gradients and updates go to the stand-in. The swap happens above autograd, in a function mode.
+Gradients and updates go to the meta tensor, because a function mode swaps it in before autograd.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 from torch.utils._pytree import tree_map
 
 from hwperf.workloads.pytorch.cuda_dispatch import cast_for
-from hwperf.workloads.pytorch.memory import Memory
+from hwperf.workloads.pytorch.memory import MemoryTracker
 from hwperf.workloads.pytorch.small_values import SmallValues
 
 _META = torch.device("meta")
@@ -19,13 +19,13 @@ _FROM_PYTHON = ("tensor", "as_tensor", "asarray", "new_tensor")
 
 
 class MetaTensors(TorchFunctionMode):  # type: ignore[misc]
-    def __init__(self, values: SmallValues, memory: Memory) -> None:
+    def __init__(self, values: SmallValues, memory: MemoryTracker) -> None:
         super().__init__()
         self._values, self._memory = values, memory
-        self._pairs: dict[int, tuple[torch.Tensor, torch.Tensor]] = {}  # by the original's id
+        self._pairs: dict[int, tuple[torch.Tensor, torch.Tensor]] = {}  # keyed by the original's id
 
     def of(self, t: Any) -> Any:
-        """Anything but a tensor of the user's is returned as it is."""
+        """Returns the meta tensor for a tensor of the user's, and any other value unchanged."""
         if not isinstance(t, torch.Tensor):
             return t
         with torch._C.DisableTorchFunction():
@@ -37,12 +37,12 @@ class MetaTensors(TorchFunctionMode):  # type: ignore[misc]
 
     def _make(self, t: torch.Tensor) -> torch.Tensor:
         with _disable_current_modes(), torch.inference_mode(False):
-            stand_in = torch.empty_strided(t.shape, t.stride(), dtype=t.dtype, device=_META)
-            self._values.adopt(stand_in, t)
-            self._memory.add(stand_in, resident=True)
+            meta = torch.empty_strided(t.shape, t.stride(), dtype=t.dtype, device=_META)
+            self._values.adopt(meta, t)
+            self._memory.add(meta, resident=True)
             if isinstance(t, torch.nn.Parameter):
-                return torch.nn.Parameter(stand_in, t.requires_grad)
-            return stand_in.requires_grad_(t.requires_grad)
+                return torch.nn.Parameter(meta, t.requires_grad)
+            return meta.requires_grad_(t.requires_grad)
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         args, kwargs = tree_map(self.of, (args, kwargs or {}))
@@ -54,8 +54,8 @@ class MetaTensors(TorchFunctionMode):  # type: ignore[misc]
                 return self._values.read(func, args, kwargs)
         if name in _FROM_PYTHON and not isinstance(args[-1] if args else None, torch.Tensor):
             make = torch.tensor if name == "new_tensor" else func
-            usual = {"dtype": args[0].dtype} if name == "new_tensor" else {}
-            return make(*args[name == "new_tensor" :], **usual | kwargs | {"device": "cpu"})
+            defaults = {"dtype": args[0].dtype} if name == "new_tensor" else {}
+            return make(*args[name == "new_tensor" :], **defaults | kwargs | {"device": "cpu"})
         if name == "to":
             args = [_META if isinstance(arg, str | torch.device) else arg for arg in args]
         if kwargs.get("device") is not None:

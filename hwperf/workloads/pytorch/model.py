@@ -1,4 +1,4 @@
-"""What a recorded PyTorch call would take on a chip. This file needs no torch."""
+"""Estimates the operator calls that the tracer recorded. This module does not import torch."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,12 +19,14 @@ from hwperf.workloads.operators.dispatch import estimate_calls, problems_of
 from hwperf.workloads.operators.elementwise_rules import elementwise
 from hwperf.workloads.sustained import SustainedTotal
 
-# Python's and the dispatcher's time for each kernel of an eager Hugging Face model: the median of
-# the launch-bound runs in benchmarks/models/h100.csv. A faster host needs less.
+# The time that Python and the dispatcher take for each kernel of an eager Hugging Face model. It is
+# the median of the launch-bound runs in benchmarks/models/h100.csv.
 HOST_S_PER_KERNEL = 35e-6
 
 
 class CallSite(NamedTuple):
+    """An operator call, with the module and the pass (forward or backward) that made it."""
+
     module: str
     backward: bool
     call: Call
@@ -32,21 +34,21 @@ class CallSite(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class TracedCalls:
-    sites: Mapping[CallSite, int]  # how often each was reached
-    resident_bytes: int
+    sites: Mapping[CallSite, int]  # the number of times that each site was reached
+    resident_bytes: int  # the weights and inputs, which exist before the call
     peak_bytes: int
-    guesses: Sequence[str]  # messages
+    guesses: Sequence[str]  # untranslated notes on the tensor values that had to be guessed
 
 
 @dataclass(frozen=True)
-class Entry:
-    """`terms` are those of all equal calls, of which this site makes `calls` out of `all_calls`."""
+class SiteEstimate:
+    """The share of one call site in the estimate of all identical calls."""
 
     site: CallSite
-    calls: int
-    all_calls: int
+    calls: int  # the calls made at this site
+    all_calls: int  # the identical calls at all sites, which `terms` covers
     terms: Sequence[Term]
-    priced: bool
+    priced: bool  # whether the operator has a rule
 
     @property
     def time_s(self) -> float:
@@ -59,15 +61,17 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Profile(PrintedResult):
+    """The estimated time and memory of a PyTorch call, which `hwperf.profile` returns."""
+
     name: str
     hardware: Hardware = field(repr=False)
     recording: TracedCalls = field(repr=False)
-    entries: Sequence[Entry] = field(repr=False)
+    entries: Sequence[SiteEstimate] = field(repr=False)
     whole: SustainedTotal = field(repr=False)
 
     @property
     def time_s(self) -> float:
-        """On the device."""
+        """The time that the kernels take on the device."""
         return self.whole.time_s
 
     @property
@@ -87,20 +91,20 @@ class Profile(PrintedResult):
         return self.peak_memory_bytes <= self.hardware.dram.capacity
 
     @property
-    def _products(self) -> list[Term]:
+    def _matrix_terms(self) -> list[Term]:
         return [term for term in self.whole.terms if term.case.problem.UNIT is UnitKind.MATRIX]
 
     @property
     def flops(self) -> float:
-        """Of matmuls, convolutions and attention."""
-        return sum(term.flops for term in self._products)
+        """The FLOPs of all matmuls, convolutions and attention."""
+        return sum(term.flops for term in self._matrix_terms)
 
     @property
     def peak_share(self) -> float:
-        """The time that those FLOPs would take at their dtypes' peaks, over the device time."""
+        """The time that `flops` would take at their dtypes' peaks, divided by the device time."""
         at_peak_s = sum(
             term.flops / matrix_peak(self.hardware, term.case.problem.dtype).flops_per_s
-            for term in self._products
+            for term in self._matrix_terms
         )
         return at_peak_s / self.time_s
 
@@ -110,6 +114,12 @@ class Profile(PrintedResult):
 
     @property
     def host_time_s(self) -> float:
+        """Returns the time that eager PyTorch needs to launch all the kernels.
+
+            host time = kernels * HOST_S_PER_KERNEL
+
+        The constant was measured on a slow host. CUDA graphs or a faster host need less.
+        """
         return self.kernels * HOST_S_PER_KERNEL
 
     @property
@@ -118,7 +128,7 @@ class Profile(PrintedResult):
 
     @property
     def unpriced(self) -> dict[str, float]:
-        """Operators without a rule, and their shares of the time as copies of their tensors."""
+        """The share of the time of each operator that has no rule, and so counts as a copy."""
         shares: dict[str, float] = {}
         for entry in self.entries:
             if not entry.priced:
@@ -128,11 +138,13 @@ class Profile(PrintedResult):
 
 
 def _as_a_copy(call: Call) -> KernelProblem:
-    moved = sum(array.bytes for array in (*call.arrays, *call.results))
+    """Returns a copy of as many bytes. An fp32 element that is read and written moves 8."""
+    moved = sum(array.bytes for array in (*call.tensors, *call.results))
     return elementwise(max(1, round(moved / 8)), "fp32")
 
 
 def profile_of(name: str, recording: TracedCalls, hw: Hardware, lookup: Lookup) -> Profile:
+    """Estimates each distinct call once, and shares its time among the sites that made it."""
     counts: Counter[Call] = Counter()
     for site, count in recording.sites.items():
         counts[site.call] += count
@@ -140,13 +152,15 @@ def profile_of(name: str, recording: TracedCalls, hw: Hardware, lookup: Lookup) 
         raise InputError(
             _("{name} ran no tensor operation, so there is nothing to price", name=name)
         )
-    known = {call: problems_of(call) for call in counts}
-    work = [(call.name, known[call] or [_as_a_copy(call)], n) for call, n in counts.items()]
+    kernels_of = {call: problems_of(call) for call in counts}
+    work = [(call.name, kernels_of[call] or [_as_a_copy(call)], n) for call, n in counts.items()]
     host_s = HOST_S_PER_KERNEL * sum(len(problems) * n for _name, problems, n in work)
-    priced = estimate_calls(hw, work, lookup, host_s)
-    terms = dict(zip(counts, priced.terms, strict=True))
+    estimated = estimate_calls(hw, work, lookup, host_s)
+    terms = dict(zip(counts, estimated.terms, strict=True))
     entries = [
-        Entry(site, count, counts[site.call], terms[site.call], bool(known[site.call]))
+        SiteEstimate(site, count, counts[site.call], terms[site.call], bool(kernels_of[site.call]))
         for site, count in recording.sites.items()
     ]
-    return Profile(name=name, hardware=hw, recording=recording, entries=entries, whole=priced.whole)
+    return Profile(
+        name=name, hardware=hw, recording=recording, entries=entries, whole=estimated.whole
+    )

@@ -1,4 +1,4 @@
-"""Which module is at work, and putting modules and optimisers back as they were."""
+"""Tracks which module is running, and restores modules and optimisers afterwards."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -11,25 +11,25 @@ from torch.optim.optimizer import register_optimizer_step_pre_hook
 from torch.utils._pytree import tree_map
 
 
-class Modules(ExitStack):
-    """Modules are found as they are called, so a function may close over its model."""
+class ModuleTracker(ExitStack):
+    """Finds modules through hooks as they run, so a function need not be given its model."""
 
-    def __init__(self, stand_in: Callable[[Any], Any]) -> None:
+    def __init__(self, to_meta: Callable[[Any], Any]) -> None:
         super().__init__()
-        self._stand_in = stand_in
+        self._to_meta = to_meta
         self._paths: dict[torch.nn.Module, str] = {}
         self._running = [""]
-        # Autograd numbers its nodes. From each of these numbers on, that module made them.
+        # Autograd numbers its nodes. Each module path made the nodes from the matching number on.
         self._node_numbers, self._node_paths = [0], [""]
 
-    def __enter__(self) -> "Modules":
+    def __enter__(self) -> "ModuleTracker":
         self.callback(register_module_forward_pre_hook(self._enter).remove)
         self.callback(register_module_forward_hook(self._leave, always_call=True).remove)
         self.callback(register_optimizer_step_pre_hook(self._before_update).remove)
         return self
 
-    def place(self) -> tuple[str, bool]:
-        """The module's path, and whether this is the backward pass."""
+    def current_site(self) -> tuple[str, bool]:
+        """Returns the path of the current module, and whether this is the backward pass."""
         node = torch._C._current_autograd_node()
         if node is None or len(self._running) > 1:
             return self._running[-1], node is not None
@@ -40,16 +40,19 @@ class Modules(ExitStack):
         self.callback(entries.clear)
 
     def _adopt(self, root: torch.nn.Module) -> None:
-        """Weights are swapped here too, since a checkpoint's second run passes no function mode."""
+        """Records the path of each submodule, and swaps its weights for meta tensors.
+
+        `MetaTensors` alone would not do, because a checkpoint's second run skips function modes.
+        """
         for path, module in root.named_modules(prefix=type(root).__name__):
             if module not in self._paths:
                 self._paths[module] = path
                 self._restore_later(vars(module))
                 for tensors in (module._parameters, module._buffers):
                     self._restore_later(tensors)
-                    tensors.update({name: self._stand_in(t) for name, t in tensors.items()})
+                    tensors.update({name: self._to_meta(t) for name, t in tensors.items()})
 
-    def _note_the_change(self) -> None:
+    def _note_running_module(self) -> None:
         self._node_numbers.append(torch.autograd._get_sequence_nr())
         self._node_paths.append(self._running[-1])
 
@@ -57,19 +60,19 @@ class Modules(ExitStack):
         if module not in self._paths:
             self._adopt(module)
         self._running.append(self._paths[module])
-        self._note_the_change()
+        self._note_running_module()
 
     def _leave(self, module: torch.nn.Module, args: Any, result: Any) -> None:
         self._running.pop()
-        self._note_the_change()
+        self._note_running_module()
 
     def _before_update(self, optimiser: Any, args: Any, kwargs: Any) -> None:
-        """It goes on with stand-ins for its weights and its state."""
+        """Gives an optimiser meta tensors in place of its weights and its state."""
         states = dict(optimiser.state)
         for entries in (optimiser.state, *optimiser.param_groups):
             self._restore_later(entries)
         optimiser.state.clear()
         for weight, state in states.items():
-            optimiser.state[self._stand_in(weight)] = tree_map(self._stand_in, state)
+            optimiser.state[self._to_meta(weight)] = tree_map(self._to_meta, state)
         for group in optimiser.param_groups:
-            group["params"] = list(map(self._stand_in, group["params"]))
+            group["params"] = list(map(self._to_meta, group["params"]))

@@ -1,7 +1,7 @@
-"""The values of small tensors, which Python code branches on.
+"""Tracks the values of small tensors, because Python code may branch on them.
 
-Every traced tensor is on the meta device. A small one has a twin of its storage on the CPU, so its
-views know their values too.
+Every traced tensor is a meta tensor, without data. A small one also has a copy of its storage on
+the CPU. Copying the storage rather than the tensor means that its views have values too.
 """
 
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from torch.utils._pytree import tree_leaves, tree_map
 
 from hwperf.basics.messages import N_
 
-_MOST_INTEGERS = 1 << 22  # token ids, positions, masks and routing
-_MOST_FLOATS = 1 << 18  # coin flips, counters, and masks that are kept as floats
+_MAX_INTEGERS = 1 << 22  # enough for token ids, positions, masks and routing
+_MAX_FLOATS = 1 << 18  # enough for coin flips, counters, and masks that are kept as floats
 _CHOICES = ("topk", "sort", "argsort", "argmax", "argmin", "max", "min", "multinomial")
 ONES = N_("Integer inputs on the meta device were taken to be all ones.")
 RANDOM = N_("Choices that depend on the data, such as a router's, were made at random.")
@@ -24,9 +24,9 @@ UNKNOWN = N_(
 )
 
 
-class _Known(NamedTuple):
+class _CpuStorage(NamedTuple):
     storage: torch.UntypedStorage
-    guesses: frozenset[str]  # the messages for what it rests on
+    guesses: frozenset[str]  # the notes on the guesses that these values depend on
 
 
 def tensors_in(tree: Any) -> list[torch.Tensor]:
@@ -34,21 +34,21 @@ def tensors_in(tree: Any) -> list[torch.Tensor]:
 
 
 def _is_small(t: torch.Tensor) -> bool:
-    most = _MOST_FLOATS if t.is_floating_point() or t.is_complex() else _MOST_INTEGERS
+    most = _MAX_FLOATS if t.is_floating_point() or t.is_complex() else _MAX_INTEGERS
     return bool(t.untyped_storage().nbytes() <= most * t.element_size())
 
 
 class SmallValues:
-    """Use it only where no dispatch mode is active."""
+    """The known values of meta tensors. Call its methods only outside any dispatch mode."""
 
     def __init__(self) -> None:
-        self._known: WeakKeyDictionary[torch.UntypedStorage, _Known] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[torch.UntypedStorage, _CpuStorage] = WeakKeyDictionary()
         self.guesses_used: set[str] = set()
 
     def knows(self, t: torch.Tensor) -> bool:
         return t.untyped_storage() in self._known
 
-    def _twin(self, t: torch.Tensor) -> torch.Tensor:
+    def _cpu_copy(self, t: torch.Tensor) -> torch.Tensor:
         storage = self._known[t.untyped_storage()].storage
         empty = torch.empty(0, dtype=t.dtype, device="cpu")
         return empty.set_(storage, t.storage_offset(), t.shape, t.stride())
@@ -56,16 +56,17 @@ class SmallValues:
     def remember(self, t: torch.Tensor, value: torch.Tensor, guesses: frozenset[str]) -> None:
         if _is_small(t) and 0 not in (s for s, n in zip(t.stride(), t.shape, strict=True) if n > 1):
             storage = torch.UntypedStorage(t.untyped_storage().nbytes(), device="cpu")
-            self._known[t.untyped_storage()] = _Known(storage, guesses)
-            self._twin(t).copy_(value)
+            self._known[t.untyped_storage()] = _CpuStorage(storage, guesses)
+            self._cpu_copy(t).copy_(value)
 
-    def adopt(self, stand_in: torch.Tensor, original: torch.Tensor) -> None:
+    def adopt(self, meta: torch.Tensor, original: torch.Tensor) -> None:
+        """Keeps an input's values unless it is a weight. Integer meta inputs count as all ones."""
         if isinstance(original, torch.nn.Parameter):
             return
         if not original.is_meta:
-            self.remember(stand_in, original.detach(), frozenset())
+            self.remember(meta, original.detach(), frozenset())
         elif not (original.is_floating_point() or original.is_complex()):
-            self.remember(stand_in, torch.ones((), device="cpu"), frozenset([ONES]))
+            self.remember(meta, torch.ones((), device="cpu"), frozenset([ONES]))
 
     def _guesses(self, inputs: Sequence[torch.Tensor], otherwise: str) -> frozenset[str]:
         each = (
@@ -80,14 +81,14 @@ class SmallValues:
         if not isinstance(arg, torch.Tensor):
             return arg
         if self.knows(arg):
-            return self._twin(arg)
+            return self._cpu_copy(arg)
         if at_random:
             return torch.rand(arg.shape, device="cpu")
         guess = torch.tensor(int(arg.is_floating_point()), dtype=arg.dtype, device="cpu")
         return guess.expand(arg.shape)
 
     def read(self, func: Any, args: Any, kwargs: Any) -> Any:
-        """Run something whose answer, or its shape, depends on the data."""
+        """Runs on the CPU an operator whose result or shape depends on the data, like `item`."""
         guesses = self._guesses(tensors_in((args, kwargs)), UNKNOWN)
         self.guesses_used |= guesses
 
@@ -101,14 +102,14 @@ class SmallValues:
         args, kwargs = tree_map(self._on_cpu, (args, kwargs))
         return tree_map(to_meta, func(*args, **kwargs))
 
-    def follow(self, func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> None:
-        """Do to the twins what an operator has done on the meta device, where that is cheap."""
+    def mirror(self, func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> None:
+        """Repeats on the CPU copies what an operator did on the meta device, if that is cheap."""
         inputs, name = tensors_in((args, kwargs)), func.overloadpacket.__name__
-        if name.endswith("_like") or name.startswith("new_"):  # they read only the shape
+        if name.endswith("_like") or name.startswith("new_"):  # these read only their input's shape
             inputs = []
         known = func.namespace == "aten" and all(map(self.knows, inputs))
         chooses = name in _CHOICES and not results[-1].is_floating_point() and not known
-        if chooses and inputs[0].numel() <= _MOST_INTEGERS:
+        if chooses and inputs[0].numel() <= _MAX_INTEGERS:
             kept = [len(results) - 1]
         elif known and all(map(_is_small, results)):
             kept = list(range(len(results)))
@@ -128,4 +129,4 @@ class SmallValues:
                 self.remember(result, values[index], guesses)
             elif self.knows(result):
                 storage = self._known[result.untyped_storage()].storage
-                self._known[result.untyped_storage()] = _Known(storage, guesses)
+                self._known[result.untyped_storage()] = _CpuStorage(storage, guesses)

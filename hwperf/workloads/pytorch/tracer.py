@@ -1,4 +1,4 @@
-"""Run a call on the meta device, and write down the operators that would reach the GPU."""
+"""Runs a call on the meta device, and records the operators that would reach the GPU."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -17,10 +17,10 @@ from hwperf.workloads.pytorch.cuda_dispatch import (
     autocast_on_any_device,
     in_cudnn_layout,
 )
-from hwperf.workloads.pytorch.memory import Memory
+from hwperf.workloads.pytorch.memory import MemoryTracker
 from hwperf.workloads.pytorch.meta_tensors import MetaTensors
 from hwperf.workloads.pytorch.model import CallSite, TracedCalls
-from hwperf.workloads.pytorch.modules import Modules
+from hwperf.workloads.pytorch.modules import ModuleTracker
 from hwperf.workloads.pytorch.small_values import SmallValues, tensors_in
 
 _FLOATS = {torch.bfloat16: "bf16", torch.float8_e4m3fn: "fp8", torch.float8_e5m2: "fp8"}
@@ -29,13 +29,13 @@ _FILLS = ("zeros", "ones", "full", "arange", "rand", "randn", "randint", "eye", 
 _NO_KERNEL = ("_unsafe_view", "lift_fresh", "scalar_tensor", "set_", "resize_")
 
 
-def _described(arg: Any) -> Any:
+def _describe(arg: Any) -> Any:
     if isinstance(arg, torch.Tensor):
         dtype = _FLOATS.get(arg.dtype) or dtype_of_width(arg.element_size())
         return TensorMeta(tuple(arg.shape), arg.stride(), dtype)
     if isinstance(arg, list | tuple):
-        return tuple(map(_described, arg))
-    return arg if isinstance(arg, int) else None  # a float changes no kernel's time
+        return tuple(map(_describe, arg))
+    return arg if isinstance(arg, int) else None  # a float affects no kernel's time
 
 
 @cache
@@ -49,34 +49,36 @@ def _kind(func: Any) -> OperatorKind:
 
 @cache
 def _is_composite(func: Any) -> bool:
-    """Whether it is made of other operators, and has no kernel of its own."""
+    """Returns whether an operator is made of other operators, and has no kernel itself."""
     has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, func.name())
     keys = torch._C.DispatchKey
     return has_kernel(keys.CompositeImplicitAutograd) and not has_kernel(keys.CPU)
 
 
-def _written(func: Any, args: Any, result: Any) -> list[torch.Tensor]:
-    """An operator that changes a list of tensors returns nothing."""
+def _written_tensors(func: Any, args: Any, result: Any) -> list[torch.Tensor]:
+    """Lists the tensors that an operator wrote. One that updates a list returns nothing."""
     return tensors_in(result) or (tensors_in(args[:1]) if func._schema.is_mutable else [])
 
 
 def _call(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> Call:
-    """Named as in a profiler's trace, where a clone is a copy, and a new tensor a fill."""
-    name, given, made = func.overloadpacket.__name__, _described(args), _described(results)
+    """Describes a call as a profiler would: a clone is a copy, and a new tensor is a fill."""
+    name, arguments, outputs = func.overloadpacket.__name__, _describe(args), _describe(results)
     if name in _COPIES:
-        return Call("copy_", (made[0], given[0]))
+        return Call("copy_", (outputs[0], arguments[0]))
     if name.removeprefix("new_").removesuffix("_like") in _FILLS:
-        return Call("fill_", made)
+        return Call("fill_", outputs)
     backend = torch.backends.cudnn.conv if "conv" in name else torch.backends.cuda.matmul
-    return Call(name, given, _kind(func), backend.fp32_precision == "tf32", made)
+    return Call(name, arguments, _kind(func), backend.fp32_precision == "tf32", outputs)
 
 
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
+    """A dispatch mode: torch passes every operator to it, after autograd has run."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.values, self.memory = SmallValues(), Memory()
-        self.stand_ins = MetaTensors(self.values, self.memory)
-        self.modules = Modules(self.stand_ins.of)
+        self.values, self.memory = SmallValues(), MemoryTracker()
+        self.meta_tensors = MetaTensors(self.values, self.memory)
+        self.modules = ModuleTracker(self.meta_tensors.of)
         self.sites: Counter[CallSite] = Counter()
 
     def _run(self, func: Any, args: Any, kwargs: Any) -> Any:
@@ -88,15 +90,15 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             if torch.Tag.dynamic_output_shape not in func.tags:
                 raise
             return self.values.read(func, args, kwargs)
-        if not func.is_view and (written := _written(func, args, result)):
-            self.values.follow(func, args, kwargs, written)
+        if not func.is_view and (written := _written_tensors(func, args, result)):
+            self.values.mirror(func, args, kwargs, written)
         return result
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = func.overloadpacket.__name__
         with torch._C.DisableTorchFunction():
-            args, kwargs = tree_map(self.stand_ins.of, (args, kwargs or {}))
-            # Under inference_mode, autograd has not taken such an operator apart.
+            args, kwargs = tree_map(self.meta_tensors.of, (args, kwargs or {}))
+            # Autograd usually decomposes such an operator, but not under inference_mode.
             if func.namespace == "aten" and _is_composite(func):
                 with self:
                     return FUSED.get(name, func.decompose)(*args, **kwargs)
@@ -106,33 +108,36 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             results = tensors_in(result)
             for t in results:
                 self.memory.add(t)
-            written = _written(func, args, result)
-            only_describes = func.is_view or torch.Tag.inplace_view in func.tags
-            if only_describes or name in _NO_KERNEL or "empty" in name:
+            written = _written_tensors(func, args, result)
+            is_view = func.is_view or torch.Tag.inplace_view in func.tags
+            if is_view or name in _NO_KERNEL or "empty" in name:
                 return result
-            # A single number whose value is known is the host's, like a step counter.
+            # A scalar whose value is known, like a step counter, is computed on the host.
             if any(t.numel() and (t.dim() or not self.values.knows(t)) for t in written):
-                self.sites[CallSite(*self.modules.place(), _call(func, args, kwargs, results))] += 1
+                self.sites[
+                    CallSite(*self.modules.current_site(), _call(func, args, kwargs, results))
+                ] += 1
             return result
 
 
 def record(call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> TracedCalls:
+    """Runs `call(*args, **kwargs)` on meta tensors, and returns its operators and memory."""
     recorder = _Recorder()
     apply = vars(torch.autograd.Function)["apply"].__func__
 
-    def apply_to_stand_ins(cls: Any, *inputs: Any, **options: Any) -> Any:
-        return apply(cls, *map(recorder.stand_ins.of, inputs), **options)
+    def apply_to_meta_tensors(cls: Any, *inputs: Any, **options: Any) -> Any:
+        return apply(cls, *map(recorder.meta_tensors.of, inputs), **options)
 
     with (
         torch.random.fork_rng(devices=[]),
-        patch.object(torch.autograd.Function, "apply", classmethod(apply_to_stand_ins)),
+        patch.object(torch.autograd.Function, "apply", classmethod(apply_to_meta_tensors)),
         autocast_on_any_device(),
         as_on_cuda(),
         recorder.modules,
     ):
         torch.default_generator.manual_seed(0)
-        args, kwargs = tree_map(recorder.stand_ins.of, (args, dict(kwargs)))
-        with recorder.stand_ins, recorder:
+        args, kwargs = tree_map(recorder.meta_tensors.of, (args, dict(kwargs)))
+        with recorder.meta_tensors, recorder:
             call(*args, **kwargs)
     return TracedCalls(
         sites=dict(recorder.sites),

@@ -1,4 +1,4 @@
-"""The report of `hwperf.profile`."""
+"""The report of `hwperf.profile`, which shows the time by module and by operator."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,23 +10,22 @@ from hwperf.model.limiter import Limiter, largest
 from hwperf.ops.common.estimate import main_limiter
 from hwperf.report import formatting as fmt
 from hwperf.report import part_names
-from hwperf.report.document import Draw, Left, Page, Report, Row, Table, key_value_table
+from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
 from hwperf.report.merging import merged
 from hwperf.workloads import common_view
-from hwperf.workloads.common_view import draw_operators
-from hwperf.workloads.pytorch.model import HOST_S_PER_KERNEL, Entry, Profile
+from hwperf.workloads.pytorch.model import HOST_S_PER_KERNEL, Profile, SiteEstimate
 
 
-def _time(entries: Sequence[Entry]) -> float:
+def _time(entries: Sequence[SiteEstimate]) -> float:
     return sum(entry.time_s for entry in entries)
 
 
-def _limiter(entries: Sequence[Entry]) -> Limiter:
+def _limiter(entries: Sequence[SiteEstimate]) -> Limiter:
     by_limiter = grouped(entries, lambda entry: main_limiter(entry.terms))
-    return largest({limiter: _time(own) for limiter, own in by_limiter.items()})
+    return largest({limiter: _time(group) for limiter, group in by_limiter.items()})
 
 
-def _row(p: Profile, entry: Entry) -> Row:
+def _row(p: Profile, entry: SiteEstimate) -> Row:
     return {
         "hardware": p.hardware.name,
         "module": entry.site.module,
@@ -39,27 +38,22 @@ def _row(p: Profile, entry: Entry) -> Row:
         "share": entry.time_s / p.time_s,
         "limiter": main_limiter(entry.terms),
         "priced": entry.priced,
-        "spelling": " ".join(line.case.spelling for line in entry.terms),
+        "spelling": " ".join(term.case.spelling for term in entry.terms),
     }
 
 
-def _module(entry: Entry) -> str:
-    """Layers that differ only in their number count as one. The model's own name is left out."""
+def _module(entry: SiteEstimate) -> str:
+    """Returns a module's path without the model's name, and with * for a layer's number."""
     path = re.sub(r"\.\d+(?=\.)", ".*", entry.site.module)
     return path.partition(".")[2] or path or _("outside any module")
 
 
-def _table(p: Profile, header: str, key: Callable[[Entry], str]) -> Table:
+def _table(p: Profile, header: str, key: Callable[[SiteEstimate], str]) -> Table:
     groups = sorted(grouped(p.entries, key).items(), key=lambda pair: -_time(pair[1]))
-    cells = [
-        (
-            name,
-            fmt.seconds(_time(own)),
-            fmt.share(_time(own) / p.time_s),
-            part_names.limiter(p.hardware, _limiter(own)),
-        )
-        for name, own in common_view.with_the_rest_as_one(groups)
-    ]
+    cells = []
+    for name, group in common_view.with_others_merged(groups):
+        time_s, limiter = _time(group), part_names.limiter(p.hardware, _limiter(group))
+        cells.append((name, fmt.seconds(time_s), fmt.share(time_s / p.time_s), limiter))
     return Table((Left(header), _("Time"), _("Share"), Left(_("Limiter"))), cells)
 
 
@@ -82,18 +76,18 @@ def _facts(p: Profile) -> Table:
 
 
 def _verdict(p: Profile) -> list[str]:
-    pace = N_(
+    bound = N_(
         "The chip sets the pace: its {kernels:,} kernels take {each} each on average, and eager "
         "PyTorch needs about {host} to launch one."
     )
     if p.launch_bound:
-        pace = N_(
+        bound = N_(
             "Eager launches set the pace: its {kernels:,} kernels take {each} each on average, and "
             "a host that needs {host} to launch one takes {total}. A larger batch, CUDA graphs or "
             "torch.compile would help."
         )
     times = {"each": p.time_s / p.kernels, "host": HOST_S_PER_KERNEL, "total": p.host_time_s}
-    lines = [_(pace, kernels=p.kernels, **{k: fmt.seconds(s) for k, s in times.items()})]
+    lines = [_(bound, kernels=p.kernels, **{k: fmt.seconds(s) for k, s in times.items()})]
     return lines if p.fits else [_("It does not fit in the memory."), *lines]
 
 
@@ -101,14 +95,9 @@ def _notes(p: Profile) -> list[str]:
     notes = [_(guess) for guess in p.recording.guesses]
     if p.unpriced:
         shares = series(f"{name} ({share:.1%})" for name, share in p.unpriced.items())
-        notes.append(
-            _("Not priced, and counted as copies of their tensors: {names}.", names=shares)
-        )
+        note = _("Not priced, and counted as copies of their tensors: {names}.", names=shares)
+        notes.append(note)
     return notes + common_view.trust_notes(p.hardware, p.whole.terms)
-
-
-def _drawing(p: Profile) -> Draw:
-    return partial(draw_operators, p.hardware, [(line, line.time_s) for line in p.whole.terms])
 
 
 def _report_one(p: Profile) -> Report:
@@ -121,7 +110,8 @@ def _report_one(p: Profile) -> Report:
         notes=_notes(p),
         explain=lambda: [common_view.derivation(title, p.whole)],
     )
-    return Report([_row(p, entry) for entry in p.entries], [page], _drawing(p))
+    draw = partial(common_view.draw_operators, p.hardware, [(t, t.time_s) for t in p.whole.terms])
+    return Report([_row(p, entry) for entry in p.entries], [page], draw)
 
 
 def report(results: Sequence[Profile]) -> Report:

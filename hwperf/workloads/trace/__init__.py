@@ -1,1 +1,1 @@
-"""A trace from torch.profiler, read without torch."""
+"""Reads a torch.profiler trace without torch, and compares it with the estimates."""

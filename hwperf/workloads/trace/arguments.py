@@ -1,14 +1,14 @@
-"""An operator's arguments, from the columns in which the profiler writes them."""
+"""Rebuilds an operator's arguments from the parallel lists that the profiler records."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from hwperf.workloads.operators.call import TensorMeta, dense
 
+_FLOATS = {"c10::BFloat16": "bf16", "c10::Half": "fp16", "float": "fp32"}
+# Only the width of a dtype matters here, so the others map to a dtype that is equally wide.
 _DTYPES = {
-    "c10::BFloat16": "bf16",
-    "c10::Half": "fp16",
-    "float": "fp32",
+    **_FLOATS,
     "double": "fp64",
     "c10::Float8_e4m3fn": "fp8",
     "c10::Float8_e5m2": "fp8",
@@ -19,42 +19,42 @@ _DTYPES = {
     "long": "fp64",
     **dict.fromkeys(("bool", "signed char", "unsigned char"), "int8"),
 }
-_WORDS = {"True": True, "False": False}
+_BOOLEANS = {"True": True, "False": False}
 
 
-def _value(text: str) -> Any:
-    """Whole numbers, truth values and lists of them. A float changes no kernel's time."""
+def _parse_value(text: str) -> Any:
+    """Parses an int, a bool or a list of them. A float affects no time, and becomes None."""
     if text.startswith("["):
-        return tuple(_value(item.strip()) for item in text.strip("[]").split(",") if item)
-    return int(text) if text.removeprefix("-").isdecimal() else _WORDS.get(text)
+        return tuple(_parse_value(item.strip()) for item in text.strip("[]").split(",") if item)
+    return int(text) if text.removeprefix("-").isdecimal() else _BOOLEANS.get(text)
 
 
-def _array(shape: list[int], strides: list[int] | None, dtype: str) -> TensorMeta:
-    """Strides are recorded from torch 2.4 on."""
+def _tensor(shape: list[int], strides: list[int] | None, dtype: str) -> TensorMeta:
+    """Describes a tensor. Before torch 2.4, traces have no strides, so it is taken as dense."""
     sizes = tuple(map(int, shape))
     if strides and len(strides) == len(sizes):
         return TensorMeta(sizes, tuple(map(int, strides)), dtype)
     return dense(sizes, dtype)
 
 
-def usual_dtype(recorded: Mapping[str, Any]) -> str | None:
-    """The narrowest float among the arguments."""
-    present = {_DTYPES[name] for name in recorded["Input type"] if name in tuple(_DTYPES)[:3]}
-    return min(present, default=None)
+def narrowest_float(recorded: Mapping[str, Any]) -> str | None:
+    """Returns the narrowest of bf16, fp16 and fp32 that occurs among the arguments."""
+    present = {dtype for name, dtype in _FLOATS.items() if name in recorded["Input type"]}
+    return min(present, default=None)  # the names happen to sort by width
 
 
 def arguments_of(recorded: Mapping[str, Any], list_dtype: str) -> tuple[Any, ...]:
-    """The profiler leaves out the dtype of the tensors in a list."""
+    """Returns the arguments. Traces omit the dtype of a tensor list, so `list_dtype` is used."""
     types, shapes = recorded["Input type"], recorded["Input Dims"]
     strides = recorded.get("Input Strides") or [None] * len(types)
     texts = recorded.get("Concrete Inputs") or [""] * len(types)
-    found: list[Any] = []
-    for name, shape, steps, text in zip(types, shapes, strides, texts, strict=True):
+    arguments: list[Any] = []
+    for name, shape, stride_list, text in zip(types, shapes, strides, texts, strict=True):
         if name in _DTYPES:
-            found.append(_array(shape, steps, _DTYPES[name]))
+            arguments.append(_tensor(shape, stride_list, _DTYPES[name]))
         elif name == "TensorList":
-            each = zip(shape, steps or [None] * len(shape), strict=True)
-            found.append(tuple(_array(sizes, own, list_dtype) for sizes, own in each))
+            layouts = zip(shape, stride_list or [None] * len(shape), strict=True)
+            arguments.append(tuple(_tensor(dims, steps, list_dtype) for dims, steps in layouts))
         else:
-            found.append(_value(text))
-    return tuple(found)
+            arguments.append(_parse_value(text))
+    return tuple(arguments)

@@ -1,4 +1,4 @@
-"""A trace's calls beside the model."""
+"""Compares the measured time of each operator call in a trace with its estimate."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,14 +15,14 @@ from hwperf.workloads.trace.reader import Trace
 
 
 @dataclass(frozen=True)
-class Compared:
-    """Equal calls. `own_terms` are for the traced chip, and `terms` for the one asked about."""
+class ComparedCall:
+    """One distinct operator call of a trace, with its measured and its estimated time."""
 
     call: Call
-    calls: int
-    time_s: float
-    own_terms: Sequence[Term]
-    terms: Sequence[Term]
+    calls: int  # how many times the call was made
+    time_s: float  # the measured time of all those calls
+    traced_terms: Sequence[Term]  # the call's kernels, estimated for the traced chip
+    terms: Sequence[Term]  # the kernels on the chip asked about; empty if there is no rule
 
     @property
     def predicted_time_s(self) -> float | None:
@@ -30,8 +30,8 @@ class Compared:
 
     @property
     def bound_time_s(self) -> float | None:
-        """On the traced chip."""
-        return sum(term.bound_time_s for term in self.own_terms) if self.terms else None
+        """The shortest time that the traced chip's datasheet allows."""
+        return sum(term.bound_time_s for term in self.traced_terms) if self.terms else None
 
     @property
     def lost_time_s(self) -> float | None:
@@ -39,17 +39,17 @@ class Compared:
 
     @property
     def projected_time_s(self) -> float:
-        """The measured time, scaled as the model's changes. One that is not priced stays."""
-        return self.time_s * (time_of(self.terms) / time_of(self.own_terms) if self.terms else 1)
+        """The measured time, scaled by the ratio of the two chips' estimates if there are any."""
+        return self.time_s * (time_of(self.terms) / time_of(self.traced_terms) if self.terms else 1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TraceProfile(PrintedResult):
-    """Its rows are ranked by the time lost against the bound, and unpriced ones come last."""
+    """A trace's calls, ranked by time lost against the bound. Calls without a rule are last."""
 
     trace: Trace = field(repr=False)
     hardware: Hardware = field(repr=False)
-    rows: Sequence[Compared] = field(repr=False)
+    rows: Sequence[ComparedCall] = field(repr=False)
     whole: SustainedTotal = field(repr=False)
 
     @property
@@ -58,12 +58,12 @@ class TraceProfile(PrintedResult):
 
     @cached_property
     def time_s(self) -> float:
-        """Measured: of kernels, copies and fills."""
+        """The measured time of all kernels, copies and fills."""
         return sum(row.time_s for row in self.rows)
 
     @property
     def predicted_time_s(self) -> float:
-        """With the rows that are not priced at their measured time."""
+        """The estimated total, in which a call without a rule counts at its measured time."""
         return sum(row.predicted_time_s or row.time_s for row in self.rows)
 
     @property
@@ -72,17 +72,18 @@ class TraceProfile(PrintedResult):
 
 
 def compare(
-    trace: Trace, hw: Hardware, lookup: Lookup, shipped: Callable[[Hardware, None], Lookup]
+    trace: Trace, hw: Hardware, lookup: Lookup, lookup_for: Callable[[Hardware, None], Lookup]
 ) -> TraceProfile:
-    """`shipped` gives the constants of the traced chip, where that is not `hw`."""
-    work = [(call.name, problems_of(call), seen.calls) for call, seen in trace.calls.items()]
-    own = asked = estimate_calls(hw, work, lookup, trace.wall_s)
+    """Estimates the trace on `hw`. `lookup_for` finds the constants of another traced chip."""
+    work = [(call.name, problems_of(call), count) for call, (count, _s) in trace.calls.items()]
+    traced = asked = estimate_calls(hw, work, lookup, trace.wall_s)
     if trace.hardware and trace.hardware != hw:
-        own = estimate_calls(trace.hardware, work, shipped(trace.hardware, None), trace.wall_s)
+        traced_lookup = lookup_for(trace.hardware, None)
+        traced = estimate_calls(trace.hardware, work, traced_lookup, trace.wall_s)
     rows = [
-        Compared(call, *seen, own_terms, terms)
-        for (call, seen), own_terms, terms in zip(
-            trace.calls.items(), own.terms, asked.terms, strict=True
+        ComparedCall(call, *measured, traced_terms, terms)
+        for (call, measured), traced_terms, terms in zip(
+            trace.calls.items(), traced.terms, asked.terms, strict=True
         )
     ]
     rows.sort(key=lambda row: (not row.terms, -(row.lost_time_s or row.time_s)))

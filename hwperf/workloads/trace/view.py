@@ -1,4 +1,4 @@
-"""The report of `hwperf profile`."""
+"""The report of `hwperf profile`, which sets a trace's times beside the estimates."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,14 +11,13 @@ from hwperf.report import formatting as fmt
 from hwperf.report.document import Left, Page, Report, Row, Table, key_value_table
 from hwperf.report.merging import merged
 from hwperf.workloads import common_view
-from hwperf.workloads.common_view import draw_operators
-from hwperf.workloads.trace.model import Compared, TraceProfile
+from hwperf.workloads.trace.model import ComparedCall, TraceProfile
 
 _NAME_WIDTH = 28
-_BUSY = 0.8  # of the trace's span, below which the host is named as the cause
+_MIN_BUSY_SHARE = 0.8  # if the device is busy for less of the trace, the host is blamed
 
 
-def _row(p: TraceProfile, row: Compared) -> Row:
+def _row(p: TraceProfile, row: ComparedCall) -> Row:
     return {
         "hardware": p.hardware.name,
         "name": row.call.name,
@@ -31,35 +30,35 @@ def _row(p: TraceProfile, row: Compared) -> Row:
         "bound_time_s": row.bound_time_s,
         "lost_time_s": row.lost_time_s,
         "limiter": main_limiter(row.terms) if row.terms else None,
-        "spelling": " ".join(line.case.spelling for line in row.terms),
+        "spelling": " ".join(term.case.spelling for term in row.terms),
     }
 
 
-def _sum(rows: Sequence[Compared], name: str) -> float:
+def _sum(rows: Sequence[ComparedCall], name: str) -> float:
     return sum(getattr(row, name) for row in rows)
 
 
-def _ranked(rows: Sequence[Compared], by: str) -> list[tuple[str, list[Compared]]]:
-    """Each operator, whatever its shapes. Kernels' names can fill several lines."""
+def _ranked(rows: Sequence[ComparedCall], by: str) -> list[tuple[str, list[ComparedCall]]]:
+    """Groups calls by operator, ranked by the sum of `by`. Long kernel names are cut short."""
     by_name = grouped(rows, lambda row: row.call.name)
-    groups = [(name.removeprefix("void ")[:_NAME_WIDTH], own) for name, own in by_name.items()]
+    groups = [(name.removeprefix("void ")[:_NAME_WIDTH], calls) for name, calls in by_name.items()]
     groups.sort(key=lambda pair: -_sum(pair[1], by))
-    return common_view.with_the_rest_as_one(groups)
+    return common_view.with_others_merged(groups)
 
 
-def _priced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
+def _estimated_table(p: TraceProfile, rows: Sequence[ComparedCall]) -> Table:
     last = {"projected_time_s": _("Projected")} if p.is_projection else {"bound_time_s": _("Bound")}
     columns = {"time_s": _("Measured"), "lost_time_s": _("Lost"), "predicted_time_s": _("Model")}
     columns |= last
     cells = [
-        (name, f"{_sum(own, 'calls'):,}", *(fmt.seconds(_sum(own, key)) for key in columns))
-        for name, own in _ranked(rows, "lost_time_s")
+        (name, f"{_sum(calls, 'calls'):,}", *(fmt.seconds(_sum(calls, key)) for key in columns))
+        for name, calls in _ranked(rows, "lost_time_s")
     ]
     return Table((Left(_("Operation")), _("Calls"), *columns.values()), cells)
 
 
-def _unpriced_table(p: TraceProfile, rows: Sequence[Compared]) -> Table:
-    times = [(name, _sum(own, "time_s")) for name, own in _ranked(rows, "time_s")]
+def _unestimated_table(p: TraceProfile, rows: Sequence[ComparedCall]) -> Table:
+    times = [(name, _sum(calls, "time_s")) for name, calls in _ranked(rows, "time_s")]
     cells = [(name, fmt.seconds(s), fmt.share(s / p.time_s, 1)) for name, s in times]
     return Table((Left(_("Not priced")), _("Measured"), _("Share")), cells)
 
@@ -91,7 +90,7 @@ def _verdict(p: TraceProfile) -> list[str]:
             bound=fmt.seconds(worst.bound_time_s),
         )
         lines.append(loss)
-    if busy < _BUSY:
+    if busy < _MIN_BUSY_SHARE:
         waiting = _(
             "The device was busy for {share:.0%} of the span, and otherwise waited for the host. "
             "The profiler itself slows the host.",
@@ -101,7 +100,7 @@ def _verdict(p: TraceProfile) -> list[str]:
     return lines
 
 
-def _notes(p: TraceProfile, unpriced: Sequence[Compared]) -> list[str]:
+def _notes(p: TraceProfile, unestimated: Sequence[ComparedCall]) -> list[str]:
     notes = []
     if p.is_projection:
         projection = _(
@@ -117,7 +116,7 @@ def _notes(p: TraceProfile, unpriced: Sequence[Compared]) -> list[str]:
             chip=p.hardware.name,
         )
         notes.append(taken)
-    if unpriced:
+    if unestimated:
         notes.append(_("In the totals, what is not priced counts at its measured time."))
     return notes + common_view.trust_notes(p.hardware, p.whole.terms)
 
@@ -127,24 +126,25 @@ def _report_one(p: TraceProfile) -> Report:
     title = _("{model} on {chips}", model=p.trace.name, chips=traced.name)
     if p.is_projection:
         title = _("{run}, projected onto {chip}", run=title, chip=p.hardware.name)
-    priced, unpriced = ([row for row in p.rows if bool(row.terms) is x] for x in (True, False))
+    estimated = [row for row in p.rows if row.terms]
+    unestimated = [row for row in p.rows if not row.terms]
     tables = [_facts(p)]
-    tables += [_priced_table(p, priced)] if priced else []
-    tables += [_unpriced_table(p, unpriced)] if unpriced else []
+    tables += [_estimated_table(p, estimated)] if estimated else []
+    tables += [_unestimated_table(p, unestimated)] if unestimated else []
     page = Page(
         title=title,
         blocks=tables,
         main=1,
         verdict=_verdict(p),
-        notes=_notes(p, unpriced),
+        notes=_notes(p, unestimated),
         explain=lambda: [common_view.derivation(title, p.whole)],
     )
     timed = [
-        (line, line.time_s * row.projected_time_s / (row.predicted_time_s or 1))
-        for row in priced
-        for line in row.terms
+        (term, term.time_s * row.projected_time_s / (row.predicted_time_s or 1))
+        for row in estimated
+        for term in row.terms
     ]
-    draw = partial(draw_operators, p.hardware, timed) if timed else None
+    draw = partial(common_view.draw_operators, p.hardware, timed) if timed else None
     totals = ("time_s", "predicted_time_s", "projected_time_s")
     details = {"total": {name: getattr(p, name) for name in totals}}
     return Report([_row(p, row) for row in p.rows], [page], draw, details)
