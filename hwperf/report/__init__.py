@@ -1,1 +1,1 @@
-"""From results to tables, text formats and plots."""
+"""Turns results into tables, text formats, slides and plots. Start with document.py."""

@@ -1,7 +1,7 @@
-"""The steps behind `--explain`: a formula, the numbers put in, and the result.
+"""The steps that `--explain` shows: a formula, the numbers put into it, and the result.
 
-A step's result is always read from the model's result, never computed here. Formulas are Python
-expressions over the named terms, so the tests evaluate each one and compare.
+A step's result is always read from the model, and never computed here. Each formula is a Python
+expression over named terms, so the tests can evaluate it and compare it with that result.
 """
 
 import re
@@ -11,15 +11,16 @@ from dataclasses import dataclass
 from hwperf.basics.messages import _, term_name
 from hwperf.basics.units import format_quantity, significant
 
-Term = float | tuple[float, str]  # with its unit
+Term = float | tuple[float, str]  # a number, or a number with its unit
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\()")
-_PREFIXED = ("B", "B/s", "Hz", "FLOP", "FLOP/s", "s", "J", "W")
+_UNITS_WITH_PREFIXES = ("B", "B/s", "Hz", "FLOP", "FLOP/s", "s", "J", "W")
 
 
 def shown(value: float, unit: str) -> str:
+    """Formats a term with its unit. Small byte counts stay exact."""
     if unit == "B" and (value < 1 << 20 and value % 1024):
         return f"{shown(value, '')} B"
-    if unit in _PREFIXED:
+    if unit in _UNITS_WITH_PREFIXES:
         return format_quantity(value, unit, 4)
     if unit == "%":
         return f"{significant(100 * value)}%"
@@ -43,7 +44,7 @@ class Step:
 
     @property
     def lines(self) -> tuple[str, str, str]:
-        """The formula, the same with its numbers, and the result."""
+        """The formula, the formula with its numbers put in, and the result."""
 
         def number(name: re.Match[str]) -> str:
             text = shown(*self.terms[name[0]])
@@ -63,44 +64,44 @@ class Derivation:
 
     def __init__(self, title: str, **terms: Term) -> None:
         self.title, self.steps = title, list[Step]()
-        self._soft_is_known = False
+        self._soft_explained = False
         self._terms: dict[str, tuple[float, str]] = {}
         self.given(**terms)
 
     def given(self, **terms: Term) -> None:
+        """Declares terms that later formulas may use."""
         for name, term in terms.items():
             self._terms[name] = term if isinstance(term, tuple) else (term, "")
 
     def continued(self, title: str) -> "Derivation":
-        """A further part of the calculation, which knows the terms so far."""
+        """Starts a further part of the calculation, which can use all the terms so far."""
         further = Derivation(title, **self._terms)
-        further._soft_is_known = self._soft_is_known or bool(self.legend)
+        further._soft_explained = self._soft_explained or bool(self.legend)
         return further
 
     def with_steps(self, steps: Sequence[Step]) -> "Derivation":
-        """Some of the calculation, under the same title."""
+        """Returns a derivation with the same title that has only the given steps."""
         part = Derivation(self.title)
         part.steps = list(steps)
         return part
 
     def step(self, name: str, formula: str, value: float, unit: str = "") -> None:
+        """Records `name = formula = value`. Every name in the formula must be a known term."""
         used = {term: self._terms[term] for term in _NAME.findall(formula)}
-        value = value if isinstance(value, int) else float(value)  # and no type of numpy's
+        value = value if isinstance(value, int) else float(value)  # JSON cannot hold numpy's types
         self.steps.append(Step(name, formula, used, value, unit))
         self._terms[name] = (value, unit)
 
     @property
     def text(self) -> list[str]:
-        """A line for each step."""
+        """The steps as one line of text each, followed by the legend."""
         return [" = ".join((step.shown_name, *step.lines)) for step in self.steps] + self.legend
 
     @property
     def legend(self) -> list[str]:
-        if self._soft_is_known or not any("soft(" in step.formula for step in self.steps):
+        if self._soft_explained or not any("soft(" in step.formula for step in self.steps):
             return []
-        return [
-            _(
-                "soft(p, a, b, ...) is (a^p + b^p + ...)^(1/p): a sum at p = 1, the maximum as p "
-                "grows."
-            )
-        ]
+        definition = _(
+            "soft(p, a, b, ...) is (a^p + b^p + ...)^(1/p): a sum at p = 1, the maximum as p grows."
+        )
+        return [definition]

@@ -1,4 +1,4 @@
-"""What a command has to say, before it is put in any format."""
+"""The content of an answer in no particular format: a `Report` of pages, made of blocks."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,25 +15,22 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Row = dict[str, Any]
-Draw = Callable[["Figure"], None]
+Draw = Callable[["Figure"], None]  # a function that draws a plot on the figure that it is given
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Left(str):
-    """The header of a column of text. Other columns hold numbers, and are aligned right."""
+    """The header of a left-aligned column of text. Other columns are aligned right."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are finished text. A header breaks at its newlines.
-
-    In a `grouped` table, the first column names a chip in the first of its rows alone.
-    """
+    """A table whose cells are already formatted as text. A header may contain newlines."""
 
     headers: Sequence[str]
     cells: Sequence[Sequence[str]]
     caption: str = ""
-    grouped: bool = False
+    grouped: bool = False  # whether the first column names a chip only in that chip's first row
 
     @property
     def flat_headers(self) -> list[str]:
@@ -61,11 +58,13 @@ class LazyCells(Sequence[Sequence[str]]):
 
 
 def key_value_table(pairs: Sequence[Sequence[str]], caption: str = "") -> Table:
-    """Names and values, without a header."""
+    """Builds a table of names and values, without a header."""
     return Table((Left(), Left()), pairs, caption)
 
 
 class Span(NamedTuple):
+    """A run of text in one style."""
+
     text: str
     bold: bool = False
     italic: bool = False
@@ -74,35 +73,30 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Paragraph:
-    """An item of a list has a `marker`, and a `depth` from 1. A verdict stands out.
-
-    No empty line comes before one that `follows_on`.
-    """
+    """A paragraph of styled text, or one item of a list."""
 
     spans: Sequence[Span]
-    marker: str = ""
-    depth: int = 0
-    follows_on: bool = False
-    is_verdict: bool = False
+    marker: str = ""  # a list item's bullet or number
+    depth: int = 0  # how deeply a list item is nested, from 1; 0 outside a list
+    follows_on: bool = False  # whether the empty line before it is left out
+    is_verdict: bool = False  # whether it is emphasised as a conclusion
 
     @property
     def text(self) -> str:
-        return " ".join(
-            filter(
-                None,
-                (self.marker.strip().replace("-", "•"), "".join(span.text for span in self.spans)),
-            )
-        )
+        marker = self.marker.strip().replace("-", "•")
+        return " ".join(filter(None, (marker, "".join(span.text for span in self.spans))))
 
 
 @dataclass(frozen=True)
 class Listing:
+    """Lines that are shown unchanged in a monospace font, such as code or a timeline."""
+
     lines: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`instead` is shown where there can be no picture, as on a terminal."""
+    """A plot or an image. A format without pictures, like the terminal, shows `instead`."""
 
     draw: Draw
     description: str
@@ -124,7 +118,7 @@ class Page:
     blocks: Sequence[Block] = ()
     verdict: Sequence[str] = ()  # sentences under the blocks, which say what limits what
     notes: Sequence[str] = ()  # footnotes, which say how far the figures can be trusted
-    explain: Callable[[], Sequence[Derivation]] = tuple  # called only for --explain
+    explain: Callable[[], Sequence[Derivation]] = tuple  # called only when derivations are shown
     main: int = 0  # the index of the table that --brief keeps
     chip: str = ""  # the chip that this page is about, in a report on several
     is_cover: bool = False  # whether this is a lesson's title slide
@@ -139,13 +133,13 @@ class Page:
 
     @property
     def text_blocks(self) -> list[Paragraph | Listing | Table | Derivation]:
-        """The blocks for a format without pictures, where each picture's substitute is shown."""
+        """The blocks for a format without pictures, with each picture replaced by its text."""
         blocks = (b.instead if isinstance(b, Picture) else [b] for b in self.blocks)
-        return [block for own in blocks for block in own if not isinstance(block, Picture)]
+        return [block for group in blocks for block in group if not isinstance(block, Picture)]
 
     @property
     def conclusions(self) -> list[str]:
-        """All the sentences that follow the first table or listing: the `notes` of the JSON."""
+        """The sentences after the first table or listing, which JSON gives as `notes`."""
         rest = dropwhile(lambda block: isinstance(block, Paragraph), self.text_blocks)
         return [*(b.text for b in rest if isinstance(b, Paragraph)), *self.verdict, *self.notes]
 
@@ -156,15 +150,14 @@ class Page:
 
 @dataclass(frozen=True)
 class Report:
-    """`rows` are for programs and `pages` for people. `draw` is called only for a plot.
+    """A command's whole answer, which a view builds from results."""
 
-    JSON gives `details` beside the rows, under their own keys.
-    """
-
-    rows: Sequence[Row]
-    pages: Sequence[Page]
-    draw: Draw | None = None
-    details: dict[str, Any] = field(default_factory=dict)
+    rows: Sequence[Row]  # the data for JSON, CSV and pandas
+    pages: Sequence[Page]  # the tables and sentences for people
+    draw: Draw | None = None  # called only when a plot is wanted
+    details: dict[str, Any] = field(
+        default_factory=dict
+    )  # further keys of the JSON, beside the rows
 
     @property
     def notes(self) -> list[str]:
@@ -184,5 +177,5 @@ def derivations_of(pages: Sequence[Page]) -> list[Derivation]:
 
 
 def printable(text: str) -> str:
-    """Text without control characters, which a file name can hold."""
+    """Replaces control characters, which a file name can contain, with question marks."""
     return text if text.isprintable() else _CONTROLS.sub("?", text)

@@ -1,4 +1,4 @@
-"""Numbers as table cells: their text, and any colour or bar that goes with it."""
+"""Formats numbers as table cells. A cell is a string, which may carry a colour or a bar."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,19 @@ from hwperf.basics.keywords import Keyword
 from hwperf.basics.messages import _, ngettext
 from hwperf.basics.units import format_bytes, format_quantity, significant
 
+BLANK = "-"  # the cell for a value of None
+
 
 class Tone(Keyword):
-    GOOD = "good"  # it fits, or is the best
-    BAD = "bad"  # it does not fit, or is over the bound
-    COMPUTE = "compute"  # the kinds of limiter
+    GOOD = "good"  # something fits, or is the best
+    BAD = "bad"  # something does not fit, or exceeds its bound
+    COMPUTE = "compute"  # this tone and the next two mark the kinds of limiter
     MEMORY = "memory"
     OVERHEAD = "overhead"
     BAR = "bar"
 
 
-# Each has a contrast of over 4 to 1, against white and against black.
+# Each colour has a contrast of over 4 to 1 against both white and black.
 COLOURS = {
     Tone.GOOD: "#008a4b",
     Tone.BAD: "#dc3545",
@@ -37,7 +39,7 @@ class Coloured(str):
 
 
 class ShareCell(str):
-    """A part of a whole, which gets a bar where there is room."""
+    """A cell that holds a fraction of a whole, and is drawn with a bar if there is room."""
 
     fraction: float
 
@@ -59,14 +61,11 @@ def highlighted(row: Sequence[str]) -> list[str]:
 
 
 def with_best(rows: Sequence[Sequence[str]], best: int) -> list[list[str]]:
-    """The rows with one more column, which names the best."""
+    """Adds a column that labels the row at index `best`, and highlights that row."""
     return [
         highlighted([*row, _("best")]) if index == best else [*row, ""]
         for index, row in enumerate(rows)
     ]
-
-
-BLANK = "-"
 
 
 def seconds(value: float | None) -> str:
@@ -82,7 +81,7 @@ def number(value: float | None, scale: float = 1, digits: int = 3) -> str:
 
 
 def tera(value: float | None) -> str:
-    """One decimal, as data sheets print a peak."""
+    """Formats a rate in units of 10^12, with one decimal as datasheets print a peak."""
     return number(value, 1e12) if value is None or value < 1e12 else f"{value / 1e12:.1f}"
 
 
@@ -91,7 +90,7 @@ def percent(value: float | None, places: int = 0) -> str:
 
 
 def share(value: float | None, places: int = 0) -> str:
-    """A part of a whole, or of a bound. One that is over the bound is marked."""
+    """Formats a fraction of a whole or of a bound, and flags one that is over 100%."""
     if value is not None and round(value, 2) > 1:
         return Coloured(f"! {percent(value, places)}", Tone.BAD)
     return BLANK if value is None else ShareCell(percent(value, places), value)
@@ -102,7 +101,7 @@ def signed_percent(value: float | None) -> str:
 
 
 def span(low: float | None, high: float | None) -> str:
-    """Two times, with their unit written once where they share it."""
+    """Formats a range of times, and writes the unit only once if both ends share it."""
     if low is None or high is None:
         return BLANK
     first, second = seconds(low), seconds(high)
@@ -114,7 +113,7 @@ def yes_no(value: bool | None) -> str:
 
 
 def passed(value: bool | None) -> str:
-    """Yes or no, where yes is good."""
+    """Formats the outcome of a check as a green yes or a red no."""
     return BLANK if value is None else Coloured(yes_no(value), Tone.GOOD if value else Tone.BAD)
 
 

@@ -1,4 +1,4 @@
-"""JSON, CSV and Markdown. Each escapes in its own way, so that a name stays a name."""
+"""Writes a report's rows as JSON or CSV, for programs to read."""
 
 import csv
 import io
@@ -16,12 +16,12 @@ def to_json(report: Report) -> str:
         for derivation in page.derivations
         for step in derivation.steps
     ]
-    whole = {"rows": report.rows, "notes": report.notes, **report.details}
-    return json.dumps(whole | ({"steps": steps} if steps else {}), allow_nan=False) + "\n"
+    document = {"rows": report.rows, "notes": report.notes, **report.details}
+    return json.dumps(document | ({"steps": steps} if steps else {}), allow_nan=False) + "\n"
 
 
 def _csv_cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+    """Formats a cell. Text that a spreadsheet would run as a formula gets an apostrophe."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str) and value.lstrip()[:1] in ("=", "+", "-", "@"):

@@ -1,4 +1,4 @@
-"""One report from the same command's reports on several chips."""
+"""Merges the reports that one command made for several chips into one report."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _stacked(draws: Sequence[Draw], figure: "Figure") -> None:
+def _draw_stacked(draws: Sequence[Draw], figure: "Figure") -> None:
     figure.set_figheight((figure.get_figheight() + 1) * len(draws))
     for draw, part in zip(draws, figure.subfigures(len(draws), squeeze=False).flat, strict=True):
         draw(cast("Figure", part))
@@ -26,7 +26,7 @@ def _chip_of(report: Report) -> str:
 
 
 def merged(reports: Sequence[Report]) -> Report:
-    """Rows and pages follow one another, and each of the details becomes a list."""
+    """Concatenates the reports' rows and pages, and gathers each of their details in a list."""
     if len(reports) == 1:
         return reports[0]
     details: dict[str, list[Any]] = {}
@@ -37,13 +37,13 @@ def merged(reports: Sequence[Report]) -> Report:
     return Report(
         [row for report in reports for row in report.rows],
         [replace(page, chip=_chip_of(report)) for report in reports for page in report.pages],
-        partial(_stacked, draws) if draws else None,
+        partial(_draw_stacked, draws) if draws else None,
         details,
     )
 
 
 def values_by_chip(tables: Sequence[tuple[str, Table]]) -> Table:
-    """Names and values, with a column for each chip."""
+    """Joins the chips' tables of names and values, with one column for each chip."""
     values = [{row[0]: row[1] for row in table.cells} for _chip, table in tables]
     names = distinct(name for own in values for name in own)
     cells = [[name, *(own.get(name, fmt.BLANK) for own in values)] for name in names]
@@ -51,7 +51,7 @@ def values_by_chip(tables: Sequence[tuple[str, Table]]) -> Table:
 
 
 def _rows_by_chip(tables: Sequence[tuple[str, Table]]) -> Table:
-    """Headings that differ, such as those that name a memory, are all given."""
+    """Stacks the chips' tables. Headers that differ, like a memory's name, are all listed."""
     columns = zip(*(table.headers for _chip, table in tables), strict=True)
     headers = [type(own[0])(_shared_heading(own)) for own in columns]
     cells = [
@@ -68,7 +68,7 @@ def _shared_heading(headings: Sequence[str]) -> str:
 
 
 def side_by_side(pages: Sequence[Page]) -> Sequence[Page]:
-    """One page for those of several chips, if each has one table, and these are alike."""
+    """Joins several chips' pages into one, if each has a single table and these are alike."""
     tables = [(page.chip, page.tables[0]) for page in pages if page.chip and len(page.tables) == 1]
     if len(pages) == 1 or len(tables) < len(pages):
         return pages
@@ -82,11 +82,11 @@ def side_by_side(pages: Sequence[Page]) -> Sequence[Page]:
         for page in pages
         for line in page.verdict
     ]
-    whole = Page(
+    combined = Page(
         title=pages[0].title.replace(chips[0], all_of(chips)),
         blocks=[(_rows_by_chip if any(first.headers) else values_by_chip)(tables)],
         verdict=verdict,
         notes=distinct(note for page in pages for note in page.notes),
         explain=partial(derivations_of, pages),
     )
-    return [whole]
+    return [combined]

@@ -1,4 +1,4 @@
-"""Writing a report: to stdout in a format, to an exported file, and progress to stderr."""
+"""Writes a report to stdout or to an exported file, and warnings and progress to stderr."""
 
 import io
 import sys
@@ -52,7 +52,7 @@ def print_report(report: Report, form: Format) -> None:
 
     if form is Format.JSON:
         sys.stdout.write(json_csv.to_json(report))
-    elif form is Format.CSV:  # rows alone, so that the file stays a table
+    elif form is Format.CSV:  # stdout gets only the rows, so that it stays a valid table
         sys.stdout.write(json_csv.to_csv(report))
         for page in report.pages:
             if page.derivations:
@@ -75,12 +75,12 @@ def export_report(report: Report, path: str) -> None:
 
 @contextmanager
 def progress(label: str, total: float, *, shown: bool = True) -> Iterator[Callable[[float], None]]:
-    """A bar on stderr, where that is a terminal. Yields the function that sets how much is done."""
+    """Shows a bar if stderr is a terminal, and yields a function that sets the amount done."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
-    # It redraws only when told to: a refresh thread would disturb the launches being timed.
+    # The bar redraws only on an update, as a refresh thread would disturb the timed launches.
     with Progress(
         *columns,
         TimeElapsedColumn(),

@@ -1,4 +1,4 @@
-"""A chip's parts and figures in the chip's own words."""
+"""Names limiters and cores as each chip's vendor does, such as SMs or CUs."""
 
 from hwperf.basics.messages import N_, _, ngettext, phrase
 from hwperf.hardware.spec import Hardware
@@ -35,6 +35,7 @@ _TONES = {
 
 
 def limiter(hw: Hardware, which: Limiter, dtype: str = "") -> str:
+    """Returns a table cell that names the limiter in the chip's words, coloured by its kind."""
     unit = hw.vector if dtype and dtype not in hw.matrix.fma_per_clock else hw.matrix
     parts = {
         Limiter.MATRIX: unit.label,
@@ -45,12 +46,12 @@ def limiter(hw: Hardware, which: Limiter, dtype: str = "") -> str:
 
 
 def cores_name(name: str) -> str:
-    """The plural of what a spec calls a core. A name of the user's own is left as it is."""
+    """Returns the plural of a spec's name for a core. An unknown name stays unchanged."""
     return _(_CORES[name]) if name in _CORES else name
 
 
 def cores(count: int, name: str) -> str:
-    """Some cores, under the name that the spec gives them."""
+    """Formats a number of cores under the spec's name for them, like "132 SMs"."""
     return ngettext(
         "{count:,} {core}", "{count:,} {cores}", count, core=phrase(name), cores=cores_name(name)
     )

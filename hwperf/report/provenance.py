@@ -1,4 +1,4 @@
-"""Where an estimate's constants come from, and how they did on rows that they had not seen."""
+"""Notes on where an estimate's constants come from, and how accurate they were on unseen rows."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,8 @@ def origin_words(origin: Origin) -> str:
     return basis
 
 
-def _record(hw: Hardware, constants: Constants, timer: str) -> str:
+def _accuracy(hw: Hardware, constants: Constants, timer: str) -> str:
+    """Says how accurate the constants were on held-out rows, or what has not been tested."""
     band = constants.band(timer)
     if constants.untested_dtype:
         return _(
@@ -89,24 +90,25 @@ def sources(used: Iterable[Constants]) -> list[str]:
 
 
 def note(hw: Hardware, constants: Constants, timer: str) -> str:
-    return paragraph(_source(constants), _record(hw, constants, timer))
+    return paragraph(_source(constants), _accuracy(hw, constants, timer))
 
 
 def notes(hw: Hardware, uses: Iterable[tuple[Constants, str]]) -> list[str]:
-    """One note for each set of constants and timer, among those of many rows."""
+    """Returns one note for each distinct pair of constants and timer."""
     return [note(hw, constants, timer) for constants, timer in distinct(uses)]
 
 
 @in_english
 def keys(constants: Constants, timer: str) -> Row:
+    """Returns the JSON keys that give the constants' origin, and whether they were validated."""
     return {
         "calibration": origin_words(constants.origin),
         "validated": timer in constants.validated,
     }
 
 
-def _figure(hw: Hardware, path: str) -> str:
-    """`shared.capacity` as "L1 capacity"."""
+def _field_label(hw: Hardware, path: str) -> str:
+    """Names a spec's field in the chip's own words, like "L1 capacity" for `shared.capacity`."""
     section, *fields = path.split(".")
     if not fields:
         return phrase(path)
@@ -116,12 +118,12 @@ def _figure(hw: Hardware, path: str) -> str:
 
 
 def unconfirmed(hw: Hardware, *fields: str) -> list[str]:
-    """A note for each unconfirmed figure among `fields`, their parts and their parents."""
+    """Returns a note for each unconfirmed figure among `fields`, their parts and parents."""
     return [
         _(
             "Unconfirmed for {chip}: {figure} ({reason}).",
             chip=hw.name,
-            figure=_figure(hw, path),
+            figure=_field_label(hw, path),
             reason=phrase(hw.unconfirmed[path]),
         )
         for path in hw.unconfirmed_among(*fields)

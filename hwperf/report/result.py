@@ -1,4 +1,4 @@
-"""What every result of the API can do: show itself in a notebook, and become a DataFrame."""
+"""The base classes that let every result be printed, plotted, explained and made a DataFrame."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Printed:
-    """Pages that show as text, or as HTML in a notebook."""
+    """Pages that display as text, or as HTML in a notebook."""
 
     pages: Sequence[Page]
 
@@ -39,7 +39,7 @@ class Reportable(ABC):
     def report(self) -> Report: ...
 
     def to_pandas(self) -> "DataFrame":
-        """The rows of the command's JSON, as a DataFrame."""
+        """Returns the rows of the command's JSON as a DataFrame."""
         try:
             from pandas import DataFrame
         except ImportError:
@@ -47,7 +47,7 @@ class Reportable(ABC):
         return DataFrame(self.report().rows)
 
     def plot(self) -> "Figure":
-        """What --plot draws, as a matplotlib figure."""
+        """Returns the plot that --plot draws, as a matplotlib figure."""
         from hwperf.report.plot.figures import figure_of
 
         if (draw := self.report().draw) is None:
@@ -55,7 +55,7 @@ class Reportable(ABC):
         return figure_of(draw)
 
     def explain(self) -> Printed:
-        """What --explain adds."""
+        """Returns the derivations that --explain shows."""
         pages = self.report().pages
         return Printed([Page(title=page.title, blocks=page.explain()) for page in pages])
 
@@ -73,7 +73,7 @@ class Result(Reportable):
 
 
 class PrintedResult(Result):
-    """One with too much in it for a line: `print` shows its tables."""
+    """A result that is too large for one line, so that `print` shows its tables."""
 
     def __str__(self) -> str:
         return str(Printed(self.report().pages))
@@ -83,7 +83,7 @@ R = TypeVar("R", bound=Result, covariant=True)
 
 
 class Results(tuple[R, ...], Reportable):
-    """A tuple of results that shows as one table."""
+    """A tuple of results, which are shown together in one report."""
 
     def report(self) -> Report:
         if not self:
@@ -97,7 +97,7 @@ class Results(tuple[R, ...], Reportable):
 
 
 def _list_as_html(items: list[Any]) -> str | None:
-    """None leaves any other list to IPython."""
+    """Shows a list of results in a notebook. Returning None leaves other lists to IPython."""
     only_results = items and all(isinstance(item, Result) for item in items)
     return Results(items)._repr_html_() if only_results else None
 

@@ -1,4 +1,4 @@
-"""Breaking lines of Chinese, which rich would break only at its few spaces."""
+"""Wraps and pads text that may be Chinese, which rich would break only at its few spaces."""
 
 import re
 import textwrap
@@ -7,7 +7,7 @@ from itertools import pairwise
 from rich.cells import cell_len
 
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
-# A wide character or a word, with the number and the punctuation that may not be parted from it.
+# A piece is a wide character or a word, with any number and punctuation that must stay beside it.
 _PIECE = re.compile(rf"[（“]*(?:\d[\d.,]* )?(?:[{_WIDE}]|[^\s{_WIDE}]+)[，。、；：？！）”]*\s*|\s+")
 
 
@@ -15,8 +15,8 @@ def has_chinese(text: str) -> bool:
     return re.search(f"[{_WIDE}]", text) is not None
 
 
-def breaks(text: str, width: int) -> list[int]:
-    """Where its lines start, after the first. Other text is left for rich to wrap."""
+def line_breaks(text: str, width: int) -> list[int]:
+    """Returns the indices at which Chinese text starts a new line. rich wraps other text."""
     if not has_chinese(text):
         return []
     starts = [0]
@@ -27,16 +27,16 @@ def breaks(text: str, width: int) -> list[int]:
 
 
 def wrapped(text: str, width: int) -> str:
-    if not (starts := breaks(text, width)):
+    if not (starts := line_breaks(text, width)):
         return text
     return "\n".join(text[a:b].rstrip() for a, b in pairwise([0, *starts, len(text)]))
 
 
 def filled(text: str, width: int) -> str:
-    """Text in any language, in lines."""
+    """Wraps text in any language to a width, like `textwrap.fill`."""
     return wrapped(text, width) if has_chinese(text) else textwrap.fill(text, width)
 
 
 def padded(text: str, width: int) -> str:
-    """Like str.ljust, where a wide character counts twice."""
+    """Pads text like `str.ljust`, but counts a wide character as two columns."""
     return text + " " * (width - cell_len(text))

@@ -1,1 +1,1 @@
-"""Output as HTML: pages, notebook cells and slide decks."""
+"""Renders pages, notebook cells and slide decks as HTML."""

@@ -1,4 +1,4 @@
-"""Slides as one HTML file, which needs no network. deck.css and deck.js go inside it."""
+"""Writes slides as one HTML file, which embeds deck.css and deck.js and needs no network."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -60,11 +60,11 @@ def _block(block: Block, frame: Page) -> str:
     return f"<figure>{html_pages.image_of(svg, 'svg+xml', block.description)}</figure>"
 
 
-def _section(frame: Page, footer: str, place: str) -> str:
+def _section(frame: Page, footer: str, position: str) -> str:
     heading = tag("h1" if frame.is_cover else "h2", frame.title)
     body = "\n".join(_block(block, frame) for block in frame.blocks)
     kind = "slide cover" if frame.is_cover else "slide"
-    foot = f"<footer>{tag('span', footer)}{tag('span', place)}</footer>"
+    foot = f"<footer>{tag('span', footer)}{tag('span', position)}</footer>"
     return f'<section class="{kind}"><div class="body">{heading}\n{body}</div>{foot}</section>'
 
 
@@ -72,6 +72,6 @@ def to_html_deck(slides: Sequence[Page]) -> str:
     style, script = (
         Path(__file__).with_name(name).read_text("utf-8") for name in ("deck.css", "deck.js")
     )
-    title, every = slides[0].title, layout.frames_of(slides)
-    sections = (_section(frame, title, f"{n} / {len(every)}") for n, frame in enumerate(every, 1))
+    title, frames = slides[0].title, layout.frames_of(slides)
+    sections = (_section(frame, title, f"{n} / {len(frames)}") for n, frame in enumerate(frames, 1))
     return html_pages.document(title, style, "\n".join([*sections, f"<script>{script}</script>"]))

@@ -1,4 +1,4 @@
-"""A report in a notebook's cell: its tables, its plot, and its working behind a click."""
+"""Shows a report in a notebook cell: its tables, its plot and its collapsed derivations."""
 
 from contextlib import suppress
 
@@ -8,16 +8,16 @@ from hwperf.report.document import Report, derivations_of
 from hwperf.report.html import pages as html_pages
 from hwperf.report.plot import figures
 
-_MOST_WORKED_ROWS = 20
+_MAX_EXPLAINED_ROWS = 20
 
 
 def to_cell(report: Report) -> str:
     parts = [html_pages.to_html(report.pages)]
     if report.draw:
-        with suppress(InputError):  # there is nothing to draw, as where nothing fits
-            png = figures.contents(figures.figure_of(report.draw), "png")
+        with suppress(InputError):  # the plot is empty, for example because nothing fits
+            png = figures.file_bytes(figures.figure_of(report.draw), "png")
             parts.append(html_pages.image_of(png, "png", report.pages[0].title))
-    if len(report.rows) <= _MOST_WORKED_ROWS:
+    if len(report.rows) <= _MAX_EXPLAINED_ROWS:
         derivations = [html_pages.derivation_of(each) for each in derivations_of(report.pages)]
         summary = html_pages.tag("summary", _("Working"))
         parts += [f"<details>{summary}{''.join(derivations)}</details>"] if derivations else []

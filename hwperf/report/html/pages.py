@@ -1,4 +1,4 @@
-"""Pages as HTML, for a notebook or a file."""
+"""Renders pages as HTML, for a notebook or a file."""
 
 import html
 from base64 import b64encode
@@ -31,11 +31,10 @@ def _bar(fraction: float) -> str:
 
 
 def _cell(name: str, cell: str, left: bool) -> str:
-    """Styles are inline, since a notebook has a style sheet of its own."""
+    """Renders a cell with inline styles, because a notebook has its own style sheet."""
     tone = tone_of(cell)
-    style = f"text-align:{'left' if left else 'right'}" + (
-        f";color:{COLOURS[tone]}" if tone else ""
-    )
+    style = f"text-align:{'left' if left else 'right'}"
+    style += f";color:{COLOURS[tone]}" if tone else ""
     text = "<br>".join(map(escaped, cell.split("\n"))) if name == "th" else escaped(cell)
     bar = _bar(cell.fraction) if isinstance(cell, ShareCell) else ""
     return f'<{name} style="{style}">{text}{bar}</{name}>'

@@ -1,1 +1,1 @@
-"""Output as LaTeX: fragments and Beamer decks."""
+"""Renders pages as LaTeX fragments, and slides as Beamer decks."""

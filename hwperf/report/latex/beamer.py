@@ -1,4 +1,4 @@
-"""Slides as a Beamer document, with its pictures in a folder beside it."""
+"""Writes slides as a Beamer document, with its pictures in a folder beside it."""
 
 import re
 from collections.abc import Sequence
@@ -65,9 +65,8 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 def _cell(cell: str) -> str:
     if isinstance(cell, ShareCell):
-        return (
-            escaped(cell) + rf"\sharebar{{{3 * cell.fraction:.2f}}}{{{3 - 3 * cell.fraction:.2f}}}"
-        )
+        filled_em = 3 * cell.fraction
+        return escaped(cell) + rf"\sharebar{{{filled_em:.2f}}}{{{3 - filled_em:.2f}}}"
     tone = tone_of(cell)
     return rf"\textcolor{{{tone}}}{{{escaped(cell)}}}" if tone else escaped(cell)
 
@@ -121,7 +120,7 @@ def _frame(frame: Page, files: dict[Picture, str]) -> str:
 
 
 def _document(body: str) -> str:
-    """Chinese needs XeLaTeX and ctex. Any engine can do the rest."""
+    """Adds the preamble. Chinese needs XeLaTeX and ctex; other text works with any engine."""
     colours = (rf"\definecolor{{{tone}}}{{HTML}}{{{c[1:].upper()}}}" for tone, c in COLOURS.items())
     head = [r"\documentclass[aspectratio=169,10pt]{beamer}", *colours, _PREAMBLE]
     if latex_pages.has_non_latin(body):
@@ -130,12 +129,12 @@ def _document(body: str) -> str:
 
 
 def save_beamer(slides: Sequence[Page], path: str) -> None:
-    every, files = layout.frames_of(slides), {}
-    folder = re.sub(r"[^\w-]", "-", Path(path).stem) + "-figures"  # a name that TeX can read
-    for number, frame in enumerate(every, 1):
+    frames, files = layout.frames_of(slides), {}
+    folder = re.sub(r"[^\w-]", "-", Path(path).stem) + "-figures"  # TeX cannot read every file name
+    for number, frame in enumerate(frames, 1):
         for picture in (block for block in frame.blocks if isinstance(block, Picture)):
             files[picture] = f"{folder}/{number}.pdf"
             make_folder(Path(path).parent / folder)
             contents = layout.picture_file(picture, frame, "pdf")
             write_atomically(Path(path).parent / files[picture], contents)
-    write_atomically(path, _document("\n".join(_frame(frame, files) for frame in every)))
+    write_atomically(path, _document("\n".join(_frame(frame, files) for frame in frames)))

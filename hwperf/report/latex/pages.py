@@ -1,4 +1,4 @@
-"""Pages as a LaTeX fragment."""
+"""Renders pages as a LaTeX fragment."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,19 +7,19 @@ from hwperf.basics.messages import _, paragraph
 from hwperf.report.derivation import Derivation
 from hwperf.report.document import Listing, Page, Table, printable
 
-_LATEX = {
+_ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
     "*": "{*}", "`": r"\textasciigrave{}", "µ": r"$\mu$", "×": r"$\times$", "†": r"\dag{}",
     "•": r"\textbullet{}",
 }  # fmt: skip
-_LATEX_PAGE_ROWS = 40
-_LATEX_TABLE_STYLE = r"\footnotesize\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.15}"
+_ROWS_PER_PAGE = 40
+_TABLE_STYLE = r"\footnotesize\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.15}"
 
 
 def escaped(text: str) -> str:
-    plain = "".join(_LATEX.get(character, character) for character in printable(text))
+    plain = "".join(_ESCAPES.get(character, character) for character in printable(text))
     return re.sub("-(?=-)", "-{}", plain)
 
 
@@ -28,7 +28,7 @@ def has_non_latin(text: str) -> bool:
 
 
 def tabular(table: Table, rows: Sequence[Sequence[str]], cell: Callable[[str], str]) -> str:
-    """Some of the table's rows, with each cell as `cell` writes it."""
+    """Renders the given rows of a table, and formats each cell with the function `cell`."""
     widths = [max(map(len, column)) for column in zip(table.headers, *table.cells, strict=True)]
     sides = "".join(
         r"p{0.6\linewidth}" if left and width > 50 else "l" if left else "r"
@@ -47,10 +47,10 @@ def tabular(table: Table, rows: Sequence[Sequence[str]], cell: Callable[[str], s
 
 
 def _tabulars(table: Table) -> Iterator[str]:
-    """A tabular cannot break across pages, so a long one is cut into several."""
-    for start in range(0, len(table.cells), _LATEX_PAGE_ROWS):
-        rows = table.cells[start : start + _LATEX_PAGE_ROWS]
-        yield rf"\noindent{{{_LATEX_TABLE_STYLE}{tabular(table, rows, escaped)}}}\medskip"
+    """Splits a long table into several tabulars, because a tabular cannot cross pages."""
+    for start in range(0, len(table.cells), _ROWS_PER_PAGE):
+        rows = table.cells[start : start + _ROWS_PER_PAGE]
+        yield rf"\noindent{{{_TABLE_STYLE}{tabular(table, rows, escaped)}}}\medskip"
 
 
 def _latex_list(kind: str, items: Sequence[str]) -> str:
@@ -78,7 +78,7 @@ def _parts(page: Page) -> Iterator[str]:
 
 
 def to_latex(pages: Sequence[Page]) -> str:
-    """A fragment for `\\input`, which needs no package."""
+    """Returns a fragment for `\\input`, which needs no LaTeX package."""
     text = "\n\n".join(part for page in pages for part in _parts(page) if part) + "\n"
     if has_non_latin(text):
         advice = _("Holds non-Latin text: use XeLaTeX or LuaLaTeX with a font for it.")

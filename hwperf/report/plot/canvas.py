@@ -1,6 +1,6 @@
-"""What every plot shares: colours, axes with plain numbers, and labels that keep apart.
+"""The helpers that all plots share: colours, axes with plain numbers, legends and labels.
 
-matplotlib takes long to import, so it is imported only by the functions that need it.
+matplotlib is slow to import, so only the functions that need it import it.
 """
 
 from __future__ import annotations
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
-# Okabe and Ito's palette for colour-blind readers. Markers differ too, so colour is never alone.
+# This is Okabe and Ito's palette for colour-blind readers. Series also differ by their markers.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^DvPX*<>hp"
 _DASHES = ("-", "--", "-.", ":", (0, (8, 2, 1, 2, 1, 2)), (0, (1, 4)), (0, (10, 4)))
-MOST_LABELS = 24
-_MOST_MARKS = 2000
+_MAX_LABELS = 24
+_MAX_MARKS = 2000
 CURVE_POINTS = 400
 FIXED_SIZE = "fixed-size"  # the id of a figure that must keep its size
 
@@ -43,7 +43,7 @@ def dashes(index: int) -> Any:
 
 
 def name(text: str) -> str:
-    """A legend entry. matplotlib would drop one that starts with an underscore."""
+    """Makes text safe for a legend, which would drop an entry that starts with an underscore."""
     return printable(f" {text}" if text.startswith("_") else text)
 
 
@@ -52,13 +52,13 @@ def title(figure: Figure, text: str) -> None:
 
 
 def resize(figure: Figure, height: float, width: float | None = None) -> None:
-    """In inches. A plot that shares its figure with others keeps the room that it was given."""
+    """Sets a figure's size in inches, unless it is a subfigure or has a fixed size."""
     if figure.figure is figure and figure.get_gid() != FIXED_SIZE:
         figure.set_size_inches(width or figure.get_figwidth(), height)
 
 
 def legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
-    """Under the axes, where it can cover nothing."""
+    """Puts the legend under the axes, where it covers nothing."""
     handles, labels = axes.get_legend_handles_labels()
     columns = max(1, min(columns, 100 // (8 + max(map(cell_len, labels), default=0))))
     if handles:
@@ -66,7 +66,7 @@ def legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
 
 
 def line_key(label: str, **style: Any) -> Any:
-    """A legend's entry for lines or markers that were drawn without a label."""
+    """Makes a legend entry for lines or markers that were drawn without a label."""
     from matplotlib.lines import Line2D
 
     return Line2D([], [], label=name(label), **style)
@@ -79,28 +79,28 @@ def patch_key(label: str, **style: Any) -> Any:
 
 
 def mark_asked(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
-    """The cases that the user asked about, on a curve through their neighbours."""
+    """Marks the cases that the user asked about, on a curve through neighbouring cases."""
     if points:
-        x, y = zip(*points[:_MOST_MARKS], strict=True)
+        x, y = zip(*points[:_MAX_MARKS], strict=True)
         axes.plot(x, y, "D", color=colour(1), ms=8, label=_("as asked"), clip_on=False)
 
 
 def named_points(axes: Axes, points: Mapping[str, Sequence[tuple[float, float]]]) -> list[Label]:
-    """Each name gets a marker of its own, and a label for `label_points` if there is room."""
-    if len(points) > MOST_LABELS:
-        every = [point for own in points.values() for point in own]
-        axes.plot(*zip(*every, strict=True), "o", ms=4, color=colour(0))
+    """Gives each name its own marker and a label to place, unless there are too many names."""
+    if len(points) > _MAX_LABELS:
+        all_points = [point for group in points.values() for point in group]
+        axes.plot(*zip(*all_points, strict=True), "o", ms=4, color=colour(0))
         return []
     labels = []
-    for index, (text, own) in enumerate(points.items()):
-        fill = "black" if index < len(_MARKERS) else "white"  # colours are for chips
-        axes.plot(*zip(*own, strict=True), marker(index), color="black", mfc=fill, ms=8)
-        labels.append(Label(*max(own, key=lambda point: point[1]), text, "black"))
+    for index, (text, group) in enumerate(points.items()):
+        fill = "black" if index < len(_MARKERS) else "white"  # colours are kept for chips
+        axes.plot(*zip(*group, strict=True), marker(index), color="black", mfc=fill, ms=8)
+        labels.append(Label(*max(group, key=lambda point: point[1]), text, "black"))
     return labels
 
 
 def shade_from(axes: Axes, x: float, reason: str) -> None:
-    """Grey out what lies to the right of `x`, and say why."""
+    """Greys out the plot to the right of `x`, and writes the reason there."""
     axes.axvspan(x, axes.get_xlim()[1], color="0.92", zorder=0)
     text = filled(reason, 30)
     patch = {"fc": "white", "ec": "0.6"}
@@ -143,14 +143,12 @@ class Label(NamedTuple):
 
 
 def label_points(figure: Figure, axes: Axes, labels: Sequence[Label]) -> None:
-    """Put each label at the nearest free spot, with a line back to its point.
-
-    Call it last: the spots depend on the finished layout.
-    """
+    """Puts each label in a free spot near its point. Call it last, on the finished layout."""
     from hwperf.report.plot.label_placement import placed
 
     figure.figure.draw_without_rendering()
-    labels, centred = labels[:: 1 + len(labels) // (2 * MOST_LABELS)], []  # of many, only some
+    labels = labels[:: 1 + len(labels) // (2 * _MAX_LABELS)]  # too many labels are thinned out
+    centred = []
     for label in labels:
         trial = axes.text(*label[:2], printable(label.text), fontsize=10, ha="center", va="center")
         centred.append(trial.get_window_extent().padded(2))

@@ -1,4 +1,4 @@
-"""Saving a plot, in the project's style and with fonts for its text."""
+"""Creates and saves figures, in the project's style and with fonts for their text."""
 
 import io
 import warnings
@@ -36,29 +36,29 @@ _STYLE: Any = {
 @contextmanager
 def _styled() -> Iterator[None]:
     with mpl.rc_context(_STYLE | {"font.family": fonts.installed()}), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # missing glyphs, which a note reports
+        warnings.simplefilter("ignore", UserWarning)  # a note reports missing glyphs instead
         yield
 
 
-class _ShownFigure(Figure):
-    """A notebook shows it, although pyplot does not know it."""
+class _NotebookFigure(Figure):
+    """A figure that a notebook can display, although pyplot did not create it."""
 
     def _repr_png_(self) -> bytes:
-        return contents(self, "png")
+        return file_bytes(self, "png")
 
 
 def figure_of(draw: Draw, size: tuple[float, float] | None = None) -> Figure:
-    """A `size` in inches is kept, whatever the drawing asks for."""
+    """Draws a new figure. If a `size` in inches is given, `draw` cannot change it."""
     with _styled():
-        figure = _ShownFigure(figsize=size or (9, 5.4), layout="constrained")
+        figure = _NotebookFigure(figsize=size or (9, 5.4), layout="constrained")
         FigureCanvasAgg(figure)
         figure.set_gid(canvas.FIXED_SIZE if size else None)
         draw(figure)
     return figure
 
 
-def contents(figure: Figure, form: str) -> bytes:
-    """Those of its file, in a form like png."""
+def file_bytes(figure: Figure, form: str) -> bytes:
+    """Returns the contents of the figure's file, in a format such as png."""
     file, metadata = io.BytesIO(), {"Date": None} if form == "svg" else None
     with _styled():
         figure.savefig(file, format=form, dpi=130, metadata=metadata)
@@ -71,4 +71,4 @@ def save(draw: Draw, path: str, title: str | None = None) -> None:
     if title is not None:
         with _styled():
             canvas.title(figure, title)
-    write_atomically(path, contents(figure, Path(path).suffix.lower()[1:]))
+    write_atomically(path, file_bytes(figure, Path(path).suffix.lower()[1:]))

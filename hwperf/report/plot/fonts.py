@@ -1,4 +1,4 @@
-"""The fonts that images are drawn with. matplotlib brings DejaVu, and finds one for Chinese."""
+"""Finds the fonts for images. DejaVu comes with matplotlib, but a Chinese font may be missing."""
 
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
@@ -22,7 +22,7 @@ _CJK_FONTS = (
 
 
 def installed() -> list[str]:
-    """DejaVu, and the first for Chinese, if there is one."""
+    """Lists DejaVu Sans, followed by the first installed Chinese font if there is one."""
     names = {font.name for font in font_manager.fontManager.ttflist}
     return ["DejaVu Sans", *[font for font in _CJK_FONTS if font in names][:1]]
 
@@ -33,7 +33,7 @@ def file_of(family: str, bold: bool = False) -> str:
 
 
 def check(text: str) -> None:
-    """Remarks on characters that no font has."""
+    """Adds a note if the text has characters that none of the fonts can draw."""
     faces = [FT2Font(file_of(family)) for family in installed()]
     used = (character for character in set(text) if not character.isspace())
     if missing := sorted(c for c in used if not any(f.get_char_index(ord(c)) for f in faces)):

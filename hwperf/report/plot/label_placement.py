@@ -1,4 +1,4 @@
-"""Finding spots for a plot's labels, where they cover as little as they can. Lengths are pixels."""
+"""Finds spots for a plot's labels where they cover as little as possible. Lengths are in pixels."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -7,16 +7,16 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-_REACHES = (10, 18, 30, 44, 60, 80, 105, 135)  # from a point to its label
+_DISTANCES = (10, 18, 30, 44, 60, 80, 105, 135)  # the gaps to try between a point and its label
 _DIRECTIONS = ((0, 1), (0, -1), (-1, 1), (1, -1), (1, 1), (-1, 0), (1, 0), (-1, -1))
-_MARK_RADIUS = 12  # a label that is nearer would seem to be that marker's
+_MARK_RADIUS = 12  # a label this near to another marker would seem to belong to it
 _ROUNDS = 3
-# What it costs to cover each thing.
+# These are the penalties for covering a label, a label's leader line, a marker and a curve.
 _LABEL, _LEADER, _MARKER, _LINE = 200, 20, 15, 4
 
 
 class Spot(NamedTuple):
-    """A label's box, the line to it from its point, and its cost before other labels are placed."""
+    """A candidate spot: the label's box, its leader line, and its cost without other labels."""
 
     box: Bbox
     leader: Path
@@ -41,19 +41,19 @@ def _spots(axes: Axes, centred: Bbox) -> Iterator[Spot]:
             curves.append(path)
         else:
             marks += [point for point in path.vertices if abs(point - (x, y)).max() > 1]
-    for farness, reach in enumerate(_REACHES):
+    for ring, distance in enumerate(_DISTANCES):
         for right, up in _DIRECTIONS:
-            dx, dy = right * (centred.width / 2 + reach), up * (centred.height / 2 + reach)
+            dx, dy = right * (centred.width / 2 + distance), up * (centred.height / 2 + distance)
             box = centred.translated(dx, dy)
             inside = frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1)
-            cost = farness / 2 + _LABEL * (not inside)
+            cost = ring / 2 + _LABEL * (not inside)
             cost += _MARKER * min(3, box.padded(_MARK_RADIUS).count_contains(marks))
             cost += _LINE * sum(curve.intersects_bbox(box, False) for curve in curves)
             yield Spot(box, Path([(x, y), (x + dx, y + dy)]), cost)
 
 
 def placed(axes: Axes, centred: Sequence[Bbox]) -> list[Bbox]:
-    """Where to put labels that start centred on their points. Each in turn takes its best spot."""
+    """Moves labels that start centred on their points. Each in turn takes its cheapest spot."""
     choices = [list(_spots(axes, box)) for box in centred]
     chosen: dict[int, Spot] = {}
     for _round in range(_ROUNDS):

@@ -1,1 +1,1 @@
-"""What the slide decks of all formats share."""
+"""The pagination, layout and formula typesetting that slide decks share."""

@@ -1,4 +1,4 @@
-"""What the 16:9 decks share: how much goes on a frame, and the size of its picture.
+"""Decides how much fits on one frame of a 16:9 deck (HTML or Beamer), and sizes its picture.
 
 Heights are in lines of text. They are estimates, so a deck also shrinks a frame that overflows.
 """
@@ -17,8 +17,8 @@ from hwperf.report.slides.pagination import paginated
 
 _LINES, _COLUMNS = 17, 100
 _GAP = 0.4
-_LEAST_PICTURE_LINES = 11.5
-_PICTURE_INCHES, _INCHES_A_LINE = 9.6, 0.275
+_MIN_PICTURE_LINES = 11.5
+_PICTURE_INCHES, _INCHES_PER_LINE = 9.6, 0.275
 
 
 def on_one_line(step: Step) -> bool:
@@ -37,25 +37,26 @@ def _height(block: Block) -> float:
         return _GAP + bool(block.caption) + header + len(block.cells)
     if isinstance(block, Derivation):
         return _GAP + 1 + sum(map(_step_height, block.steps))
-    return _GAP + 0.8 * len(block.lines) if isinstance(block, Listing) else _LEAST_PICTURE_LINES
+    return _GAP + 0.8 * len(block.lines) if isinstance(block, Listing) else _MIN_PICTURE_LINES
 
 
 def _drawable(block: Block) -> Sequence[Block]:
     if isinstance(block, Picture):
         try:
             figures.figure_of(block.draw)
-        except InputError:  # there is nothing to draw, as where nothing fits
+        except InputError:  # the plot is empty, for example because nothing fits
             return block.instead
     return [block]
 
 
 def frames_of(slides: Sequence[Page]) -> list[Page]:
+    """Splits slides into frames, and replaces each plot that cannot be drawn with its text."""
     usable = [replace(s, blocks=[b for each in s.blocks for b in _drawable(each)]) for s in slides]
     return paginated(usable, _height, _LINES)
 
 
 def picture_file(picture: Picture, frame: Page, form: str) -> bytes:
-    """It takes the room that the frame's other blocks leave."""
+    """Renders a picture in the room that the frame's other blocks leave."""
     others = sum(_height(block) for block in frame.blocks if block is not picture)
-    size = _PICTURE_INCHES, _INCHES_A_LINE * (_LINES - others)
-    return figures.contents(figures.figure_of(picture.draw, size), form)
+    size = _PICTURE_INCHES, _INCHES_PER_LINE * (_LINES - others)
+    return figures.file_bytes(figures.figure_of(picture.draw, size), form)

@@ -1,4 +1,4 @@
-"""Cutting slides that are too long for a screen into several."""
+"""Splits a slide that is too long for one screen into several."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ Height = Callable[[Block], float]
 
 
 def _length(block: Block) -> int:
-    """Its rows, steps or lines. Other blocks cannot be cut."""
+    """Counts a block's rows, steps or lines. A block that cannot be split counts as 1."""
     if isinstance(block, Table):
         return len(block.cells)
     if isinstance(block, Derivation):
@@ -29,7 +29,7 @@ def _part(block: Block, start: int, end: int) -> Block:
 
 
 def _pieces(block: Block, height_of: Height, room: float) -> Iterator[Block]:
-    """Pieces of about one size, so that the last is no stub."""
+    """Splits a block into pieces that fit. They are about equal, so the last is not tiny."""
     length = _length(block)
     if length < 2 or (height := height_of(block)) <= room:
         yield block
@@ -53,21 +53,12 @@ def _screens(blocks: Sequence[Block], height_of: Height, room: float) -> list[li
     return screens
 
 
-def numbered(slides: Sequence[Page]) -> list[Page]:
-    """Slides in a row that share a title say which of them they are."""
-    found = []
-    for title, group in groupby(slides, lambda slide: slide.title):
-        run = list(group)
-        for number, slide in enumerate(run, 1):
-            own = _("{title} ({number}/{count})", title=title, number=number, count=len(run))
-            found.append(replace(slide, title=own) if len(run) > 1 else slide)
-    return found
-
-
 def paginated(slides: Sequence[Page], height_of: Height, room: float) -> list[Page]:
-    cut = [
-        replace(slide, blocks=blocks)
-        for slide in slides
-        for blocks in _screens(slide.blocks, height_of, room)
-    ]
-    return numbered(cut)
+    """Splits the slides to fit in `room`, and numbers consecutive slides that share a title."""
+    pages = []
+    for title, group in groupby(slides, lambda slide: slide.title):
+        run = [(s, blocks) for s in group for blocks in _screens(s.blocks, height_of, room)]
+        for number, (slide, blocks) in enumerate(run, 1):
+            numbered = _("{title} ({number}/{count})", title=title, number=number, count=len(run))
+            pages.append(replace(slide, title=numbered if len(run) > 1 else title, blocks=blocks))
+    return pages

@@ -1,1 +1,1 @@
-"""Output for a terminal: pages, tables, slides, and images of them."""
+"""Renders pages, tables and slides for a terminal, and as screenshots of one."""

@@ -1,4 +1,4 @@
-"""Pages as rich renderables, and those as lines."""
+"""Lays pages out with rich, and prints the resulting lines to a terminal or a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
@@ -16,27 +16,24 @@ from hwperf.report.derivation import Derivation
 from hwperf.report.document import Block, Listing, Page, Paragraph, Table, printable
 from hwperf.report.terminal import tables as terminal_tables
 from hwperf.report.terminal.tables import text_of
-from hwperf.report.wrapping import breaks
+from hwperf.report.wrapping import line_breaks
 
-_NARROWEST = 40
+Line = list[Segment]
+_MIN_WIDTH, _PROSE_WIDTH = 40, 120
 _LINES_AT_ONCE = 300
 
 
-Line = list[Segment]
-_PROSE_WIDTH = 120
-
-
 def _hanging(lines: Sequence[tuple[str, str]], room: int, style: str = "") -> RichTable:
-    """Lines that wrap under themselves, each after its lead."""
+    """Lays out pairs of a prefix and a text, so that each text wraps with a hanging indent."""
     grid = RichTable.grid(padding=(0, 1))
     width = max(10, room - max(cell_len(line[0]) for line in lines) - 1)
     grid.add_column(no_wrap=True, justify="right")
     grid.add_column(overflow="fold", max_width=width)
-    for (lead, content), (next_lead, _next) in pairwise([*lines, ("", "")]):
+    for (prefix, content), (next_prefix, _next) in pairwise([*lines, ("", "")]):
         text = text_of(content, width)
-        if style and lead == "=" and next_lead != "=":  # a step's result
+        if style and prefix == "=" and next_prefix != "=":  # this line ends in a step's result
             text.highlight_regex(r"[^=]*$", style)
-        grid.add_row(Text(lead), text)
+        grid.add_row(Text(prefix), text)
     return grid
 
 
@@ -46,18 +43,18 @@ def _derivation(derivation: Derivation, room: int) -> Iterator[RenderableType]:
     for step in derivation.steps:
         formula, numbers, result = step.lines
         last = f"{numbers} = {result}" if numbers != result else result
-        if cell_len(step.shown_name) > room // 3:  # like a kernel's whole spelling
+        if cell_len(step.shown_name) > room // 3:  # a long name, like a kernel's, gets its own line
             lines += [("", step.shown_name), ("=", formula)]
         else:
             lines.append((f"  {step.shown_name} =", formula))
-        parted = numbers != result and cell_len(last) > room - indent
-        lines += [("=", numbers), ("=", result)] if parted else [("=", last)]
+        too_long = numbers != result and cell_len(last) > room - indent
+        lines += [("=", numbers), ("=", result)] if too_long else [("=", last)]
     yield from (Text(), text_of(derivation.title, room, "bold"), _hanging(lines, room, "bold"))
     yield from (text_of(line, room) for line in derivation.legend)
 
 
 def _trimmed(line: Line) -> Line:
-    """A line without the spaces that rich pads it with."""
+    """Removes the trailing spaces that rich pads a line with."""
     length = Segment("".join(segment.text for segment in line).rstrip()).cell_length
     return Segment.adjust_line_length(line, length, pad=False)
 
@@ -71,21 +68,21 @@ def lines_of(parts: Iterable[RenderableType], width: int) -> Iterator[Line]:
 
 
 def _prose(paragraph: Paragraph, width: int) -> RenderableType:
-    lead = "  " * (paragraph.depth - 1) + paragraph.marker.ljust(2) if paragraph.depth else ""
-    lead += " " * (len(paragraph.marker) > 1)
+    prefix = "  " * (paragraph.depth - 1) + paragraph.marker.ljust(2) if paragraph.depth else ""
+    prefix += " " * (len(paragraph.marker) > 1)
     text = Text(style="bold" if paragraph.is_verdict else "", overflow="fold")
     for span in paragraph.spans:
         text.append(printable(span.text), Style(bold=span.bold or None, italic=span.italic))
-    text = Text("\n").join(text.divide(breaks(text.plain, width - len(lead))))
+    text = Text("\n").join(text.divide(line_breaks(text.plain, width - len(prefix))))
     grid = RichTable.grid()
-    grid.add_column(width=len(lead))
+    grid.add_column(width=len(prefix))
     grid.add_column(overflow="fold")
-    grid.add_row(Text(lead), text)
-    return grid if lead else text
+    grid.add_row(Text(prefix), text)
+    return grid if prefix else text
 
 
 def block_renderables(block: Block, width: int) -> Iterator[RenderableType]:
-    """Each block starts with an empty line, unless it follows on."""
+    """Lays out one block after an empty line, which a paragraph that `follows_on` omits."""
     if isinstance(block, Table):
         yield from terminal_tables.renderables(block, width)
     elif isinstance(block, Derivation):
@@ -109,12 +106,14 @@ def renderables(page: Page, width: int) -> Iterator[RenderableType]:
 
 def width_of(file: TextIO) -> int:
     console = Console(file=file)
-    return max(_NARROWEST, console.width) if console.is_terminal or console.width > 80 else 80
+    return max(_MIN_WIDTH, console.width) if console.is_terminal or console.width > 80 else 80
 
 
 def print_lines(lines: Iterable[Line], file: TextIO) -> None:
     console, pending = Console(file=file, highlight=False, force_jupyter=False), iter(lines)
-    while some := list(islice(pending, _LINES_AT_ONCE)):
-        with console.capture() as captured:  # rich would exit by itself on a closed pipe
-            console.print(Segments(s for line in some for s in (*line, Segment.line())), crop=False)
+    while batch := list(islice(pending, _LINES_AT_ONCE)):
+        with console.capture() as captured:  # printing directly, rich would exit on a closed pipe
+            console.print(
+                Segments(s for line in batch for s in (*line, Segment.line())), crop=False
+            )
         file.write(captured.get())

@@ -1,7 +1,7 @@
-"""The terminal's layout as an SVG or PNG image, on white.
+"""Draws the terminal's output as an SVG or PNG image, on a white background.
 
-rich's own export fetches a web font and gives a wide (CJK) character half its room. Here each word
-is placed at its own column, so tables line up in any monospace font.
+rich's own export fetches a web font, and gives a wide (CJK) character half the room that it needs.
+Here each word is placed at its column, so that tables line up in any monospace font.
 """
 
 import html
@@ -18,12 +18,12 @@ from hwperf.basics.limits import MAX_IMAGE_LINES
 from hwperf.basics.messages import _
 from hwperf.report.document import Page
 from hwperf.report.terminal.pages import Line, lines_of, renderables
-from hwperf.report.terminal.tables import EIGHTHS, width_of
+from hwperf.report.terminal.tables import EIGHTHS, needed_width
 
-_COLUMNS, _MOST_COLUMNS = 80, 160
+_COLUMNS, _MAX_COLUMNS = 80, 160
 _FONT_SIZE, _CELL_WIDTH, _LINE_HEIGHT, _MARGIN = 16, 9.6, 22, 16
-_WIDE_FONT_SIZE = 18  # which nearly fills a wide character's two cells
-_PIXELS = 2  # of a PNG, for each of those units
+_WIDE_FONT_SIZE = 18  # at this size, a wide character nearly fills its two cells
+_SCALE = 2  # the pixels of a PNG for each unit of the sizes above
 _INK, _RULE = "#111111", "#555555"
 _FONTS = "'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospace"
 
@@ -31,7 +31,7 @@ _FONTS = "'DejaVu Sans Mono', Menlo, Consolas, 'Noto Sans Mono CJK SC', monospac
 class _Words(NamedTuple):
     text: str
     x: float
-    y: float  # of the baseline
+    y: float  # the position of the baseline
     colour: str
     bold: bool
 
@@ -61,9 +61,9 @@ def _shapes_of(line: Line, y: float) -> Iterator[_Words | _Box]:
 
 
 def _laid_out(pages: Sequence[Page]) -> tuple[int, int, list[_Words | _Box]]:
-    """The image's width and height, and its shapes. It is as wide as its tables need."""
-    needed = (width_of(table) for page in pages for table in page.tables)
-    columns = min(_MOST_COLUMNS, max([_COLUMNS, *needed]))
+    """Returns the image's width, height and shapes. The image is as wide as its tables need."""
+    needed = (needed_width(table) for page in pages for table in page.tables)
+    columns = min(_MAX_COLUMNS, max([_COLUMNS, *needed]))
     lines = [
         line for page in pages for line in (*lines_of(renderables(page, columns), columns), [])
     ]
@@ -109,23 +109,21 @@ def to_png(pages: Sequence[Page]) -> bytes:
         raise InputError(message)
     sizes = {1: (fonts.MONOSPACE, _FONT_SIZE), 2: (fonts.installed()[-1], _WIDE_FONT_SIZE)}
     faces = {
-        (cells, bold): ImageFont.truetype(fonts.file_of(family, bold), _PIXELS * size)
+        (cells, bold): ImageFont.truetype(fonts.file_of(family, bold), _SCALE * size)
         for cells, (family, size) in sizes.items()
         for bold in (False, True)
     }
-    image, file = Image.new("RGB", (_PIXELS * width, _PIXELS * height), "white"), io.BytesIO()
+    image, file = Image.new("RGB", (_SCALE * width, _SCALE * height), "white"), io.BytesIO()
     pen = ImageDraw.Draw(image)
     for s in shapes:
         if isinstance(s, _Box):
             corners = (s.x, s.y, s.x + s.width, s.y + s.height)
-            pen.rectangle([_PIXELS * value for value in corners], s.colour)
+            pen.rectangle([_SCALE * value for value in corners], s.colour)
             continue
         for index, character in enumerate(s.text):
-            x, face = (
-                s.x + cell_len(s.text[:index]) * _CELL_WIDTH,
-                (cell_len(character) or 1, s.bold),
-            )
-            pen.text((_PIXELS * x, _PIXELS * s.y), character, s.colour, faces[face], "ls")
+            x = s.x + cell_len(s.text[:index]) * _CELL_WIDTH
+            face = (cell_len(character) or 1, s.bold)
+            pen.text((_SCALE * x, _SCALE * s.y), character, s.colour, faces[face], "ls")
     fonts.check("".join(s.text for s in shapes if isinstance(s, _Words)))
     image.save(file, "png")
     return file.getvalue()

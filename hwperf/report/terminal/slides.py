@@ -1,4 +1,4 @@
-"""Slides on a terminal, a screen at a time."""
+"""Shows slides on a terminal, one screen at a time."""
 
 import re
 import sys
@@ -15,17 +15,17 @@ from hwperf.report.terminal import tables as terminal_tables
 from hwperf.report.terminal.pages import Line, block_renderables, lines_of, print_lines, width_of
 
 HEIGHT = 24
-_WIDEST = 120
+_MAX_WIDTH = 120
 _FOOTER_LINES = 2
 _KEY = re.compile(r"\x1b[\[O][0-9;]*.|[\xe0\x00].|.", re.DOTALL)
-# Arrows and page keys, as Unix and Windows send them. A presenter's clicker sends the page keys.
+# These include the arrow and page keys of Unix and Windows. A presenter's clicker sends page keys.
 _FORWARD = ("\x1b[C", "\x1bOC", "\x1b[B", "\x1b[6~", "\xe0M", "\xe0P", "\xe0Q", *" \r\nnl")
 _BACK = ("\x1b[D", "\x1bOD", "\x1b[A", "\x1b[5~", "\xe0K", "\xe0H", "\xe0I", *"bph\x7f\x08")
 _QUIT = ("q", "Q", "\x1b", "")
 
 
 def screens_of(slides: Sequence[Page], width: int, height: int) -> list[list[Line]]:
-    """Each leaves room for a footer."""
+    """Splits slides into screens of lines, each of which leaves room for a footer."""
     room = height - _FOOTER_LINES
 
     def lines(block: Block) -> list[Line]:
@@ -35,8 +35,11 @@ def screens_of(slides: Sequence[Page], width: int, height: int) -> list[list[Lin
     screens = []
     for slide in paginated(textual, lambda block: len(lines(block)), room - 1):
         title = terminal_tables.text_of(slide.title, width, "bold underline")
-        own = [*lines_of([title], width), *(line for b in slide.blocks for line in lines(b))]
-        screens += [own[start : start + room] for start in range(0, len(own), room)]
+        slide_lines = [
+            *lines_of([title], width),
+            *(line for b in slide.blocks for line in lines(b)),
+        ]
+        screens += [slide_lines[start : start + room] for start in range(0, len(slide_lines), room)]
     return screens
 
 
@@ -50,10 +53,10 @@ def print_slides(slides: Sequence[Page]) -> None:
 
 
 def present(slides: Sequence[Page], read_keys: Callable[[], str]) -> None:
-    """It ends at q, or after the last screen."""
+    """Pages through the slides by key, until the user quits or passes the last screen."""
     console, index = Console(highlight=False), 0
     height = max(12, console.height)
-    screens = screens_of(slides, min(_WIDEST, width_of(sys.stdout)), height)
+    screens = screens_of(slides, min(_MAX_WIDTH, width_of(sys.stdout)), height)
     while index < len(screens):
         console.clear()
         print_lines([*screens[index], *[[]] * (height - 1 - len(screens[index]))], sys.stdout)

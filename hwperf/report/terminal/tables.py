@@ -1,7 +1,7 @@
-"""A table in the room that a terminal has.
+"""Fits a table into the width of a terminal.
 
-With room to spare, shares get bars and headers a single line. With too little, text wraps, and at
-last the columns go into several panels. Two spaces always part them.
+With room to spare, shares get bars and headers take a single line. With too little room, text
+wraps, and as a last resort the table splits into panels. Columns are at least two spaces apart.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,18 +19,16 @@ from hwperf.report.formatting import COLOURS, Coloured, ShareCell, Tone, tone_of
 from hwperf.report.wrapping import wrapped
 
 EIGHTHS = " ▏▎▍▌▋▊▉█"
-_LEAST_GAP, _USUAL_GAP = 2, 3
+_MIN_GAP, _DEFAULT_GAP = 2, 3
 _BAR_WIDTHS = (10, 5)
-_LONG_CELL = 22  # longer text wraps within its column rather than push other columns out
-_MANY_ROWS = 300  # above this, rich's layout takes seconds, and rows are padded directly
+_LONG_CELL = 22  # longer text wraps within its column, rather than pushing other columns out
+_MANY_ROWS = 300  # rich takes seconds to lay out more rows, so these are padded by hand
 
 
 def text_of(content: str, width: int, style: str = "") -> Text:
-    """Every string goes in as Text, so that none is read as markup."""
-    tone = tone_of(content)
-    return Text(
-        wrapped(printable(content), width), COLOURS[tone] if tone else style, overflow="fold"
-    )
+    """Wraps a string in a rich `Text`, so that it is never read as markup."""
+    style = COLOURS[tone] if (tone := tone_of(content)) else style
+    return Text(wrapped(printable(content), width), style, overflow="fold")
 
 
 def _widths(table: Table) -> list[int]:
@@ -41,19 +39,18 @@ def _widths(table: Table) -> list[int]:
     ]
 
 
-def _needed(widths: Sequence[int], gap: int = _LEAST_GAP) -> int:
+def _total_width(widths: Sequence[int], gap: int = _MIN_GAP) -> int:
     return sum(widths) + gap * (len(widths) - 1)
 
 
 def _bar(cell: str, width: int) -> str:
-    whole, part = (
-        divmod(round(8 * width * cell.fraction), 8) if isinstance(cell, ShareCell) else (0, 0)
-    )
+    fraction = cell.fraction if isinstance(cell, ShareCell) else 0
+    whole, part = divmod(round(8 * width * fraction), 8)
     return Coloured(EIGHTHS[8] * whole + EIGHTHS[part].strip(), Tone.BAR)
 
 
 def _with_bars(table: Table, width: int) -> Table:
-    """A column of bars follows each column of shares."""
+    """Inserts a column of bars after each column of shares."""
     shares = {c for row in table.cells for c, cell in enumerate(row) if isinstance(cell, ShareCell)}
     headers, rows = list(table.headers), [list(row) for row in table.cells]
     for column in sorted(shares, reverse=True):
@@ -63,14 +60,14 @@ def _with_bars(table: Table, width: int) -> Table:
     return replace(table, headers=headers, cells=rows)
 
 
-def _richest(table: Table, room: int) -> Table:
-    """The fullest form of the table that fits."""
+def _fullest_form(table: Table, room: int) -> Table:
+    """Adds bars to the table and puts its headers on one line, as far as there is room."""
     if len(table.cells) > _MANY_ROWS:
         return table
     barred = (_with_bars(table, width) for width in _BAR_WIDTHS)
-    table = next((each for each in barred if _needed(_widths(each)) <= room), table)
+    table = next((each for each in barred if _total_width(_widths(each)) <= room), table)
     flat = replace(table, headers=[type(h)(h.replace("\n", " ")) for h in table.headers])
-    return flat if _needed(_widths(flat), _USUAL_GAP) <= room else table
+    return flat if _total_width(_widths(flat), _DEFAULT_GAP) <= room else table
 
 
 def _longest_word(table: Table, column: int) -> int:
@@ -79,10 +76,10 @@ def _longest_word(table: Table, column: int) -> int:
 
 
 def _shrunk(table: Table, widths: list[int], room: int) -> list[int]:
-    """Take what is missing from the long columns of text, which can wrap."""
+    """Narrows the long columns of text, which can wrap, so that the table fits if it can."""
     widths = list(widths)
     for column in sorted(range(len(widths)), key=lambda column: -widths[column]):
-        over = _needed(widths) - room
+        over = _total_width(widths) - room
         if over > 0 and table.left[column] and widths[column] > _LONG_CELL:
             least = min(max(_LONG_CELL, _longest_word(table, column)), room // 2)
             widths[column] = max(least, widths[column] - over)
@@ -90,17 +87,17 @@ def _shrunk(table: Table, widths: list[int], room: int) -> list[int]:
 
 
 def _panels(widths: Sequence[int], room: int) -> list[list[int]]:
-    """Columns in groups that fit. Each group repeats the first column, so nothing is cut off."""
+    """Splits the columns into groups that fit. Each group repeats the first column."""
     panels = [[0]]
     for column in range(1, len(widths)):
-        if _needed([widths[c] for c in (*panels[-1], column)]) > room and len(panels[-1]) > 1:
+        if _total_width([widths[c] for c in (*panels[-1], column)]) > room and len(panels[-1]) > 1:
             panels.append([0])
         panels[-1].append(column)
     return panels
 
 
 def _padded(table: Table, widths: Sequence[int], columns: list[int], gap: int) -> Iterator[Text]:
-    """A few hundred rows at a time, so that a long table is never laid out whole in memory."""
+    """Pads rows by hand, a few hundred at a time, so that a long table takes little memory."""
     left = table.left
 
     def pad(cell: str, column: int) -> str:
@@ -116,7 +113,11 @@ def _padded(table: Table, widths: Sequence[int], columns: list[int], gap: int) -
 def _panel(
     table: Table, widths: Sequence[int], columns: list[int], room: int
 ) -> Iterator[RenderableType]:
-    gap = _USUAL_GAP if _needed([widths[c] for c in columns], _USUAL_GAP) <= room else _LEAST_GAP
+    gap = (
+        _DEFAULT_GAP
+        if _total_width([widths[c] for c in columns], _DEFAULT_GAP) <= room
+        else _MIN_GAP
+    )
     drawn = RichTable(
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -136,7 +137,7 @@ def _panel(
 
 
 def _by_group(table: Table) -> list[Table]:
-    """A table for each run of rows that share their first cell, which becomes its caption."""
+    """Splits a grouped table into one table for each group, with the group as its caption."""
     groups: list[tuple[str, list[Sequence[str]]]] = []
     for first, *others in table.cells:
         if first or not groups:
@@ -146,7 +147,7 @@ def _by_group(table: Table) -> list[Table]:
 
 
 def _fits(table: Table, room: int) -> bool:
-    return _needed(_shrunk(table, _widths(table), room)) <= room
+    return _total_width(_shrunk(table, _widths(table), room)) <= room
 
 
 def renderables(table: Table, room: int) -> Iterator[RenderableType]:
@@ -154,7 +155,7 @@ def renderables(table: Table, room: int) -> Iterator[RenderableType]:
         for group in _by_group(table):
             yield from renderables(group, room)
         return
-    table = _richest(table, room)
+    table = _fullest_form(table, room)
     widths = _shrunk(table, _widths(table), room)
     for index, columns in enumerate(_panels(widths, room)):
         yield Text()
@@ -163,6 +164,6 @@ def renderables(table: Table, room: int) -> Iterator[RenderableType]:
         yield from _panel(table, widths, columns, room)
 
 
-def width_of(table: Table) -> int:
-    """What it needs to stay in one panel, with its long text wrapped."""
-    return _needed(_shrunk(table, _widths(table), 80))
+def needed_width(table: Table) -> int:
+    """Returns the width that keeps a table in one panel, with its long text wrapped."""
+    return _total_width(_shrunk(table, _widths(table), 80))
