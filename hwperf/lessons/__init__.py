@@ -1,1 +1,1 @@
-"""Lessons: Markdown files whose commands are run for a chip, and the slides made of them."""
+"""Lessons are Markdown files whose commands are run for a chosen chip, and shown as slides."""

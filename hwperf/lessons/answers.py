@@ -1,17 +1,17 @@
-"""The blocks that a command's answer puts on a slide."""
+"""Turns the answer to a lesson's command into blocks for a slide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from hwperf.basics.errors import InputError, unknown
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
-from hwperf.lessons.live_blocks import Command, Shown
+from hwperf.lessons.live_blocks import Shown
 from hwperf.report.derivation import Derivation
 from hwperf.report.document import Block, Listing, Paragraph, Picture, Report, Span, derivations_of
 
 
 def derivation_of(report: Report, names: Sequence[str] = ()) -> list[Derivation]:
-    """All of it, or only the steps with those names."""
+    """Returns the report's derivations, with only the named steps if any are named."""
     whole = derivations_of(report.pages)
     known = distinct(step.name for derivation in whole for step in derivation.steps)
     if not known:
@@ -32,7 +32,8 @@ def verdict_of(report: Report) -> list[Block]:
     ]
 
 
-def _part_of(report: Report, shown: Shown, steps: Sequence[str]) -> list[Block]:
+def blocks_of(report: Report, shown: Shown, steps: Sequence[str] = ()) -> list[Block]:
+    """Returns one part of an answer, such as its tables or its plot, as blocks."""
     pages = report.pages
     if shown is Shown.TABLE:
         return [table for page in pages for table in page.tables]
@@ -46,10 +47,5 @@ def _part_of(report: Report, shown: Shown, steps: Sequence[str]) -> list[Block]:
         return [Paragraph([Span(note)], "-", 1) for page in pages for note in page.notes]
     if report.draw is None:
         raise InputError(_("this answer has nothing to draw"))
-    instead = _part_of(report, Shown.LISTING, ()) or _part_of(report, Shown.TABLE, ())
+    instead = blocks_of(report, Shown.LISTING) or blocks_of(report, Shown.TABLE)
     return [Picture(report.draw, pages[0].title, instead)]
-
-
-def blocks_of(command: Command, report: Report) -> Iterator[Block]:
-    for shown in command.shown:
-        yield from _part_of(report, shown, command.steps)

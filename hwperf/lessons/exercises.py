@@ -1,4 +1,4 @@
-"""Exercises: numbers drawn from a seed, a question, and the command's working as its answer."""
+"""Exercises, whose numbers are drawn from a seed, and whose answer is a command's derivation."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -18,8 +18,9 @@ class Solved(NamedTuple):
     verdict: Sequence[Block]
 
 
-def drawn(exercise: Exercise, seed: int, number: int) -> Mapping[str, str]:
-    """The same in every language. Only `random()` is the same in every version of Python."""
+def draw_numbers(exercise: Exercise, seed: int, number: int) -> Mapping[str, str]:
+    """Picks an exercise's numbers from the seed, whatever the lesson's language."""
+    # Unlike `choice`, `random()` gives the same numbers in every version of Python.
     generator = random.Random(f"{seed} {number}")
     return {
         name: values[int(generator.random() * len(values))]
@@ -28,7 +29,7 @@ def drawn(exercise: Exercise, seed: int, number: int) -> Mapping[str, str]:
 
 
 def _givens(derivation: Sequence[Derivation]) -> list[str]:
-    """The terms that no step before them works out."""
+    """Lists the terms that the student must be given, because no earlier step computes them."""
     found, worked_out = [], set()
     for step in (step for part in derivation for step in part.steps):
         found += [
@@ -41,7 +42,7 @@ def _givens(derivation: Sequence[Derivation]) -> list[str]:
 
 
 def rows(exercises: Sequence[Solved], *, answered: bool) -> list[Row]:
-    """Each one's numbers, and if `answered`, the result of each step."""
+    """Returns a JSON row of each exercise's numbers, with each step's result if `answered`."""
     found = []
     for number, solved in enumerate(exercises, 1):
         results = {step.name: step.value for part in solved.derivation for step in part.steps}

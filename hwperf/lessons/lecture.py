@@ -1,4 +1,4 @@
-"""Making a lesson into slides for one chip."""
+"""Runs a lesson's commands for one chip, and makes slides of the lesson and their answers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,33 +14,31 @@ from hwperf.lessons.lesson import Lesson, Section
 from hwperf.lessons.live_blocks import Command, Exercise, Shown, filled_in, words_of
 from hwperf.report.document import Block, Page, Paragraph, Report, Row, Table, derivations_of, plain
 
+RunCommand = Callable[[Sequence[str]], Report]
+_USEFUL_BATCH = 8  # a language model suits a chip if a batch of this size fits
+
 
 def caveats(hw: Hardware, rows: Sequence[Row]) -> list[str]:
-    """From the rows of all its commands. A measured row is one that names a provider."""
-    measured, found = [row for row in rows if "provider" in row and "error" in row], []
+    """Lists the cover's warnings, from all commands' rows. A measured row has a provider."""
+    measured, sentences = [row for row in rows if "provider" in row and "error" in row], []
     if others := distinct(row["hardware"] for row in measured if row["hardware"] != hw.name):
         sentence = _(
             "This lesson's measurements are from {others}, not from {chip}.",
             others=all_of(others),
             chip=hw.name,
         )
-        found.append(sentence)
+        sentences.append(sentence)
     if any(row.get("source") for row in measured):
-        found.append(_("The measurements were published by others."))
+        sentences.append(_("The measurements were published by others."))
     if untested := distinct(row["hardware"] for row in rows if row.get("validated") is False):
         sentence = _(
             "Some estimates for {chips} have not been checked against a measurement.",
             chips=all_of(untested),
         )
-        found.append(sentence)
+        sentences.append(sentence)
     if hw.unconfirmed_among("cores", "clock", "dram", "matrix.fma_per_clock"):
-        sentence = _("Some figures of {chip} are unconfirmed.", chip=hw.name)
-        found.append(sentence)
-    return found
-
-
-RunCommand = Callable[[Sequence[str]], Report]
-_USEFUL_BATCH = 8
+        sentences.append(_("Some figures of {chip} are unconfirmed.", chip=hw.name))
+    return sentences
 
 
 class Sheet(Keyword):
@@ -60,31 +58,32 @@ def _with_values(block: Block, values: Mapping[str, str]) -> Block:
 
 @dataclass
 class Lecture:
-    """`run` answers a command, in which {hw} and the default chip are the lesson's."""
+    """A lesson, given for one chip."""
 
     lesson: Lesson
     hw: Hardware
-    run: RunCommand
+    run: RunCommand  # runs a command, with `hw` as its default chip and as the meaning of {hw}
     explain: bool = False
     brief: bool = False
-    values: dict[str, str] = field(init=False, default_factory=dict)
+    values: dict[str, str] = field(init=False, default_factory=dict)  # the values of placeholders
     _rows: list[Row] = field(init=False, default_factory=list)
     _notes: list[str] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
-        if models := [self.lesson.beside(name) for name in self.lesson.front.models]:
+        if models := [self.lesson.resolve_file(name) for name in self.lesson.front.models]:
             fitting = (name for name in models if llm(name, hw=self.hw).max_batch >= _USEFUL_BATCH)
             self.values["model"] = next(fitting, models[-1])
 
     def _answer(self, words: Sequence[str], values: Mapping[str, str]) -> Report:
-        arguments = (self.lesson.beside(filled_in(word, values)) for word in words[1:])
+        arguments = (self.lesson.resolve_file(filled_in(word, values)) for word in words[1:])
         return self.run([*words[:1], *arguments])
 
-    def _live(self, command: Command) -> Iterator[Block]:
+    def _run_command(self, command: Command) -> Iterator[Block]:
         report = self._answer(command.words, self.values)
         self._rows += [{"part": command.part} | row for row in report.rows]
         self._notes += [note for page in report.pages for note in page.notes]
-        yield from answers.blocks_of(command, report)
+        for shown in command.shown:
+            yield from answers.blocks_of(report, shown, command.steps)
         if self.explain and Shown.WORKING not in command.shown:
             yield from derivations_of(report.pages)
 
@@ -94,19 +93,18 @@ class Lecture:
         for line, content in section.contents:
             with self.lesson.at_line(line):
                 if isinstance(content, Command):
-                    blocks += self._live(content)
+                    blocks += self._run_command(content)
                 elif not self.brief:
                     blocks.append(_with_values(content, values))
         return Page(title=filled_in(section.title, values), blocks=blocks)
 
     def _solved(self, number: int, exercise: Exercise, seed: int) -> exercises.Solved:
-        values = self.values | {**exercises.drawn(exercise, seed, number)}
+        values = self.values | {**exercises.draw_numbers(exercise, seed, number)}
         report = self._answer(words_of(filled_in(exercise.run, values)), {})
         question = filled_in(exercise.ask, values | {"hw": self.hw.name})
         verdict = answers.verdict_of(report) if exercise.verdict else []
-        return exercises.Solved(
-            values, question, answers.derivation_of(report, exercise.steps), verdict
-        )
+        derivation = answers.derivation_of(report, exercise.steps)
+        return exercises.Solved(values, question, derivation, verdict)
 
     def _exercises(self, seed: int) -> list[exercises.Solved]:
         solved = []
@@ -116,29 +114,32 @@ class Lecture:
         return solved
 
     def slides(self, seed: int, remarks: Sequence[str] = ()) -> list[Page]:
-        """The cover, with `remarks` on it; the lesson; its questions; and their answers."""
+        """Returns the cover with `remarks` on it, the lesson, its questions and their answers."""
         cover, *body = map(self._slide, self.lesson.sections)
-        said = [plain(text, is_verdict=True) for text in (*remarks, *caveats(self.hw, self._rows))]
+        warnings = [
+            plain(text, is_verdict=True) for text in (*remarks, *caveats(self.hw, self._rows))
+        ]
         if all(isinstance(block, Paragraph) for block in cover.blocks):
-            opening = [Page(title=cover.title, blocks=[*cover.blocks, *said], is_cover=True)]
+            opening = [Page(title=cover.title, blocks=[*cover.blocks, *warnings], is_cover=True)]
         else:
-            opening = [Page(title=cover.title, blocks=said, is_cover=True), cover]
+            opening = [Page(title=cover.title, blocks=warnings, is_cover=True), cover]
         solved = [] if self.brief else self._exercises(seed)
         ending = [*exercises.question_slides(solved), *exercises.answer_slides(solved)]
         return [*opening, *(slide for slide in body if slide.blocks), *ending]
 
     def sheet(self, which: Sheet, seed: int) -> list[Page]:
+        """Returns a cover and the exercises alone: either their questions or their answers."""
         if not (solved := self._exercises(seed)):
             raise InputError(_("the lesson has no exercises")).at("--sheet")
         self._rows += exercises.rows(solved, answered=which is Sheet.ANSWERS)
         values = self.values | {"hw": self.hw.name}
-        which_draw = _("For {chip}, with seed {seed}.", chip=self.hw.name, seed=seed)
+        subtitle = _("For {chip}, with seed {seed}.", chip=self.hw.name, seed=seed)
         title = filled_in(self.lesson.sections[0].title, values)
         make = exercises.question_slides if which is Sheet.QUESTIONS else exercises.answer_slides
-        return [Page(title=title, blocks=[plain(which_draw)], is_cover=True), *make(solved)]
+        return [Page(title=title, blocks=[plain(subtitle)], is_cover=True), *make(solved)]
 
     def report(self, slides: Sequence[Page]) -> Report:
-        """The slides as pages, with each row of the commands that were run, once."""
+        """Returns a report of the slides, with each distinct row of the commands that ran."""
         rows = {repr(row): row for row in self._rows}
         return Report(list(rows.values()), slides)
 

@@ -1,4 +1,4 @@
-"""Finding a lesson, and reading its Markdown into sections."""
+"""Finds a lesson, and reads its Markdown into sections."""
 
 import re
 from collections.abc import Iterator
@@ -27,20 +27,17 @@ _SHELLS = ("sh", "bash", "shell", "console", "")
 
 
 class FrontMatter(Schema):
-    """`hw` is the chip when none is chosen, or when the chosen one is not of the `kind`.
-
-    {model} stands for the first of `models` that fits the chip.
-    """
+    """The YAML settings at the top of a lesson."""
 
     schema_version: Text = "1"
-    hw: Text | None = None
+    hw: Text | None = None  # the chip to use if none is chosen, or the chosen one is not of `kind`
     kind: Annotated[ChipKind, choice("kind", ChipKind)] | None = None
-    models: tuple[Text, ...] = ()
+    models: tuple[Text, ...] = ()  # {model} stands for the first of these that fits the chip
 
 
 @dataclass
 class Section:
-    """What is under one heading. Each thing has the number of its line."""
+    """The contents under one heading, each with its line number in the file."""
 
     title: str
     contents: list[tuple[int, Block | Command]] = field(default_factory=list)
@@ -48,15 +45,13 @@ class Section:
 
 @dataclass
 class Lesson:
-    """The first section is the cover."""
-
     path: Path
     front: FrontMatter
-    sections: list[Section]
+    sections: list[Section]  # the first section is the cover
     exercises: list[tuple[int, Exercise]] = field(default_factory=list)
 
-    def beside(self, name: str) -> str:
-        """A file is looked for in the lesson's folder first."""
+    def resolve_file(self, name: str) -> str:
+        """Returns the path of `name` in the lesson's folder if it is there, and else `name`."""
         path = self.path.parent / name
         return str(path) if is_file(path) else name
 
@@ -77,7 +72,7 @@ def _path_of(name: str) -> Path:
 
 
 def _front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
-    """It leaves empty lines behind, so that the others keep their numbers."""
+    """Splits off the front matter. Empty lines replace it, so that line numbers stay right."""
     if not (match := _FRONT_MATTER.match(text)):
         return FrontMatter(), text
     try:
@@ -89,15 +84,16 @@ def _front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
 
 
 def _live_text(node: SyntaxTreeNode, kind: str) -> str | None:
-    """A shell block that starts with hwperf is live too. In a console block, output is dropped."""
+    """Returns the commands of an hwperf block, or of a shell block that starts with hwperf."""
     if kind in _SHELLS and node.content.lstrip().startswith("$ hwperf "):
         lines = node.content.replace("\\\n", " ").splitlines()
-        return "\n".join(line for line in lines if line.startswith("$ "))
+        return "\n".join(line for line in lines if line.startswith("$ "))  # drops pasted output
     starts_with_hwperf = node.content.lstrip().startswith("hwperf ")
     return node.content if kind == "hwperf" or (kind in _SHELLS and starts_with_hwperf) else None
 
 
 def _add(lesson: Lesson, node: SyntaxTreeNode, line: int) -> None:
+    """Adds one Markdown node to the lesson. A heading or a horizontal rule starts a section."""
     last = lesson.sections[-1]
     kind, *info = (node.info.split() or [""]) if node.type == "fence" else [node.type]
     if node.type == "heading" and node.tag == "h1" and len(lesson.sections) == 1:
@@ -115,7 +111,7 @@ def _add(lesson: Lesson, node: SyntaxTreeNode, line: int) -> None:
 
 
 def read_lesson(name: str) -> Lesson:
-    """A shipped one in the current language, or a file."""
+    """Reads a shipped lesson in the current language, or a Markdown file."""
     path = _path_of(name)
     front, text = _front_matter(read_text(path, MAX_LESSON_BYTES), path)
     if not text.strip():

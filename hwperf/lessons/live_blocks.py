@@ -1,4 +1,4 @@
-"""The live blocks of a lesson, as they are written: commands and exercises."""
+"""Parses a lesson's live blocks, which are the commands and exercises that hwperf runs."""
 
 import re
 import shlex
@@ -18,7 +18,7 @@ _SETTINGS = ("show", "steps", "part")
 
 
 class Shown(Keyword):
-    """The parts of a command's answer."""
+    """The parts of a command's answer that a slide can show."""
 
     TABLE = "table"
     LISTING = "listing"
@@ -29,23 +29,21 @@ class Shown(Keyword):
 
 
 class Command(NamedTuple):
-    """`steps` names those of the working to show, and `part` labels the rows in JSON."""
-
     words: Sequence[str]
     shown: Sequence[Shown]
-    steps: Sequence[str]
-    part: str
+    steps: Sequence[str]  # the names of the derivation's steps to show; empty for all of them
+    part: str  # the label of this command's rows in JSON
 
 
 def filled_in(text: str, values: Mapping[str, str]) -> str:
-    """Each {name} that has a value. Other braces are left as they are."""
+    """Replaces each {name} that has a value, and leaves all other braces unchanged."""
     return re.sub(r"\{(\w+)\}", lambda name: values.get(name[1].lower(), name[0]), text)
 
 
 def words_of(line: str) -> list[str]:
-    """A command without the `hwperf` before it. No shell ever sees it."""
+    """Splits a command into words, without the leading `hwperf`. No shell ever runs it."""
     lexer = shlex.shlex(line.strip().removeprefix("$ "), posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.escape = True, ""  # a backslash parts folders on Windows
+    lexer.whitespace_split, lexer.escape = True, ""  # a backslash separates Windows folders
     try:
         words = list(lexer)
     except ValueError:
@@ -67,13 +65,13 @@ def _settings(info: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _without_bare_plot(words: Sequence[str]) -> list[str]:
-    """--plot before the name of a file is left in, to be refused."""
+    """Removes --plot, unless a file name follows it: that stays, and is refused later."""
     pairs = zip(words, [*words[1:], ""], strict=True)
     return [word for word, after in pairs if word != "--plot" or after.lower().endswith(PLOTS)]
 
 
 def commands_of(text: str, info: Sequence[str]) -> list[Command]:
-    """One for each line. `info` is what follows the language on the block's first line."""
+    """Parses one command from each line. `info` holds the settings on the opening fence."""
     settings, commands = _settings(info), []
     for written in filter(None, map(words_of, text.replace("\\\n", " ").splitlines())):
         words = _without_bare_plot(written)
@@ -90,16 +88,13 @@ def commands_of(text: str, info: Sequence[str]) -> list[Command]:
 
 
 class Exercise(Schema):
-    """One value of each list in `choose` goes into `run` and `ask`.
-
-    The answer is those `steps` of the command's working, and their other terms are given.
-    """
+    """An exercise. One random value from each list in `choose` is put into `run` and `ask`."""
 
     choose: dict[str, tuple[Text, ...]] = Field(default_factory=dict)
     run: Annotated[str, parsed(str)]
     ask: Text
-    steps: tuple[Text, ...]
-    verdict: Flag = False  # whether the answer ends in the command's
+    steps: tuple[Text, ...]  # the derivation's steps that form the answer; other terms are given
+    verdict: Flag = False  # whether the answer ends with the command's verdict
 
 
 def exercise_of(text: str) -> Exercise:

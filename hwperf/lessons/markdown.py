@@ -1,4 +1,4 @@
-"""A lesson's own words: Markdown's paragraphs, lists, tables and images as blocks of a slide."""
+"""Converts a lesson's Markdown paragraphs, lists, tables and images into blocks for a slide."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,24 +10,18 @@ from markdown_it.tree import SyntaxTreeNode
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.report.document import (
-    Block,
-    Draw,
-    Left,
-    Listing,
-    Paragraph,
-    Picture,
-    Span,
-    Table,
-    plain,
-)
+from hwperf.report.document import Block, Left, Listing, Paragraph, Picture, Span, Table, plain
 from hwperf.report.wrapping import has_chinese
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _image_from_file(path: Path) -> Draw:
+_STYLES = {"strong": {"bold": True}, "em": {"italic": True}, "code_inline": {"code": True}}
+_PLAIN = Span("")
+
+
+def _picture(path: Path, description: str) -> Picture:
     from PIL import Image
 
     try:
@@ -41,11 +35,7 @@ def _image_from_file(path: Path) -> Draw:
         axes.imshow(pixels, interpolation="none")
         axes.set_axis_off()
 
-    return draw
-
-
-_STYLES = {"strong": {"bold": True}, "em": {"italic": True}, "code_inline": {"code": True}}
-_PLAIN = Span("")
+    return Picture(draw, description, [plain(f"[{description}]")])
 
 
 def _spans(node: SyntaxTreeNode, style: Span = _PLAIN) -> Iterator[Span]:
@@ -91,12 +81,11 @@ def _paragraph(node: SyntaxTreeNode, folder: Path) -> Iterator[Block]:
         yield Paragraph(list(_spans(node, Span("", bold=node.type == "heading"))))
     for image in (each for each in node.walk() if each.type == "image"):
         name = unquote(str(image.attrs["src"]))
-        description = image.content or name
-        yield Picture(_image_from_file(folder / name), description, [plain(f"[{description}]")])
+        yield _picture(folder / name, image.content or name)
 
 
 def blocks_of(node: SyntaxTreeNode, folder: Path, depth: int = 0) -> Iterator[Block]:
-    """A quotation stands out as a verdict does. Images are files in the lesson's `folder`."""
+    """Converts one node. A quotation is emphasised, and images are read from `folder`."""
     if node.type in ("fence", "code_block"):
         yield Listing(node.content.expandtabs(4).splitlines())
     elif node.type == "table":
