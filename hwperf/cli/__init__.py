@@ -1,6 +1,12 @@
-"""The command line: parse, call, and hand the result to `report`.
+"""The command line. `hwperf peak H100` takes this path, and other commands take a similar one:
 
-Commands import what is slow to load inside their own bodies, so that every other starts quickly.
+    main            sets the language, and runs the typer application in commands.py
+    COMMANDS        maps "peak" to the function `peak` in cli/calculators.py
+    that function   calls `hwperf.peak` in hwperf/api, which parses the values and runs the model
+    result.report   builds a `Report` with the view that hwperf/views.py names for the result
+    Answer.give     prints the report in the chosen format
+
+A command imports slow modules inside its own body, so that the other commands start quickly.
 """
 
 import atexit
@@ -17,7 +23,7 @@ from hwperf.basics.notes import collecting_notes
 
 
 def _language(arguments: Sequence[str]) -> tuple[str, str]:
-    """The language, and where it was named. The help needs it before typer reads any option."""
+    """Returns the language and where it was set. Help texts need it before typer starts."""
     named = os.environ.get("HWPERF_LANG") or language(), "HWPERF_LANG"
     for word, following in zip_longest(arguments, arguments[1:]):
         if word == "--lang" and following is not None:
@@ -28,7 +34,7 @@ def _language(arguments: Sequence[str]) -> tuple[str, str]:
 
 
 def _run(arguments: Sequence[str]) -> object:
-    """The exit status."""
+    """Runs the command, prints any error, and returns the exit status."""
     from hwperf.cli.answer import INTERRUPTED, print_error
     from hwperf.cli.commands import app
 
@@ -55,12 +61,12 @@ def _run(arguments: Sequence[str]) -> object:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Imports and long files make millions of objects and hardly a cycle, so collect seldom, and
-    # not at all on the way out. Looking for pydantic's plug-ins would read every package's files.
+    # Imports and long files create millions of objects but few cycles, so garbage is collected
+    # seldom, and not at exit. pydantic's search for plug-ins would read every package's files.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    if sys.stdout is None:  # it was closed before the start
+    if sys.stdout is None:  # stdout was closed before Python started
         sys.exit(1)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

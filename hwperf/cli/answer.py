@@ -1,4 +1,4 @@
-"""Where a command's report goes: to the terminal, an exported table and a plot."""
+"""Sends a command's report to the terminal, and to the files of --export and --plot."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,16 +17,16 @@ from hwperf.report.document import Report
 from hwperf.report.merging import merged
 from hwperf.report.selection import Selection
 
-INTERRUPTED = 130
+INTERRUPTED = 130  # the exit status after Ctrl-C
 _SHORT_FORMATS = {"md": "markdown", "tex": "latex"}
-_kept: ContextVar[list[Report] | None] = ContextVar("reports", default=None)
+_captured: ContextVar[list[Report] | None] = ContextVar("reports", default=None)
 
 
 @contextmanager
-def keeping_reports() -> Iterator[list[Report]]:
-    """Within this, answers go into the list. None is printed, and none may name a file to write."""
+def capturing_reports() -> Iterator[list[Report]]:
+    """Collects reports in a list for a lesson. Inside, commands print and write nothing."""
     reports: list[Report] = []
-    with set_temporarily(_kept, reports):
+    with set_temporarily(_captured, reports):
         yield reports
 
 
@@ -44,7 +44,7 @@ def check_target(path: str | None, suffixes: Sequence[str], flag: str) -> None:
 
 
 class Answer:
-    """Made first, so that a bad format or path is refused before any long work."""
+    """A command's output options. They are checked first, before any slow work is done."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class Answer:
     ) -> None:
         self.form = parse_choice(_SHORT_FORMATS.get(form, form), "format", output.Format)
         asks_for_output = (export, plot, self.form) != (None, None, output.Format.TABLE)
-        if asks_for_output and _kept.get() is not None:
+        if asks_for_output and _captured.get() is not None:
             message = _(
                 "A lesson's command writes no file and takes no --format. For a picture, give "
                 "--plot without a file"
@@ -74,14 +74,17 @@ class Answer:
         return self.form in (output.Format.JSON, output.Format.CSV)
 
     def give_each(self, reports: Iterable[Report]) -> None:
-        """One report for each chip."""
+        """Merges the reports, usually one for each chip, and outputs them as one."""
         self.give(merged(list(reports)))
 
     def give(self, report: Report, *, instead_of_table: str | None = None) -> None:
-        chosen, earlier = self.selection, collected_notes()
-        report = chosen.for_programs(report) if self.for_programs else chosen.for_people(report)
-        if (kept := _kept.get()) is not None:
-            kept.append(report)
+        """Selects the parts that were asked for, saves any plot or export, and prints them."""
+        selection, earlier_notes = self.selection, collected_notes()
+        report = (
+            selection.for_programs(report) if self.for_programs else selection.for_people(report)
+        )
+        if (captured := _captured.get()) is not None:
+            captured.append(report)
             return
         if self.explain:
             report = report.with_derivations()
@@ -90,9 +93,9 @@ class Answer:
 
             if report.draw is None:
                 raise InputError(_("this answer has nothing to draw")).at("--plot")
-            figures.save(report.draw, self.plot, chosen.title)
+            figures.save(report.draw, self.plot, selection.title)
         if self.export:
-            output.export_report(report.with_notes(earlier), self.export)
+            output.export_report(report.with_notes(earlier_notes), self.export)
         if instead_of_table is not None and self.form is output.Format.TABLE:
             print(instead_of_table)
             for note in collected_notes():

@@ -1,4 +1,4 @@
-"""`attention`, and the options that `measure` shares with it."""
+"""The `attention` command, and the options that `measure` shares with it."""
 
 from typing import Annotated
 
@@ -62,13 +62,13 @@ def attention(
     from hwperf.api.estimates import cases_of, estimate_all
     from hwperf.ops.common.cases import defaults_of
 
-    asked = sizes_or_file(sizes, shapes, "8x32x2048x128")
+    cases = sizes_or_file(sizes, shapes, "8x32x2048x128")
     cache = {"kv_heads": kv_heads, "kv_len": kv_len, "kv_dtype": kv_dtype}
     heads = {"latent": latent, "value_dim": value_dim}
     work = {"causal": causal, "window": window, "backward": backward, "backend": backend}
     settings = cache | heads | work | tile_settings(tile, stages, warps)
     by_chip = (defaults_of("attention", c, dtype, timer, None, **settings) for c in chips_of(hw))
     answer.give_each(
-        Results(estimate_all(cases_of(asked, given), given, calibration)).report()
-        for given in by_chip
+        Results(estimate_all(cases_of(cases, defaults), defaults, calibration)).report()
+        for defaults in by_chip
     )

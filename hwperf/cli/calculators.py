@@ -1,4 +1,4 @@
-"""Commands that need a data sheet alone."""
+"""The commands that work from a chip's datasheet, such as `peak`, `roofline` and `tile`."""
 
 import sys
 from collections.abc import Callable
@@ -23,23 +23,14 @@ from hwperf.report.output import warn
 from hwperf.report.result import Result, Results
 
 
-def list_chips(
-    answer: Answer,
-    *,
-    hw: opt.Hw = None,
-) -> None:
+def list_chips(answer: Answer, *, hw: opt.Hw = None) -> None:
     from hwperf.api.measurements import constants_by_family
 
     chips = chips_of(hw) if hw else map(with_overrides, shipped())
     answer.give(list_report({chip: constants_by_family(chip) for chip in chips}))
 
 
-def show(
-    answer: Answer,
-    names: opt.Chips = None,
-    *,
-    hw: opt.Hw = None,
-) -> None:
+def show(answer: Answer, names: opt.Chips = None, *, hw: opt.Hw = None) -> None:
     answer.give(show_report(chips_of(hw, names)))
 
 
@@ -57,6 +48,7 @@ def peak(
         bool, Option("--headline", help=_("Only the peak that a chip is known by."))
     ] = False,
 ) -> None:
+    """Runs `hwperf peak`: calls `peak` in api/calculators.py for each chip, and shows all."""
     by_chip = (hwperf.peak(c, dtype=dtype, clock=clock, sparse=sparse) for c in chips_of(hw, names))
     chosen = ([headline_of(peaks)] if headline else peaks for peaks in by_chip)
     answer.give(Results(p for peaks in chosen for p in peaks).report())
@@ -86,11 +78,11 @@ def roofline(
     from hwperf.calculators.roofline import model, ridge_view, view
 
     chips = chips_of(hw, names)
-    clouds = []
+    measured_points = []
     if measured:
         from hwperf.api.measurements import cloud_of
 
-        clouds = [cloud_of(name, chips[0]) for name in measured]
+        measured_points = [cloud_of(name, chips[0]) for name in measured]
     works: list[dict[str, Text]] = [{"op": name} for name in expanded(op or ())]
     if flops is not None or bytes is not None:
         works.append({"flops": flops, "bytes": bytes})
@@ -98,17 +90,19 @@ def roofline(
         raise InputError(_("Give one --time for each --op, or for --flops and --bytes"))
     if not works:
         by_chip = (model.ridges(c, None if dtype is None else c.supported(dtype)) for c in chips)
-        answer.give(ridge_view.ridge_report([r for ridges in by_chip for r in ridges], clouds))
+        answer.give(
+            ridge_view.ridge_report([r for ridges in by_chip for r in ridges], measured_points)
+        )
         return
     results = [
         hwperf.roofline(hw=chip, dtype=dtype, time=time[index] if time else None, **work)
         for chip in chips
         for index, work in enumerate(works)
     ]
-    if not sys.stdout.isatty():  # on a terminal, the table's own notes show them
+    if not sys.stdout.isatty():  # on a terminal, the notes under the table show these warnings
         for warning in view.warnings(results):
             warn(warning)
-    answer.give(view.report(results, clouds))
+    answer.give(view.report(results, measured_points))
 
 
 def energy(
@@ -158,12 +152,12 @@ def tile(
     ] = None,
 ) -> None:
     shapes = sizes_of(tiles or (LECTURE_TILES if head_dim is None else USUAL_TILES), sides=2)
-    of_kind: Callable[..., Result] = partial(hwperf.tile, layout=layout or "nn")
+    analyse_tile: Callable[..., Result] = partial(hwperf.tile, layout=layout or "nn")
     if head_dim is not None:
         if layout is not None:
             raise InputError(_("--layout is for a matmul's tile, and --head-dim for attention's"))
-        of_kind = partial(hwperf.attention_tile, head_dim=head_dim)
-    analyse = partial(of_kind, dtype=dtype, stages=stages, warps=warps)
+        analyse_tile = partial(hwperf.attention_tile, head_dim=head_dim)
+    analyse = partial(analyse_tile, dtype=dtype, stages=stages, warps=warps)
     answer.give_each(
         Results(analyse(shape, hw=chip) for shape in shapes).report() for chip in chips_of(hw)
     )
@@ -189,7 +183,7 @@ def launch(
     ] = None,
     hw: opt.Hw = None,
 ) -> None:
-    answer_on = partial(
+    launch_on = partial(
         hwperf.launch,
         block,
         grid=grid,
@@ -199,4 +193,4 @@ def launch(
         block_index=block_index,
         thread_index=thread_index,
     )
-    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
+    answer.give_each(launch_on(hw=chip).report() for chip in chips_of(hw))

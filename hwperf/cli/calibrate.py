@@ -1,4 +1,4 @@
-"""`calibrate`: a fit to files, or to a sweep of the local device."""
+"""The `calibrate` command, which fits constants to files or to a sweep of the local device."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -26,23 +26,22 @@ if TYPE_CHECKING:
     from hwperf.recordings.sources import Measurements
 
 
-_LONGEST_SWEEP_S = 110  # with the compilation in flight at the end, under two minutes
+_LONGEST_SWEEP_S = 110  # leaves time for a last compilation to end within two minutes
+_OP_HELP = _("The operation to sweep, or that of files which name none.")
 
 
 def _spec_for(device: "Device", hw: Text, save: str) -> tuple[Hardware, list[str]]:
-    """The device's spec. An unknown device gets a draft beside the calibration file."""
+    """Returns the device's spec and notes. An unknown device gets a draft beside `save`."""
     from hwperf.measure import identify
 
     if hw is not None or identify.spec_of(device):
         return identify.identify(device, hw)
     draft = str(Path(save).with_suffix(".spec.yaml"))
-    if not is_file(draft):  # one that is there may hold the user's corrections
+    if not is_file(draft):  # an existing draft may hold the user's corrections
         write_atomically(draft, identify.draft_spec(device))
     chip, notes = identify.identify(device, draft)
-    return chip, [
-        *notes,
-        _("No spec matches this device, so one was drafted: use --hw {path}.", path=draft),
-    ]
+    drafted = _("No spec matches this device, so one was drafted: use --hw {path}.", path=draft)
+    return chip, [*notes, drafted]
 
 
 def _sweep(
@@ -63,6 +62,7 @@ def _sweep(
 
 
 def _check_targets(save: str, record: Text, inputs: Sequence[Text]) -> None:
+    """Refuses a --save or --record that would overwrite an input or another kind of file."""
     from hwperf.recordings.files import Stored, check_replaceable
 
     check_replaceable(save, Stored.CALIBRATION)
@@ -82,14 +82,7 @@ def calibrate(
     *,
     save: Annotated[str, Option(metavar="FILE", help=_("Where to write the constants."))],
     hw: opt.FoundHw = None,
-    op: Annotated[
-        Text,
-        Option(
-            "--op",
-            metavar="OP",
-            help=_("The operation to sweep, or that of files which name none."),
-        ),
-    ] = None,
+    op: Annotated[Text, Option("--op", metavar="OP", help=_OP_HELP)] = None,
     dtype: opt.Dtype = None,
     timer: opt.Timer = "cold",
     layout: opt.Layout = None,
@@ -116,8 +109,8 @@ def calibrate(
     from hwperf.calibration.files import read_prior, save_calibration
     from hwperf.recordings.files import save_recording
 
-    length = parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
-    drawn_with = None if seed is None else parse_count(seed, "seed", MAX_DIMENSION, least=0)
+    sweep_s = parse_count(seconds, "seconds", _LONGEST_SWEEP_S)
+    sweep_seed = None if seed is None else parse_count(seed, "seed", MAX_DIMENSION, least=0)
     if files and seed is not None:
         raise InputError(_("--seed draws the cases of a sweep, and with files there is no sweep"))
     if files and record is not None:
@@ -128,24 +121,26 @@ def calibrate(
     _check_targets(save, record, [*(files or ()), *(check or ()), prior, hw])
     if find_spec("scipy") is None:
         raise missing_extra("fit", "scipy")
-    opened = partial(open_files, op=op, dtype=dtype, timer=timer, layout=layout, link=link)
-    known = None if prior is None else read_prior(prior)
-    checks = [opened([file], None) for file in check or ()]
+    read = partial(open_files, op=op, dtype=dtype, timer=timer, layout=layout, link=link)
+    priors = None if prior is None else read_prior(prior)
+    checks = [read([file], None) for file in check or ()]
     if files:
-        found = opened(files, None if hw is None else load(hw))
-        found = found._replace(hardware=with_overrides(found.hardware))
-        data, notes = [Path(file).name for file in files], []
+        measured = read(files, None if hw is None else load(hw))
+        measured = measured._replace(hardware=with_overrides(measured.hardware))
+        data_sources, notes = [Path(file).name for file in files], []
     else:
-        found = _sweep(device, hw, length, drawn_with, save, op=swept_op)
-        (swept,) = found.recordings
-        data, notes = (
-            [_("a sweep of {device}, {date}", device=swept.device, date=swept.date)],
-            [*swept.notes],
-        )
+        measured = _sweep(device, hw, sweep_s, sweep_seed, save, op=swept_op)
+        (swept,) = measured.recordings
+        data_sources = [_("a sweep of {device}, {date}", device=swept.device, date=swept.date)]
+        notes = [*swept.notes]
         if record is not None:
             save_recording(swept, record)
     fitted = fit.calibrate(
-        found.hardware, found.rows, [*data, *(credit or ())], known, adjusting=not files
+        measured.hardware,
+        measured.rows,
+        [*data_sources, *(credit or ())],
+        priors,
+        adjusting=not files,
     )
     calibration = fitted.calibration
     for chip, same_chip in grouped(checks, lambda each: each.hardware).items():
@@ -161,5 +156,5 @@ def calibrate(
         ),
         _("Saved. Use it with --calibration {path}.", path=save),
     ]
-    title = _("Calibration of {chip}: error on held-out rows", chip=found.hardware.name)
-    answer.give(calibration_view.report(title, found.hardware, fitted.held_out, notes))
+    title = _("Calibration of {chip}: error on held-out rows", chip=measured.hardware.name)
+    answer.give(calibration_view.report(title, measured.hardware, fitted.held_out, notes))

@@ -1,10 +1,11 @@
-"""The typer application: every command, under its heading in the help."""
+"""The typer application. `COMMANDS` lists every command and the function that runs it."""
 
 from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer import Option
 from typer.core import TyperCommand
 
 from hwperf.basics.errors import quoted
@@ -36,7 +37,7 @@ app = typer.Typer(
 
 
 class _Command(TranslatedHelp, TyperCommand):
-    """Notes an option that takes one value and was given several, of which typer keeps the last."""
+    """A command that adds a note when a single-valued option is repeated; the last one wins."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         values, _others, in_order = self.make_parser(ctx).parse_args(list(args))
@@ -58,21 +59,20 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = Option("--version", callback=_print_version, is_eager=True, help=_("Show the version."))
+
+
 @app.callback()
 def _root(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help=_("Show the version.")
-        ),
-    ] = False,
-    lang: Annotated[str | None, typer.Option(metavar="en|zh", help=LANGUAGE_HELP)] = None,
+    version: Annotated[bool, _VERSION] = False,
+    lang: Annotated[str | None, Option(metavar="en|zh", help=LANGUAGE_HELP)] = None,
 ) -> None:
-    pass
+    """Declares the options that may come before the command's name."""
 
 
 _SPECS, _BOUNDS, _ESTIMATES = _("Chips"), _("From the data sheet"), _("Calibrated estimates")
 _MODELS, _MEASUREMENTS, _TEACHING = _("Whole models"), _("Measurements"), _("Teaching")
+# Each command has a function, a heading in the help, and a help text. Docstrings are not shown.
 COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "list": (calculators.list_chips, _SPECS, _("List the shipped chips.")),
     "show": (calculators.show, _SPECS, _("Show every figure of a chip, with its sources.")),
@@ -112,11 +112,12 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "calibrate": (calibrate.calibrate, _MEASUREMENTS, _("Fit the constants, and score the fit.")),
     "lecture": (lecture.lecture, _TEACHING, _("A lesson on the terminal, or as slides.")),
 }
-# The shared options that a command has no use for. `lecture` has an --export of its own.
+# These commands lack some of the shared options. `lecture` declares its own --export.
 _WITHOUT = {
     **dict.fromkeys(("list", "show"), ("explain", "plot")),
     **dict.fromkeys(("tile", "tune"), ("plot",)),
     **dict.fromkeys(("measure", "replay", "validate", "calibrate"), ("explain",)),
+    "add": ("layout",),
     "lecture": ("export", "plot"),
 }
 for _name, (_function, _heading, _summary) in COMMANDS.items():

@@ -1,4 +1,4 @@
-"""Commands about several chips."""
+"""The commands `comm` and `overlap`, which estimate communication among several chips."""
 
 from functools import partial
 from typing import Annotated
@@ -58,7 +58,7 @@ def overlap(
     dtype: opt.Dtype = None,
     calibration: opt.Calibration = None,
 ) -> None:
-    answer_on = partial(
+    estimate_on = partial(
         hwperf.overlap,
         pattern,
         ranks=ranks,
@@ -71,4 +71,4 @@ def overlap(
         calibration=calibration,
     )
     shapes = sizes_of(size, sides=3)
-    answer.give_each(answer_on(s, hw=chip).report() for chip in chips_of(hw) for s in shapes)
+    answer.give_each(estimate_on(s, hw=chip).report() for chip in chips_of(hw) for s in shapes)

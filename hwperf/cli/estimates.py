@@ -1,7 +1,7 @@
-"""Commands that estimate a kernel's time on one chip."""
+"""The commands that estimate kernels. shared_options.py declares the options in `**common`."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -25,21 +25,10 @@ def estimate(
     *,
     shapes: opt.Shapes = None,
     hw: opt.Hw = None,
-    dtype: opt.Dtype = None,
-    layout: opt.Layout = None,
-    timer: opt.Timer = "cold",
-    calibration: opt.Calibration = None,
+    **common: Any,
 ) -> None:
-    answer_on = partial(
-        hwperf.estimate,
-        *sizes_of(ops),
-        shapes=shapes,
-        dtype=dtype,
-        layout=layout,
-        timer=timer,
-        calibration=calibration,
-    )
-    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
+    estimate_on = partial(hwperf.estimate, *sizes_of(ops), shapes=shapes, **common)
+    answer.give_each(estimate_on(hw=chip).report() for chip in chips_of(hw))
 
 
 def matmul(
@@ -65,16 +54,12 @@ def matmul(
     out_dtype: Annotated[Text, Option(metavar="TYPE", help=_("The same for the result."))] = None,
     bias: Annotated[bool, Option("--bias", help=_("Add a row to each of the result's."))] = False,
     hw: opt.Hw = None,
-    dtype: opt.Dtype = None,
-    layout: opt.Layout = None,
-    timer: opt.Timer = "cold",
-    calibration: opt.Calibration = None,
+    **common: Any,
 ) -> None:
-    cases = sizes_or_file(sizes, shapes, "4096x4096x4096", sides=3)
-    answer_on = partial(
+    """Runs `hwperf matmul`: calls `matmuls` in api/estimates.py once for each chip."""
+    estimate_on = partial(
         hwperf.matmuls,
-        cases,
-        dtype=dtype,
+        sizes_or_file(sizes, shapes, "4096x4096x4096", sides=3),
         tile=tile,
         stages=stages,
         warps=warps,
@@ -84,11 +69,9 @@ def matmul(
         b_dtype=b_dtype,
         out_dtype=out_dtype,
         bias=bias,
-        layout=layout,
-        timer=timer,
-        calibration=calibration,
+        **common,
     )
-    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
+    answer.give_each(estimate_on(hw=chip).report() for chip in chips_of(hw))
 
 
 def add(
@@ -104,23 +87,13 @@ def add(
         bool, Option("--no-multibuffer", help=_("Ascend: keep one copy of each block."))
     ] = False,
     hw: opt.Hw = None,
-    dtype: opt.Dtype = None,
-    timer: opt.Timer = "cold",
-    calibration: opt.Calibration = None,
+    **common: Any,
 ) -> None:
     from hwperf.api.estimates import adds
 
     cases = sizes_or_file(sizes, shapes, "2^24")
-    answer_on = partial(
-        adds,
-        cases,
-        dtype=dtype,
-        block=block,
-        timer=timer,
-        multibuffer=not no_multibuffer,
-        calibration=calibration,
-    )
-    answer.give_each(answer_on(hw=chip).report() for chip in chips_of(hw))
+    estimate_on = partial(adds, cases, block=block, multibuffer=not no_multibuffer, **common)
+    answer.give_each(estimate_on(hw=chip).report() for chip in chips_of(hw))
 
 
 def tune(
@@ -131,10 +104,7 @@ def tune(
     triton: Annotated[bool, Option("--triton", help=_("Print triton.Config lines."))] = False,
     tuned: Annotated[bool, Option("--tuned", help=_("Rank hwperf's Hopper kernels."))] = False,
     hw: opt.Hw = None,
-    dtype: opt.Dtype = None,
-    layout: opt.Layout = None,
-    timer: opt.Timer = "cold",
-    calibration: opt.Calibration = None,
+    **common: Any,
 ) -> None:
     from hwperf.ops.matmul import tune_view
 
@@ -143,15 +113,9 @@ def tune(
         raise InputError(_("--triton lists the configurations of one chip"))
     if triton and tuned:
         raise InputError(_("--triton lists configurations of a plain kernel; leave out --tuned"))
-    best_on = partial(
-        hwperf.tune,
-        dtype=dtype,
-        top=top,
-        layout=layout,
-        timer=timer,
-        tuned=tuned,
-        calibration=calibration,
+    rankings = (
+        hwperf.tune(s, hw=chip, top=top, tuned=tuned, **common) for chip in chips for s in shapes
     )
-    report = merged([tune_view.report(best_on(s, hw=chip)) for chip in chips for s in shapes])
+    report = merged([tune_view.report(ranking) for ranking in rankings])
     lines = "\n".join(f"{row['config']}," for row in report.rows)
     answer.give(report, instead_of_table=lines if triton else None)

@@ -1,4 +1,4 @@
-"""`lecture`."""
+"""The `lecture` command, which runs a lesson's commands and shows or exports the slides."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,25 +17,27 @@ from hwperf.basics.messages import _, paragraph
 from hwperf.basics.notes import collected_notes
 from hwperf.basics.numbers import parse_count
 from hwperf.cli import options as opt
-from hwperf.cli.answer import Answer, check_target, keeping_reports
+from hwperf.cli.answer import Answer, capturing_reports, check_target
 from hwperf.cli.options import Text, Words, chip_of, using_lesson_chip
 from hwperf.cli.shared_options import OUTPUT_PANEL
 from hwperf.cli.typer_translation import UsageError, translated
 from hwperf.hardware.spec import Hardware
 from hwperf.report import output
-from hwperf.report.document import Report
+from hwperf.report.document import Page, Report
 from hwperf.report.merging import merged
 
 if TYPE_CHECKING:
     from hwperf.lessons.lesson import Lesson
-    from hwperf.report.document import Page, Report
 
 
-_NEVER = ("measure", "calibrate", "lecture")  # they run kernels, write files, or would not end
+# A lesson may not use these commands, which run kernels, write files or would recurse forever.
+_FORBIDDEN = ("measure", "calibrate", "lecture")
+_DECKS = (".html", ".tex")
+_LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
 
 
 def _takes_calibration(name: str, given: dict[str, Any]) -> bool:
-    """Whether it estimates something for the lesson's chip, and names no file of its own."""
+    """Returns whether a command estimates for the lesson's chip and names no calibration."""
     if given.get("calibration", "") is not None or given.get("hw"):
         return False
     if name == "energy":
@@ -45,7 +47,7 @@ def _takes_calibration(name: str, given: dict[str, Any]) -> bool:
 
 def _run_in_lesson(app: Any, words: Sequence[str], hw: Hardware, calibration: str | None) -> Report:
     """Runs one of a lesson's commands in this process, and returns its report unprinted."""
-    commands = {name: command for name, command in app.commands.items() if name not in _NEVER}
+    commands = {name: command for name, command in app.commands.items() if name not in _FORBIDDEN}
     name, *arguments = words or [""]
     if name not in commands:
         complaint = _("{name} is no command that a lesson can run.", name=quoted(name))
@@ -57,22 +59,18 @@ def _run_in_lesson(app: Any, words: Sequence[str], hw: Hardware, calibration: st
         raise InputError(translated(error)) from None
     if _takes_calibration(name, context.params):
         context.params["calibration"] = calibration
-    with context, using_lesson_chip(hw), keeping_reports() as reports:
+    with context, using_lesson_chip(hw), capturing_reports() as reports:
         command.invoke(context)
     return merged(reports)
 
 
-_DECKS = (".html", ".tex")
-_LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
-
-
 def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[str]]:
-    """The chip, and what the cover says where it is not the one that was chosen."""
-    own = lesson.front.hw and lesson.beside(lesson.front.hw)
-    chosen = chip_of(hw, names) if hw is not None or names else chip_of(own)
+    """Returns the lesson's chip, and a remark for the cover if that is not the chosen chip."""
+    default = lesson.front.hw and lesson.resolve_file(lesson.front.hw)
+    chosen = chip_of(hw, names) if hw is not None or names else chip_of(default)
     if lesson.front.kind in (None, chosen.kind):
         return chosen, []
-    shown = chip_of(own)
+    shown = chip_of(default)
     sentence = _(
         "This lesson is for another kind of chip than {chosen}, so it shows {shown}.",
         chosen=chosen.name,
@@ -81,7 +79,7 @@ def _chip_for(lesson: "Lesson", hw: Text, names: Words) -> tuple[Hardware, list[
     return shown, [sentence]
 
 
-def _export(slides: Sequence["Page"], report: Report, path: str) -> None:
+def _export(slides: Sequence[Page], report: Report, path: str) -> None:
     from hwperf.report.html import deck as html_deck
     from hwperf.report.latex import beamer
 
@@ -94,18 +92,18 @@ def _export(slides: Sequence["Page"], report: Report, path: str) -> None:
         output.export_report(report, path)
 
 
-def _key() -> str:
+def _read_key() -> str:
     try:
         return typer.getchar()
     except EOFError:
         return ""
 
 
-def _show(slides: Sequence["Page"], *, exported: bool) -> None:
+def _show(slides: Sequence[Page], *, exported: bool) -> None:
     from hwperf.report.terminal import slides as terminal_slides
 
     if terminal_slides.on_terminal() and not exported:
-        terminal_slides.present(slides, _key)
+        terminal_slides.present(slides, _read_key)
     else:
         terminal_slides.print_slides(slides)
     for note in collected_notes():
@@ -137,19 +135,19 @@ def lecture(
     from hwperf.lessons.lesson import read_lesson
 
     check_target(export, (*_DECKS, ".svg", ".png"), "--export")
-    chosen = answer.selection
-    if (chosen.table or chosen.rows or chosen.columns) and not answer.for_programs:
+    selection = answer.selection
+    if (selection.table or selection.rows or selection.columns) and not answer.for_programs:
         raise InputError(_("Give --table, --rows and --columns to the commands in the lesson"))
-    draw, read = parse_count(seed, "seed", MAX_DIMENSION, 0), read_lesson(lesson)
-    chip, remarks = _chip_for(read, hw, names)
+    exercise_seed, parsed = parse_count(seed, "seed", MAX_DIMENSION, 0), read_lesson(lesson)
+    chip, remarks = _chip_for(parsed, hw, names)
     run = partial(_run_in_lesson, context.find_root().command, hw=chip, calibration=calibration)
-    teaching = Lecture(read, chip, run, answer.explain, bool(chosen.brief))
+    teaching = Lecture(parsed, chip, run, answer.explain, bool(selection.brief))
     if sheet is None:
-        slides = teaching.slides(draw, remarks)
+        slides = teaching.slides(exercise_seed, remarks)
     else:
-        slides = teaching.sheet(parse_choice(sheet, "sheet", Sheet), draw)
-    if chosen.title is not None:
-        slides[0] = replace(slides[0], title=chosen.title)
+        slides = teaching.sheet(parse_choice(sheet, "sheet", Sheet), exercise_seed)
+    if selection.title is not None:
+        slides[0] = replace(slides[0], title=selection.title)
     report = teaching.report(slides)
     if export:
         _export(slides, report, export)
@@ -157,5 +155,5 @@ def lecture(
         _show(slides, exported=bool(export))
         return
     if answer.for_programs:
-        report = chosen.for_programs(report).with_notes(teaching.notes)
+        report = selection.for_programs(report).with_notes(teaching.notes)
     output.print_report(report.with_notes(collected_notes()), answer.form)

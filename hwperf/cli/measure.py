@@ -1,4 +1,4 @@
-"""`measure`."""
+"""The `measure` command, which times real kernels on the local device beside their estimates."""
 
 from typing import Annotated
 
@@ -17,6 +17,8 @@ from hwperf.cli.attention import Backward, Causal, KvHeads, KvLen, Window
 from hwperf.cli.options import Text, Words, constants_of, with_overrides
 from hwperf.model.timer import Timer, read_timer
 from hwperf.ops.registry import names_in, operation, parse_op
+
+_SIZES_HELP = _("Like 2^20,1e7 or 2^12..2^27 or 4096x4096x1024.")
 
 
 def _kernels(written: Words, energy: bool) -> list[str]:
@@ -43,15 +45,7 @@ def measure(
         Words,
         Option(metavar="NAME", help=_("An operation, like matmul or all-reduce: by default, add.")),
     ] = None,
-    sizes: Annotated[
-        Words,
-        Option(
-            "--sizes",
-            "--size",
-            metavar="LIST",
-            help=_("Like 2^20,1e7 or 2^12..2^27 or 4096x4096x1024."),
-        ),
-    ] = None,
+    sizes: Annotated[Words, Option("--sizes", "--size", metavar="LIST", help=_SIZES_HELP)] = None,
     dtype: opt.Dtype = None,
     block: opt.Block = None,
     tile: opt.Tile = None,
@@ -116,7 +110,7 @@ def measure(
         from hwperf.measure.identify import identify
 
         run = runner.MeasuringRun(opened, *identify(opened, hw))
-        modelled = with_overrides(run.hw)  # the recording keeps the name of the chip itself
+        modelled = with_overrides(run.hw)  # --set changes the estimates, not the recording
         runner.measure(run, borrowing.lookup_for(run.hw, constants), requests)
         recording = run.recording
     if run.failure:

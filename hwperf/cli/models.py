@@ -1,4 +1,4 @@
-"""Commands for whole models."""
+"""The commands `llm` and `profile`, which estimate whole models."""
 
 from typing import Annotated
 
@@ -40,10 +40,10 @@ def llm(
 
     given = {"tp": tp, "batch": batch, "prompt": prompt, "output": output}
     sizes = {name: read_counts(text, name) for name, text in given.items()}
-    found = llms(
+    estimates = llms(
         model, chips_of(hw), sizes, dtype=dtype, kv_dtype=kv_dtype, calibration=calibration
     )
-    answer.give(found.report())
+    answer.give(estimates.report())
 
 
 def profile(

@@ -1,9 +1,10 @@
-"""Options that several commands share. Values arrive as text, for hwperf's own parsers to read."""
+"""Option types that several commands use. Values arrive as text, for hwperf's parsers to read."""
 
 import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -33,22 +34,11 @@ def _complete_chip(incomplete: str) -> list[str]:
     return [incomplete + name[len(incomplete) :] for name in matches]
 
 
+_chip_option = partial(Option, metavar="NAME|FILE", autocompletion=_complete_chip)
 Hw = Annotated[
-    Words,
-    Option(
-        metavar="NAME|FILE",
-        help=_("The chip: by default, the H100. Or several, like A100,H100."),
-        autocompletion=_complete_chip,
-    ),
+    Words, _chip_option(help=_("The chip: by default, the H100. Or several, like A100,H100."))
 ]
-OneHw = Annotated[
-    Text,
-    Option(
-        metavar="NAME|FILE",
-        help=_("The chip: by default, the H100."),
-        autocompletion=_complete_chip,
-    ),
-]
+OneHw = Annotated[Text, _chip_option(help=_("The chip: by default, the H100."))]
 Chips = Annotated[
     Words, Argument(metavar="HW", help=_("Names or spec files."), autocompletion=_complete_chip)
 ]
@@ -86,30 +76,30 @@ FileOp = Annotated[
 Nodes = Annotated[Text, Option(metavar="N", help=_("By default, as few as hold the ranks."))]
 
 
-def _parted(words: Words) -> list[str]:
-    """Commas part several chips, except in the name of a file."""
+def _split_at_commas(words: Words) -> list[str]:
+    """Splits lists of chips like `A100,H100`, but never the name of a file."""
     lists = ([word] if is_file(word) else re.split("[,，]", word) for word in words or ())
     return [name for names in lists for name in [*filter(None, names)] or [""]]
 
 
 def using_lesson_chip(hw: Hardware) -> AbstractContextManager[None]:
-    """Within this, the chip is the default, and is called {hw}."""
+    """Makes `hw` the default chip, and the meaning of the name {hw}, inside a `with` block."""
     return set_temporarily(_lesson_chip, hw)
 
 
 def using_overrides(changes: Sequence[str]) -> AbstractContextManager[None]:
-    """Within this block, `with_overrides` applies these values of --set."""
+    """Makes `with_overrides` apply these values of --set inside a `with` block."""
     return set_temporarily(_changes, changes)
 
 
 def _chip(name: str) -> Hardware:
-    taught = _lesson_chip.get()
-    return taught if taught and name == "{hw}" else load(name)
+    lesson_chip = _lesson_chip.get()
+    return lesson_chip if lesson_chip and name == "{hw}" else load(name)
 
 
 def named_chips(hw: Words, names: Words = None) -> list[Hardware]:
-    """The chips named by position and by --hw. `H100 PCIe` may come as two words."""
-    words, chips = _parted(names), []
+    """Loads the chips named by position and by --hw. `H100 PCIe` may arrive as two words."""
+    words, chips = _split_at_commas(names), []
     while words:
         for length in range(min(len(words), 5), 0, -1):
             try:
@@ -120,48 +110,49 @@ def named_chips(hw: Words, names: Words = None) -> list[Hardware]:
             else:
                 del words[:length]
                 break
-    chips += map(_chip, _parted(hw))
+    chips += map(_chip, _split_at_commas(hw))
     return distinct(chips) or [_lesson_chip.get() or load(DEFAULT_HARDWARE)]
 
 
 def chips_of(hw: Words, names: Words = None) -> list[Hardware]:
-    """The same, as --set changes them."""
+    """Loads the named chips, or else the default chip, and applies --set to them."""
     return [with_overrides(chip) for chip in named_chips(hw, names)]
 
 
 def chip_of(hw: Text, names: Words = None) -> Hardware:
-    """The one chip of a command."""
+    """Loads the chip of a command that takes only one."""
     first, *others = chips_of(None if hw is None else [hw], names)
     if others:
-        raise InputError(
-            _(
-                "This command takes one chip, not {first} and {second}",
-                first=first.name,
-                second=others[0].name,
-            )
+        message = _(
+            "This command takes one chip, not {first} and {second}",
+            first=first.name,
+            second=others[0].name,
         )
+        raise InputError(message)
     return first
 
 
 def sizes_of(words: Sequence[str] | None, sides: int = 1) -> list[str]:
+    """Rejoins sizes that the shell split at spaces, and expands ranges like `2^12..2^14`."""
     return expanded(join_spaced_shapes(words or ()), sides)
 
 
 def sizes_or_file(words: Words, file: Text, example: str, sides: int = 1) -> list[str] | str:
+    """Returns the sizes or the name of the --shapes file. Exactly one must be given."""
     if bool(words) == (file is not None):
         raise InputError(_("Give either sizes like {example}, or --shapes FILE", example=example))
     return sizes_of(words, sides) if file is None else file
 
 
 def constants_of(path: Text) -> "CalibrationFile | None":
-    """The --calibration file, read once however many estimates use it."""
+    """Opens the --calibration file, so that many estimates can share one reading of it."""
     from hwperf.calibration.files import open_calibration
 
     return open_calibration(path)
 
 
 def with_overrides(hw: Hardware) -> Hardware:
-    """The chip as --set changes it."""
+    """Returns the chip with the changes of --set applied."""
     try:
         return load(hw, _changes.get())
     except InputError as error:

@@ -1,7 +1,7 @@
-"""Commands that read measurements. None needs a device."""
+"""The commands `replay` and `validate`, which read measurements and need no device."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,8 +14,15 @@ from hwperf.hardware.spec import Hardware
 
 
 def _given_chips(hw: Words) -> Sequence[Hardware | None]:
-    """None leaves the choice to the files."""
+    """Returns the chips of --hw, or else [None], which lets the files name their chip."""
     return named_chips(hw) if hw else [None]
+
+
+def _opened(names: Sequence[str], hw: Words, **defaults: Any) -> Iterator[Any]:
+    """Opens the files once for each chip. The `defaults` apply to rows that lack them."""
+    from hwperf.api.measurements import open_files
+
+    return (open_files(names, chip, **defaults) for chip in _given_chips(hw))
 
 
 def replay(
@@ -45,14 +52,9 @@ def replay(
     if name is None:
         answer.give_each(map(measurements.catalogue, _given_chips(hw)))
         return
-    opened = (
-        measurements.open_files(
-            [name], chip, op=op, dtype=dtype, timer=timer, layout=layout, link=link
-        )
-        for chip in _given_chips(hw)
-    )
+    opened = _opened([name], hw, op=op, dtype=dtype, timer=timer, layout=layout, link=link)
     answer.give_each(
-        measurements.replay(own[0], with_overrides(chip), calibration) for chip, own in opened
+        measurements.replay(files[0], with_overrides(chip), calibration) for chip, files in opened
     )
 
 
@@ -79,11 +81,6 @@ def validate(
             measurements.validate_shipped(c, with_overrides(c), calibration) for c in chips
         )
         return
-    opened = (
-        measurements.open_files(
-            names, chip, op=op, dtype=dtype, timer=timer, layout=layout, link=link
-        )
-        for chip in _given_chips(hw)
-    )
+    opened = _opened(names, hw, op=op, dtype=dtype, timer=timer, layout=layout, link=link)
     changed = (found._replace(hardware=with_overrides(found.hardware)) for found in opened)
     answer.give_each(measurements.validate(found, names, calibration) for found in changed)

@@ -1,7 +1,8 @@
-"""The options that all commands share, declared once.
+"""The options that commands share, declared once.
 
-A command takes an `Answer` as its first argument. `with_shared_options` shows these options to
-typer in its place, and builds the `Answer` from their values.
+typer reads a command's options from its signature, so `with_shared_options` adds them there. The
+output options become the `Answer` that a command takes as its first argument. A command that ends
+in `**common` also gets --dtype, --layout, --timer and --calibration, to pass on to the API.
 """
 
 import inspect
@@ -13,7 +14,7 @@ from typer import Option
 
 from hwperf.basics.messages import _, language, language_named, series, using_language
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import using_overrides
+from hwperf.cli.options import Calibration, Dtype, Layout, Timer, using_overrides
 from hwperf.report.output import Format
 
 OUTPUT_PANEL = _("Output")
@@ -43,29 +44,32 @@ _OPTIONS = {
     "columns": _text("--columns", "LIST", _("Columns by number or by heading.")),
     "lang": _text("--lang", "en|zh", LANGUAGE_HELP),
 }
-_DEFAULTS = {"explain": False, "form": "table", "brief": False}
+_COMMON = {"dtype": Dtype, "layout": Layout, "timer": Timer, "calibration": Calibration}
+_DEFAULTS = {"explain": False, "form": "table", "brief": False, "timer": "cold"}
 
 
 def with_shared_options(
     command: Callable[..., None], without: Collection[str]
 ) -> Callable[..., None]:
     """Adds the shared options to a command's signature, except those named in `without`."""
-    shared = {name: option for name, option in _OPTIONS.items() if name not in without}
+    _answer, *own = inspect.signature(command).parameters.values()
+    offered = _COMMON | _OPTIONS if own[-1].name == "common" else _OPTIONS
+    shared = {name: option for name, option in offered.items() if name not in without}
 
     @wraps(command)
     def run(*, changes: Sequence[str] | None, lang: str | None, **options: Any) -> None:
         # `main` has read --lang already, but a command inside a lesson may give its own.
         code = (lang and language_named(lang)) or language()
         with using_overrides(changes or ()), using_language(code):
-            answer = Answer(**{name: options.pop(name) for name in shared.keys() & options.keys()})
-            command(answer, **options)
+            for_answer = shared.keys() & _OPTIONS.keys() & options.keys()
+            command(Answer(**{name: options.pop(name) for name in for_answer}), **options)
 
-    _answer, *own = inspect.signature(command).parameters.values()
+    named = (parameter for parameter in own if parameter.name != "common")
     keyword = inspect.Parameter.KEYWORD_ONLY
     added = (
         inspect.Parameter(name, keyword, default=_DEFAULTS.get(name), annotation=option)
         for name, option in shared.items()
     )
-    run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    run.__signature__ = inspect.Signature([*named, *added])  # type: ignore[attr-defined]
     run.__annotations__ = command.__annotations__ | shared
     return run

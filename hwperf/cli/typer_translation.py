@@ -1,4 +1,4 @@
-"""typer's own words, in its help and its errors, in the user's language."""
+"""Translates typer's own text, in its help and its errors, into the user's language."""
 
 import re
 import sys
@@ -14,9 +14,9 @@ from hwperf.basics.messages import ENGLISH, N_, _, language
 from hwperf.report.terminal.pages import width_of
 from hwperf.report.wrapping import wrapped
 
-UsageError: Any = typer.BadParameter.__base__  # which typer does not export
-_OPTION_COLUMNS = 45  # to the left of an option's help, and the frame
-_OWN_OPTIONS = {
+UsageError: Any = typer.BadParameter.__base__  # typer does not export this class
+_OPTION_COLUMNS = 45  # the columns taken by the frame and by everything left of an option's help
+_TYPER_OPTIONS = {
     "--help": N_("Show this message and exit."),
     "--install-completion": N_("Install completion for the current shell."),
     "--show-completion": N_("Show the completion script for the current shell."),
@@ -43,11 +43,11 @@ _ERRORS = {
 
 
 def translated(error: Any) -> str:
-    """A usage error's message. One that is not known stays in English."""
+    """Translates a usage error's message. An unknown message stays in English."""
     message = str(error.format_message())
-    for pattern, ours in _ERRORS.items():
+    for pattern, translation in _ERRORS.items():
         if match := re.fullmatch(pattern, message, re.DOTALL):
-            return _(ours, **match.groupdict())
+            return _(translation, **match.groupdict())
     return message
 
 
@@ -71,15 +71,15 @@ def _translate_help(command: Any, context: Any) -> None:
     rich_utils.ARGUMENTS_PANEL_TITLE = _("Arguments")
     rich_utils.OPTIONS_PANEL_TITLE = _("Options")
     for parameter in command.get_params(context):
-        for flag in _OWN_OPTIONS.keys() & parameter.opts:
-            parameter.help = _(_OWN_OPTIONS[flag])
+        for flag in _TYPER_OPTIONS.keys() & parameter.opts:
+            parameter.help = _(_TYPER_OPTIONS[flag])
         if parameter.help and not parameter.help.isascii():
-            # rich breaks a line only at a space, and cuts off the rest. \b keeps our own breaks.
+            # rich breaks lines only at spaces, and cuts off the rest. \b preserves these breaks.
             parameter.help = "\b" + wrapped(parameter.help.lstrip("\b"), room)
 
 
 class TranslatedHelp:
-    """To be mixed into one of typer's commands."""
+    """A mixin that translates the help of a typer command or group."""
 
     def format_usage(self: Any, ctx: Any, formatter: Any) -> None:
         pieces = " ".join(self.collect_usage_pieces(ctx))
