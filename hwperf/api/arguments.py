@@ -11,7 +11,7 @@ from hwperf.basics.shapes import ShapeLike
 from hwperf.calculators.tile.attention import read_attention_tile
 from hwperf.calculators.tile.config import Layout
 
-Whole = int | str
+IntLike = int | str
 Quantity = float | str
 
 

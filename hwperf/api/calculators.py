@@ -2,7 +2,7 @@
 
 import math
 
-from hwperf.api.arguments import Quantity, Whole, read_layout
+from hwperf.api.arguments import IntLike, Quantity, read_layout
 from hwperf.basics.arithmetic import ceil_div
 from hwperf.basics.errors import InputError
 from hwperf.basics.limits import MAX_DIMENSION, MAX_ELEMENTS, MAX_TILE_SIDE
@@ -94,8 +94,8 @@ def tile(
     *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
-    stages: Whole | None = None,
-    warps: Whole | None = None,
+    stages: IntLike | None = None,
+    warps: IntLike | None = None,
     layout: str = "nn",
 ) -> TileAnalysis:
     """Works out a matmul tile's data reuse, the resources it needs, and whether it launches."""
@@ -107,11 +107,11 @@ def tile(
 def attention_tile(
     tile: ShapeLike,
     *,
-    head_dim: Whole,
+    head_dim: IntLike,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
-    stages: Whole | None = None,
-    warps: Whole | None = None,
+    stages: IntLike | None = None,
+    warps: IntLike | None = None,
 ) -> AttentionTileAnalysis:
     """Works out what a Triton attention tile of BM queries x BN keys needs, and if it launches."""
     chip, width = load(hw), parse_count(head_dim, "head-dim", MAX_TILE_SIDE)
@@ -140,8 +140,8 @@ def launch(
     *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     grid: ShapeLike | None = None,
-    elements: Whole | None = None,
-    regs: Whole = 32,
+    elements: IntLike | None = None,
+    regs: IntLike = 32,
     shared: Quantity = 0,
     block_index: ShapeLike | None = None,
     thread_index: ShapeLike | None = None,

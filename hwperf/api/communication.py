@@ -1,6 +1,6 @@
 """The calibrated estimates of work that spans several chips."""
 
-from hwperf.api.arguments import Quantity, Whole
+from hwperf.api.arguments import IntLike, Quantity
 from hwperf.api.estimates import matmul
 from hwperf.basics.keywords import parse_choice
 from hwperf.basics.limits import MAX_CHUNKS, MAX_RANKS
@@ -23,8 +23,8 @@ def comm(
     op: str,
     *,
     bytes: Quantity,
-    ranks: Whole,
-    nodes: Whole | None = None,
+    ranks: IntLike,
+    nodes: IntLike | None = None,
     link: str | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     calibration: CalibrationLike = None,
@@ -45,14 +45,14 @@ def overlap(
     pattern: str,
     shape: ShapeLike,
     *,
-    ranks: Whole,
-    nodes: Whole | None = None,
+    ranks: IntLike,
+    nodes: IntLike | None = None,
     link: str | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     comm_time: Quantity | None = None,
-    chunks: Whole | None = None,
-    comm_cores: Whole | None = None,
+    chunks: IntLike | None = None,
+    comm_cores: IntLike | None = None,
     calibration: CalibrationLike = None,
 ) -> Overlap:
     """Estimates a collective that is fused with the MxNxK matmul of one rank.

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hwperf.api.arguments import Whole, rows_of
+from hwperf.api.arguments import IntLike, rows_of
 from hwperf.basics.dtypes import DTYPE_BYTES
 from hwperf.basics.errors import InputError
 from hwperf.basics.files import PathLike
@@ -92,11 +92,11 @@ def matmuls(
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     tile: ShapeLike | None = None,
-    stages: Whole | None = None,
-    warps: Whole | None = None,
+    stages: IntLike | None = None,
+    warps: IntLike | None = None,
     layout: str | None = None,
-    batch: Whole | None = None,
-    groups: Whole | None = None,
+    batch: IntLike | None = None,
+    groups: IntLike | None = None,
     a_dtype: object = None,
     b_dtype: object = None,
     out_dtype: object = None,
@@ -121,11 +121,11 @@ def matmul(
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     tile: ShapeLike | None = None,
-    stages: Whole | None = None,
-    warps: Whole | None = None,
+    stages: IntLike | None = None,
+    warps: IntLike | None = None,
     layout: str | None = None,
-    batch: Whole | None = None,
-    groups: Whole | None = None,
+    batch: IntLike | None = None,
+    groups: IntLike | None = None,
     a_dtype: object = None,
     b_dtype: object = None,
     out_dtype: object = None,
@@ -141,10 +141,10 @@ def matmul(
 
 
 def adds(
-    sizes: Sequence[Whole] | PathLike,
+    sizes: Sequence[IntLike] | PathLike,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
-    block: Whole | None = None,
+    block: IntLike | None = None,
     *,
     timer: str = "cold",
     multibuffer: bool = True,
@@ -174,11 +174,11 @@ def adds(
 
 
 def add(
-    n: Whole,
+    n: IntLike,
     *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
-    block: Whole | None = None,
+    block: IntLike | None = None,
     timer: str = "cold",
     multibuffer: bool = True,
     calibration: CalibrationLike = None,
@@ -194,7 +194,7 @@ def tune(
     *,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
-    top: Whole = 5,
+    top: IntLike = 5,
     layout: str | None = None,
     timer: str = "cold",
     tuned: bool = False,

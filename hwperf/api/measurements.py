@@ -17,7 +17,7 @@ from hwperf.hardware.catalogue import load
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Constants
 from hwperf.model.timer import Timer
-from hwperf.ops.common.cases import CaseDefaults, any_layout
+from hwperf.ops.common.cases import CaseDefaults, parse_layout
 from hwperf.ops.common.problem import TRITON, KernelProblem
 from hwperf.ops.matmul.families import LIBRARY
 from hwperf.ops.registry import parse_op
@@ -42,7 +42,7 @@ def open_files(
     defaults = CaseDefaults(
         hw or load(),
         timer=parse_choice(timer, "timer", Timer),
-        layout=any_layout(layout),
+        layout=parse_layout(layout),
         dtype=None if dtype is None else parse_dtype(dtype),
         op=None if op is None else parse_op(op),
         link=link,
@@ -51,7 +51,7 @@ def open_files(
     return sources.open_measurements(names, defaults)
 
 
-def cloud_of(name: str, fallback: Hardware) -> MeasuredPoints:
+def measured_points(name: str, fallback: Hardware) -> MeasuredPoints:
     """Returns a recording's rows as points for the roofline plot, labelled by device and date."""
     hw, (recording,) = sources.open_measurements([name], CaseDefaults(fallback), fallback)
     timed = [(row.problem, row.sample.time_s) for row in recording.rows if row.sample.time_s]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from hwperf.api.arguments import Whole
+from hwperf.api.arguments import IntLike
 from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
 from hwperf.basics.errors import InputError, missing_extra, quoted
 from hwperf.basics.files import PathLike
@@ -20,9 +20,9 @@ from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Results
 from hwperf.workloads.llm.config import Config, read_config
 from hwperf.workloads.llm.model import LlmEstimate
-from hwperf.workloads.llm.storage import Storage, usual_quantisation
+from hwperf.workloads.llm.storage import Storage, default_quantisation
 from hwperf.workloads.pytorch.model import Profile, profile_of
-from hwperf.workloads.trace.model import TraceProfile, compare
+from hwperf.workloads.trace.model import TraceProfile, compare_trace
 from hwperf.workloads.trace.reader import read_trace
 
 Model = PathLike | Mapping[str, Any]
@@ -43,13 +43,13 @@ def _storage(config: Config, hw: Hardware, dtype: object) -> Storage:
         add_note(_(message, given=name, own=own.dtype))
     if DTYPE_BYTES[name] >= 2:
         return Storage(hw.supported(name))
-    return Storage(str(default), usual_quantisation(name))
+    return Storage(str(default), default_quantisation(name))
 
 
 def llms(
     model: Model,
     chips: Iterable[HardwareLike],
-    sizes: Mapping[str, Iterable[Whole]],
+    sizes: Mapping[str, Iterable[IntLike]],
     *,
     dtype: object = None,
     kv_dtype: object = None,
@@ -87,10 +87,10 @@ def llm(
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     kv_dtype: object = None,
-    tp: Whole = 1,
-    batch: Whole = 1,
-    prompt: Whole = 1024,
-    output: Whole = 256,
+    tp: IntLike = 1,
+    batch: IntLike = 1,
+    prompt: IntLike = 1024,
+    output: IntLike = 256,
     calibration: CalibrationLike = None,
 ) -> LlmEstimate:
     """Estimates one static batch of a shipped model, or of a config.json (file, folder or dict)."""
@@ -115,11 +115,11 @@ def profile(
     chip = load(hw)
     lookup = lookup_for(chip, calibration)
     try:
-        from hwperf.workloads.pytorch.tracer import record
+        from hwperf.workloads.pytorch.tracer import trace_call
     except ImportError:
         raise missing_extra("measure", "torch") from None
     name = getattr(call, "__name__", type(call).__name__)
-    return profile_of(name, record(call, args, kwargs), chip, lookup)
+    return profile_of(name, trace_call(call, args, kwargs), chip, lookup)
 
 
 def profile_trace(
@@ -128,4 +128,4 @@ def profile_trace(
     """Compares a torch.profiler trace with the model of its own chip, or projects it onto `hw`."""
     trace = read_trace(path)
     chip = trace.known_hardware if hw is None else load(hw)
-    return compare(trace, chip, lookup_for(chip, calibration), lookup_for)
+    return compare_trace(trace, chip, lookup_for(chip, calibration), lookup_for)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hwperf.api.arguments import Whole, tile_settings
+from hwperf.api.arguments import IntLike, tile_settings
 from hwperf.api.estimates import estimate_all
 from hwperf.basics.shapes import ShapeLike
 from hwperf.calibration.files import CalibrationLike
@@ -19,18 +19,18 @@ def _estimate_one(shape: Any, given: CaseDefaults, calibration: CalibrationLike)
 def attention(
     shape: ShapeLike,
     *,
-    kv_heads: Whole | None = None,
-    kv_len: Whole | None = None,
+    kv_heads: IntLike | None = None,
+    kv_len: IntLike | None = None,
     causal: bool = False,
-    window: Whole | None = None,
-    latent: Whole | None = None,
-    value_dim: Whole | None = None,
+    window: IntLike | None = None,
+    latent: IntLike | None = None,
+    value_dim: IntLike | None = None,
     kv_dtype: object = None,
     backward: bool = False,
     backend: str | None = None,
     tile: ShapeLike | None = None,
-    stages: Whole | None = None,
-    warps: Whole | None = None,
+    stages: IntLike | None = None,
+    warps: IntLike | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     timer: str = "cold",
@@ -51,7 +51,7 @@ def attention(
 def softmax(
     shape: ShapeLike,
     *,
-    block: Whole | None = None,
+    block: IntLike | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     timer: str = "cold",
@@ -65,7 +65,7 @@ def softmax(
 def rmsnorm(
     shape: ShapeLike,
     *,
-    block: Whole | None = None,
+    block: IntLike | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     timer: str = "cold",
@@ -79,7 +79,7 @@ def rmsnorm(
 def layernorm(
     shape: ShapeLike,
     *,
-    block: Whole | None = None,
+    block: IntLike | None = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,
     timer: str = "cold",
@@ -91,9 +91,9 @@ def layernorm(
 
 
 def elementwise(
-    n: Whole,
+    n: IntLike,
     *,
-    inputs: Whole = 1,
+    inputs: IntLike = 1,
     pattern: str = "contiguous",
     out_dtype: object = None,
     hw: HardwareLike = DEFAULT_HARDWARE,
@@ -125,10 +125,10 @@ def reduction(
 def conv(
     shape: ShapeLike,
     *,
-    stride: Whole = 1,
-    padding: Whole | None = None,
-    groups: Whole = 1,
-    width: Whole | None = None,
+    stride: IntLike = 1,
+    padding: IntLike | None = None,
+    groups: IntLike = 1,
+    width: IntLike | None = None,
     layout: str = "nchw",
     hw: HardwareLike = DEFAULT_HARDWARE,
     dtype: object = None,

@@ -54,7 +54,7 @@ def join_spaced_shapes(words: Sequence[str]) -> list[str]:
     return joined
 
 
-def doubling(word: str, element_bytes: float = 1) -> list[int]:
+def doubling_sizes(word: str, element_bytes: float = 1) -> list[int]:
     """Lists the sizes in a range, so that `2..8` gives 2, 4 and 8. A single size gives itself."""
     first, dots, last = word.partition("..")
     low, high = (parse_elements(end, element_bytes) for end in (first, last if dots else first))
@@ -63,7 +63,7 @@ def doubling(word: str, element_bytes: float = 1) -> list[int]:
     return [low << doublings for doublings in range((high // low).bit_length())]
 
 
-def expanded(words: Iterable[str], sides: int = 1) -> list[str]:
+def expand_ranges(words: Iterable[str], sides: int = 1) -> list[str]:
     """Expands ranges: `1..4x64` gives 1x64, 2x64 and 4x64. A lone range sets all the `sides`."""
     found = []
     for word in words:
@@ -71,7 +71,7 @@ def expanded(words: Iterable[str], sides: int = 1) -> list[str]:
         # Any text after a comma is the user's label, which is not expanded.
         while match := _RANGE.search(cases[0].partition(",")[0]):
             unit, copies = "B" * match[0].endswith("B"), sides if match[0] == word else 1
-            sizes = ["x".join([f"{n}{unit}"] * copies) for n in doubling(match[0])]
+            sizes = ["x".join([f"{n}{unit}"] * copies) for n in doubling_sizes(match[0])]
             cases = [case.replace(match[0], size, 1) for case in cases for size in sizes]
             if len(cases) > MAX_CASES:
                 raise InputError(_("That is more than the limit of {most:,} cases", most=MAX_CASES))

@@ -18,7 +18,7 @@ from hwperf.calibration.migration import upgraded
 from hwperf.hardware.catalogue import is_shipped, load, relatives
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import MEMORY_CONSTANTS, Basis, Constants, Family, Lookup, Origin
-from hwperf.model.power import ENERGY, POWER_CAP_CONSTANTS, USUAL_CAP
+from hwperf.model.power import DEFAULT_POWER_CAP, ENERGY, POWER_CAP_CONSTANTS
 from hwperf.model.waves import WAVE_CONSTANTS
 
 # The T4, L4 and L40S have inline ECC, and stream at 0.76 to 0.79 of their bandwidth. The RTX 4090
@@ -109,7 +109,7 @@ def _values(hw: Hardware, family: Family, available: Calibrations) -> dict[str, 
     if family.parent:
         inherited = constants_for(hw, family.parent, available).values
         return {**family.start_values(), **inherited, **fitted}
-    defaults = family.start_values() | USUAL_CAP | _energy_constants(hw, available)
+    defaults = family.start_values() | DEFAULT_POWER_CAP | _energy_constants(hw, available)
     return defaults | fitted | _other_launch(fitted)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import yaml
 from pydantic import model_validator
 
-from hwperf.basics.errors import InputError, unknown_key
+from hwperf.basics.errors import InputError, errors_at, unknown_key
 from hwperf.basics.files import PathLike, shipped_folder, write_atomically
 from hwperf.basics.keywords import parse_choice
 from hwperf.basics.messages import N_, _
@@ -60,13 +60,11 @@ def _constant(family: Family, name: str, version: int) -> Constant:
 
 
 def _check_value(family: Family, name: str, value: float, version: int) -> None:
-    try:
+    with errors_at(f"families.{family.name}.constants.{name}"):
         limits = _constant(family, name, version)
         if not limits.low <= value <= limits.high:
             message = N_("{value:g} lies outside {low:g} to {high:g}")
             raise InputError(_(message, value=value, low=limits.low, high=limits.high))
-    except InputError as error:
-        raise error.at(f"families.{family.name}.constants.{name}") from None
 
 
 class HeldOut(Schema):

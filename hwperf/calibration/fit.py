@@ -15,7 +15,7 @@ from hwperf.calibration.scoring import Comparison, by_family, compare, estimates
 from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, stacked, vector
 from hwperf.model.constants import Family, Lookup, Values
-from hwperf.model.power import ENERGY, USUAL_CAP, settled_joules, throttle
+from hwperf.model.power import DEFAULT_POWER_CAP, ENERGY, settled_joules, throttle
 from hwperf.ops.common.measurement import Measurement
 from hwperf.ops.common.predictor import predictor_for
 
@@ -70,7 +70,7 @@ def _start(hw: Hardware, family: Family, so_far: Calibration, adjusting: bool) -
     elif family.parent:
         start = {**family.start_values(), **lookup(family.parent).values}
     else:
-        start = {**family.start_values(), **USUAL_CAP, **lookup(ENERGY).values}
+        start = {**family.start_values(), **DEFAULT_POWER_CAP, **lookup(ENERGY).values}
     return start | (priors.constants if priors else {})
 
 
@@ -181,7 +181,9 @@ def calibrate(
     return Fit(_with_scores(calibration, hw, held_out), held_out)
 
 
-def with_checks(calibration: Calibration, hw: Hardware, rows: Sequence[Measurement]) -> Calibration:
+def with_held_out_scores(
+    calibration: Calibration, hw: Hardware, rows: Sequence[Measurement]
+) -> Calibration:
     """Adds to the calibration its errors on further rows of `hw`, without fitting to them.
 
     A row with watts is scored twice: on its joules, and on its time.

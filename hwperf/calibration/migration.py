@@ -8,7 +8,7 @@ from hwperf.calibration.files import CALIBRATION_VERSION, Calibration, families
 from hwperf.calibration.flop_energy import cap_constants
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Family, Values
-from hwperf.model.power import ENERGY, USUAL_CAP
+from hwperf.model.power import DEFAULT_POWER_CAP, ENERGY
 
 _READ_SHARE = 0.6  # the reads' share of version 1's shared-memory traffic, which had writes too
 _BUSY_SHARE = 0.85  # the share of the cores that a typical wave keeps busy
@@ -67,7 +67,7 @@ def _convert(hw: Hardware, family: Family, file: Calibration, energies: Values) 
     parent = file.families.get(family.parent.name) if family.parent else None
     old = _version_1_defaults(hw, family) | (parent.constants if parent else {}) | old
     new = _wave_constants(hw, family, old)
-    values = {**(family.parent or family).start_values(), **USUAL_CAP, **energies, **new}
+    values = {**(family.parent or family).start_values(), **DEFAULT_POWER_CAP, **energies, **new}
     return new | cap_constants(hw, family, values, old)
 
 

@@ -10,11 +10,11 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.basics.shapes import expanded
+from hwperf.basics.shapes import expand_ranges
 from hwperf.calculators.peak.model import headline_of
 from hwperf.calculators.spec_view import list_report, show_report
-from hwperf.calculators.tile.attention import USUAL_TILES
-from hwperf.calculators.tile.config import LECTURE_TILES
+from hwperf.calculators.tile.attention import DEFAULT_ATTENTION_TILES
+from hwperf.calculators.tile.config import DEFAULT_TILES
 from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import Text, Words, chips_of, constants_of, sizes_of, with_overrides
@@ -78,21 +78,19 @@ def roofline(
     from hwperf.calculators.roofline import model, ridge_view, view
 
     chips = chips_of(hw, names)
-    measured_points = []
+    points = []
     if measured:
-        from hwperf.api.measurements import cloud_of
+        from hwperf.api.measurements import measured_points
 
-        measured_points = [cloud_of(name, chips[0]) for name in measured]
-    works: list[dict[str, Text]] = [{"op": name} for name in expanded(op or ())]
+        points = [measured_points(name, chips[0]) for name in measured]
+    works: list[dict[str, Text]] = [{"op": name} for name in expand_ranges(op or ())]
     if flops is not None or bytes is not None:
         works.append({"flops": flops, "bytes": bytes})
     if time and len(time) != len(works):
         raise InputError(_("Give one --time for each --op, or for --flops and --bytes"))
     if not works:
         by_chip = (model.ridges(c, None if dtype is None else c.supported(dtype)) for c in chips)
-        answer.give(
-            ridge_view.ridge_report([r for ridges in by_chip for r in ridges], measured_points)
-        )
+        answer.give(ridge_view.ridge_report([r for ridges in by_chip for r in ridges], points))
         return
     results = [
         hwperf.roofline(hw=chip, dtype=dtype, time=time[index] if time else None, **work)
@@ -102,7 +100,7 @@ def roofline(
     if not sys.stdout.isatty():  # on a terminal, the notes under the table show these warnings
         for warning in view.warnings(results):
             warn(warning)
-    answer.give(view.report(results, measured_points))
+    answer.give(view.report(results, points))
 
 
 def energy(
@@ -126,7 +124,7 @@ def energy(
         answer.give_each(
             kernel_energy(each, hw=chip, dtype=dtype, tile=tile, calibration=constants).report()
             for chip in chips
-            for each in expanded([op])
+            for each in expand_ranges([op])
         )
     elif (dtype, tile, calibration) != (None, None, None):
         raise InputError(
@@ -151,7 +149,9 @@ def tile(
         Text, Option(metavar="D", help=_("Attention tiles instead, of BM queries and BN keys."))
     ] = None,
 ) -> None:
-    shapes = sizes_of(tiles or (LECTURE_TILES if head_dim is None else USUAL_TILES), sides=2)
+    shapes = sizes_of(
+        tiles or (DEFAULT_TILES if head_dim is None else DEFAULT_ATTENTION_TILES), sides=2
+    )
     analyse_tile: Callable[..., Result] = partial(hwperf.tile, layout=layout or "nn")
     if head_dim is not None:
         if layout is not None:

@@ -63,11 +63,11 @@ def _sweep(
 
 def _check_targets(save: str, record: Text, inputs: Sequence[Text]) -> None:
     """Refuses a --save or --record that would overwrite an input or another kind of file."""
-    from hwperf.recordings.files import Stored, check_replaceable
+    from hwperf.recordings.files import FileKind, check_replaceable
 
-    check_replaceable(save, Stored.CALIBRATION)
+    check_replaceable(save, FileKind.CALIBRATION)
     if record is not None:
-        check_replaceable(record, Stored.RECORDING)
+        check_replaceable(record, FileKind.RECORDING)
     written = [Path(path).resolve() for path in (save, record) if path]
     used = written + [Path(path).resolve() for path in inputs if path]
     if any(used.count(target) > 1 for target in written):
@@ -145,7 +145,7 @@ def calibrate(
     calibration = fitted.calibration
     for chip, same_chip in grouped(checks, lambda each: each.hardware).items():
         rows = [row for each in same_chip for row in each.rows]
-        calibration = fit.with_checks(calibration, chip, rows)
+        calibration = fit.with_held_out_scores(calibration, chip, rows)
     save_calibration(calibration, save)
     notes += [
         *plausibility.notes(fitted.held_out),

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import hwperf
 from hwperf.basics.messages import _, series
-from hwperf.basics.shapes import expanded
+from hwperf.basics.shapes import expand_ranges
 from hwperf.cli import options as opt
 from hwperf.cli.answer import Answer
 from hwperf.cli.options import Text, chips_of, constants_of, sizes_of
@@ -32,7 +32,7 @@ def comm(
     constants = constants_of(calibration)
     estimate = partial(hwperf.comm, op, ranks=ranks, nodes=nodes, link=link, calibration=constants)
     answer.give_each(
-        Results(estimate(bytes=size, hw=chip) for size in expanded(bytes)).report()
+        Results(estimate(bytes=size, hw=chip) for size in expand_ranges(bytes)).report()
         for chip in chips_of(hw)
     )
 

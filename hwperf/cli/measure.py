@@ -74,10 +74,10 @@ def measure(
     from hwperf.api import arguments, measurements
     from hwperf.calibration import borrowing
     from hwperf.ops.common.bench import Request
-    from hwperf.ops.common.cases import any_layout
+    from hwperf.ops.common.cases import parse_layout
     from hwperf.ops.common.sizes import read_sizes
     from hwperf.recordings import runner
-    from hwperf.recordings.files import Stored, check_replaceable, save_recording
+    from hwperf.recordings.files import FileKind, check_replaceable, save_recording
 
     constants = constants_of(calibration)
     ops, attentions = _kernels(kernel, energy), names_in("attention")
@@ -95,7 +95,7 @@ def measure(
             sizes=read_sizes(sizes or (), op, dtype),
             dtype=dtype,
             timer=Timer.SUSTAINED if energy else read_timer(timer),
-            layout=any_layout(layout),
+            layout=parse_layout(layout),
             settings=settings
             | (arguments.tile_settings(tile, stages, warps) if op in attentions else {}),
             block=optional_count(block, "block", MAX_DIMENSION),
@@ -105,7 +105,7 @@ def measure(
         for op in ops
     ]
     if save is not None:
-        check_replaceable(save, Stored.RECORDING)
+        check_replaceable(save, FileKind.RECORDING)
     with runner.on_device(device) as opened:
         from hwperf.measure.identify import identify
 

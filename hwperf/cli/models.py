@@ -58,12 +58,12 @@ def profile(
     calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.calibration.borrowing import lookup_for
-    from hwperf.workloads.trace.model import compare
+    from hwperf.workloads.trace.model import compare_trace
     from hwperf.workloads.trace.reader import read_trace
 
     given = hw and chips_of(hw)
     run = read_trace(trace)
     chips = given or [with_overrides(run.known_hardware)]
     answer.give_each(
-        compare(run, c, lookup_for(c, calibration), lookup_for).report() for c in chips
+        compare_trace(run, c, lookup_for(c, calibration), lookup_for).report() for c in chips
     )

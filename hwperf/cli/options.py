@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from hwperf.basics.context import set_temporarily
-from hwperf.basics.errors import InputError
+from hwperf.basics.errors import InputError, errors_at
 from hwperf.basics.files import is_file
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _
-from hwperf.basics.shapes import expanded, join_spaced_shapes
+from hwperf.basics.shapes import expand_ranges, join_spaced_shapes
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, load, shipped
 from hwperf.hardware.spec import Hardware
 
@@ -134,7 +134,7 @@ def chip_of(hw: Text, names: Words = None) -> Hardware:
 
 def sizes_of(words: Sequence[str] | None, sides: int = 1) -> list[str]:
     """Rejoins sizes that the shell split at spaces, and expands ranges like `2^12..2^14`."""
-    return expanded(join_spaced_shapes(words or ()), sides)
+    return expand_ranges(join_spaced_shapes(words or ()), sides)
 
 
 def sizes_or_file(words: Words, file: Text, example: str, sides: int = 1) -> list[str] | str:
@@ -153,7 +153,5 @@ def constants_of(path: Text) -> "CalibrationFile | None":
 
 def with_overrides(hw: Hardware) -> Hardware:
     """Returns the chip with the changes of --set applied."""
-    try:
+    with errors_at("--set"):
         return load(hw, _changes.get())
-    except InputError as error:
-        raise error.at("--set") from None

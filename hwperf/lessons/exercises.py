@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, series, term_name
 from hwperf.lessons.live_blocks import Exercise
-from hwperf.report.derivation import Derivation, shown
+from hwperf.report.derivation import Derivation, format_operand
 from hwperf.report.document import Block, Page, Paragraph, Row, Span, plain
 
 
@@ -33,7 +33,7 @@ def _givens(derivation: Sequence[Derivation]) -> list[str]:
     found, worked_out = [], set()
     for step in (step for part in derivation for step in part.steps):
         found += [
-            f"{term_name(name)} = {shown(*term)}"
+            f"{term_name(name)} = {format_operand(*term)}"
             for name, term in step.terms.items()
             if name not in worked_out
         ]

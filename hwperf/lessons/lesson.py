@@ -10,7 +10,7 @@ from typing import Annotated
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from hwperf.basics.errors import InputError, unknown
+from hwperf.basics.errors import InputError, errors_at, unknown
 from hwperf.basics.files import is_file, read_text
 from hwperf.basics.limits import MAX_LESSON_BYTES
 from hwperf.basics.messages import _, language
@@ -75,10 +75,8 @@ def _front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
     """Splits off the front matter. Empty lines replace it, so that line numbers stay right."""
     if not (match := _FRONT_MATTER.match(text)):
         return FrontMatter(), text
-    try:
+    with errors_at(path):
         given = parse_yaml("\n" + match[1])
-    except InputError as error:
-        raise error.at(path) from None
     front = validate_file(FrontMatter, given, path)
     return front, "\n" * match[0].count("\n") + text[match.end() :]
 

@@ -28,13 +28,13 @@ def needs_wide_offsets(elements: int) -> bool:
     return elements > _INT32_ROOM
 
 
-def spread(length: int, most: int, where: str) -> torch.Tensor:
+def sample_indices(length: int, most: int, where: str) -> torch.Tensor:
     """Returns up to `most` evenly spaced indices, from the first element to the last."""
     count = min(length, most)
     return (torch.arange(count) * (length - 1) // max(1, count - 1)).to(where)
 
 
-def exact(tensor: torch.Tensor) -> torch.Tensor:
+def to_float64(tensor: torch.Tensor) -> torch.Tensor:
     """Copies a tensor to the CPU in float64, so that a reference can be computed from it."""
     return tensor.cpu().double()
 

@@ -32,7 +32,7 @@ POWER_CAP_CONSTANTS = {
     "energy_scale": Constant(1, 0.05, 20),  # corrects energies borrowed from another chip
     "burst_s": Constant(1e-3, 1e-6, 1),  # the overdraft at which a kernel suffers half the loss
 }
-USUAL_CAP = {name: constant.start for name, constant in POWER_CAP_CONSTANTS.items()}
+DEFAULT_POWER_CAP = {name: constant.start for name, constant in POWER_CAP_CONSTANTS.items()}
 # These two energy ratios were measured by benchmarks/energy_prices.py.
 _FP16_WEIGHT = 1.14  # fp16 against bf16: fp16 has three more mantissa bits to multiply
 WARP_MMA_WEIGHT = 1.36  # mma.sync against wgmma: mma.sync takes every operand from registers

@@ -95,20 +95,20 @@ def locate_recording(name: PathLike) -> Path:
     raise unknown("recording", name, shipped)
 
 
-class Stored(Enum):
+class FileKind(Enum):
     """The kinds of file that hwperf saves, each with its message for refusing to overwrite."""
 
     CALIBRATION = N_("{path} is not a calibration, so it was left alone. Save under another name.")
     RECORDING = N_("{path} is not a recording, so it was left alone. Save under another name.")
 
 
-def check_replaceable(path: PathLike, kind: Stored) -> None:
+def check_replaceable(path: PathLike, kind: FileKind) -> None:
     """Raises InputError if saving would overwrite a file of another kind."""
     check_writable(path)
     if not Path(path).is_file() or Path(path).stat().st_size == 0:
         return
     with suppress(InputError):
-        if kind is Stored.CALIBRATION:
+        if kind is FileKind.CALIBRATION:
             read_calibration(path)
         else:
             parse_recording(read_text(path, MAX_DATA_BYTES, MAX_ROWS), path)

@@ -144,7 +144,7 @@ class _TutorialTable:
         sizes |= self.tutorial.fixed_sizes
         element = kind.dtype_on(defaults.hardware, dtype)
         ordered = [sizes[name] for name in kind.SIZES]
-        return kind.of(self.op, ordered, element, **kind.own_layout(layout))
+        return kind.of(self.op, ordered, element, **kind.layout_setting(layout))
 
     def _row(self, row: InputRow, dtype: str, defaults: CaseDefaults) -> Iterator[Measurement]:
         hw, timer = defaults.hardware, defaults.timer

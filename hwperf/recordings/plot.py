@@ -88,7 +88,7 @@ def _draw_energies(axes: "Axes", rows: Sequence[Comparison]) -> None:
     names = [
         f"{c.problem.shown_size} {c.problem.dtype} {k}" for c, k in zip(rows, kernels, strict=True)
     ]
-    axes.set_yticks(positions, list(map(canvas.name, names)), fontsize=9)
+    axes.set_yticks(positions, list(map(canvas.legend_label, names)), fontsize=9)
     axes.set(xlabel=energy_unit(rows[0].problem.RATE), ylim=(len(rows) - 0.4, -0.6))
 
 
@@ -126,7 +126,7 @@ def over_size(label: str, rows: Sequence[Comparison], figure: "Figure") -> None:
     canvas.resize(figure, 2.2 + 3.2 * max(1, len(panels)))
     for index, (title, points) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(len(panels), 1, index)
-        axes.set_title(canvas.name(title), loc="left")
+        axes.set_title(canvas.legend_label(title), loc="left")
         if points[0][0].sample.watts:
             _draw_energies(axes, [point[0] for point in points])
         else:

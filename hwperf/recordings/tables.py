@@ -15,8 +15,8 @@ from hwperf.measure.sample import Sample
 from hwperf.ops.common.cases import (
     LABEL_AND_COUNT_NAMES,
     CaseDefaults,
-    case_in,
-    fields_in,
+    case_from_row,
+    fields_from_row,
     with_label_and_count,
 )
 from hwperf.ops.common.measurement import Measurement
@@ -100,8 +100,8 @@ def _measurement(
     row: InputRow, defaults: CaseDefaults, ours: bool, time_column: str
 ) -> Measurement:
     """Reads one row. Only rows that hwperf wrote may lack a time, or give fields like `watts`."""
-    case = case_in(row, _op_of(row, defaults), defaults)
-    fields = fields_in(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
+    case = case_from_row(row, _op_of(row, defaults), defaults)
+    fields = fields_from_row(row, Sample, Sample.model_fields.keys() - {"time_s"} if ours else ())
     if row.cells.get("correct", "").lower() in _VERDICTS:
         fields["correct"] = _VERDICTS[row.text("correct").lower()]
     column = next(
@@ -132,14 +132,14 @@ def another_operation() -> InputError:
 
 def _case_of(row: InputRow, defaults: CaseDefaults) -> Case[Any, Any]:
     if (op := defaults.op) is None:
-        return with_label_and_count(case_in(row, _op_of(row, defaults), defaults), row)
+        return with_label_and_count(case_from_row(row, _op_of(row, defaults), defaults), row)
     named, other = op, _likeliest(row)
     with suppress(InputError):  # an unknown name is no sign of another operation
         named = _op_of(row, defaults)
     has_other_sizes = other is not operation(op) and other.problem.SIZES.keys() <= row.cells.keys()
     if not is_variant(named, op) or has_other_sizes:
         raise another_operation()
-    return case_in(row, named, defaults)
+    return case_from_row(row, named, defaults)
 
 
 def cases_in(table: InputTable, defaults: CaseDefaults) -> list[Case[Any, Any]]:

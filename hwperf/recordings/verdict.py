@@ -50,7 +50,7 @@ def speeds_over(rows: Sequence[Comparison], provider: str, rival: str = TORCH) -
 
 def _against(rows: Sequence[Comparison], provider: str, rival: str) -> list[str]:
     speeds, op = speeds_over(rows, provider, rival), rows[0].problem.op
-    start = operation(op).steady_from
+    start = operation(op).compared_from
     steady = [pair for pair in speeds if start and pair[0].problem.extent >= start]
     if not (speeds := steady or speeds):
         return []

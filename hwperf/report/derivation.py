@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from hwperf.basics.messages import _, term_name
 from hwperf.basics.units import format_quantity, significant
 
-Term = float | tuple[float, str]  # a number, or a number with its unit
+Operand = float | tuple[float, str]  # a number, or a number with its unit
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\()")
 _UNITS_WITH_PREFIXES = ("B", "B/s", "Hz", "FLOP", "FLOP/s", "s", "J", "W")
 
 
-def shown(value: float, unit: str) -> str:
+def format_operand(value: float, unit: str) -> str:
     """Formats a term with its unit. Small byte counts stay exact."""
     if unit == "B" and (value < 1 << 20 and value % 1024):
-        return f"{shown(value, '')} B"
+        return f"{format_operand(value, '')} B"
     if unit in _UNITS_WITH_PREFIXES:
         return format_quantity(value, unit, 4)
     if unit == "%":
@@ -47,7 +47,7 @@ class Step:
         """The formula, the formula with its numbers put in, and the result."""
 
         def number(name: re.Match[str]) -> str:
-            text = shown(*self.terms[name[0]])
+            text = format_operand(*self.terms[name[0]])
             raised = " " in text and self.formula.startswith(" **", name.end())
             return f"({text})" if "/" in text or raised else text
 
@@ -56,19 +56,19 @@ class Step:
             _NAME.sub(number, self.formula),
         )
         formula, numbers = (text.replace(" * ", " × ").replace(" ** ", "^") for text in pair)
-        return formula, numbers, shown(self.value, self.unit)
+        return formula, numbers, format_operand(self.value, self.unit)
 
 
 class Derivation:
     """One calculation. Each step's result becomes a term that later steps can use."""
 
-    def __init__(self, title: str, **terms: Term) -> None:
+    def __init__(self, title: str, **terms: Operand) -> None:
         self.title, self.steps = title, list[Step]()
         self._soft_explained = False
         self._terms: dict[str, tuple[float, str]] = {}
         self.given(**terms)
 
-    def given(self, **terms: Term) -> None:
+    def given(self, **terms: Operand) -> None:
         """Declares terms that later formulas may use."""
         for name, term in terms.items():
             self._terms[name] = term if isinstance(term, tuple) else (term, "")

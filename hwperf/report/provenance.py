@@ -99,7 +99,7 @@ def notes(hw: Hardware, uses: Iterable[tuple[Constants, str]]) -> list[str]:
 
 
 @in_english
-def keys(constants: Constants, timer: str) -> Row:
+def json_keys(constants: Constants, timer: str) -> Row:
     """Returns the JSON keys that give the constants' origin, and whether they were validated."""
     return {
         "calibration": origin_words(constants.origin),

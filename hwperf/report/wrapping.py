@@ -32,7 +32,7 @@ def wrapped(text: str, width: int) -> str:
     return "\n".join(text[a:b].rstrip() for a, b in pairwise([0, *starts, len(text)]))
 
 
-def filled(text: str, width: int) -> str:
+def fill(text: str, width: int) -> str:
     """Wraps text in any language to a width, like `textwrap.fill`."""
     return wrapped(text, width) if has_chinese(text) else textwrap.fill(text, width)
 

@@ -47,7 +47,7 @@ def _row(e: KernelEnergy) -> Row:
         "j_per_flop": e.joules / e.cost.flops,
         "j_per_byte": e.joules / e.cost.bytes,
         **{f"{consumer}_j": joules for consumer, joules in e.parts_j.items()},
-        **provenance.keys(e.constants, Timer.SUSTAINED),
+        **provenance.json_keys(e.constants, Timer.SUSTAINED),
     }
 
 
@@ -101,7 +101,7 @@ def _title(e: KernelEnergy) -> str:
 
 def _draw(e: KernelEnergy, figure: "Figure") -> None:
     axes, names = figure.subplots(), _names(e.hardware)
-    labels = [canvas.name(names[consumer]) for consumer in e.parts_j]
+    labels = [canvas.legend_label(names[consumer]) for consumer in e.parts_j]
     axes.barh(labels, [joules * 1e3 for joules in e.parts_j.values()], color=canvas.colour(0))
     axes.set(xlabel=_("mJ a launch"))
     axes.invert_yaxis()

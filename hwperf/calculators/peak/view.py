@@ -191,7 +191,7 @@ def _draw(chips: Sequence[Sequence[Peak]], figure: "Figure") -> None:
             list(kinds).index((p.unit, p.dtype)) - 0.4 + (index + 0.5) * height for p in peaks
         ]
         rates = [p.flops_per_s / 1e12 for p in peaks]
-        label = canvas.name(peaks[0].hardware.name)
+        label = canvas.legend_label(peaks[0].hardware.name)
         bars = axes.barh(places, rates, height, color=canvas.colour(index), label=label)
         axes.bar_label(bars, [fmt.tera(p.flops_per_s) for p in peaks], padding=3, fontsize=9)
     canvas.resize(figure, min(40, max(3.5, 1.6 + 0.21 * len(kinds) * len(chips))))

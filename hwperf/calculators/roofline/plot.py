@@ -43,7 +43,7 @@ def _draw_roofs(
             color=canvas.colour(index),
             marker=canvas.marker(index),
             markevery=[1],
-            label=canvas.name(name),
+            label=canvas.legend_label(name),
         )
         text = _("ridge {intensity}", intensity=fmt.number(ridge))
         labels.append(canvas.Label(ridge, top, text, canvas.colour(index)))
@@ -73,7 +73,7 @@ def draw_roofline(
             color="0.25",
             mfc="none",
             ms=5,
-            label=canvas.name(name),
+            label=canvas.legend_label(name),
         )
     positions = {name: _positions(group) for name, group in grouped(work, _name_of).items()}
     labels += canvas.named_points(axes, positions)

@@ -31,7 +31,7 @@ from hwperf.hardware.parts import Pipeline
 from hwperf.hardware.spec import Hardware
 from hwperf.report.result import Result
 
-USUAL_TILES = ("64x64", "128x64", "128x128", "128x256")
+DEFAULT_ATTENTION_TILES = ("64x64", "128x64", "128x128", "128x256")
 SMALLEST_HEAD = 16  # the smallest head dimension that tl.dot accepts
 # The coefficients (fixed, a, b, c) of the formula in `attention_resources`.
 _REGISTER_TERMS, _WGMMA_REGISTER_TERMS = (43, 1.29, 1.6, 0.61), (28, 1.05, 1.45, 0)

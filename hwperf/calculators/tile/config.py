@@ -14,7 +14,7 @@ from hwperf.hardware.spec import Hardware
 DEFAULT_BK = 64
 DEFAULT_STAGES = 3
 DEFAULT_GROUP_M = 8
-LECTURE_TILES = ("64x64", "128x128", "128x256", "256x256")
+DEFAULT_TILES = ("64x64", "128x128", "128x256", "256x256")
 
 
 class Layout(Keyword):

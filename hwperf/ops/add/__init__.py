@@ -25,5 +25,5 @@ OPERATION = Operation(
     bench="hwperf.ops.add.bench:AddBench",
     implied_name="add",
     tutorial=TUTORIAL,
-    steady_from=1 << 24,
+    compared_from=1 << 24,
 )

@@ -11,7 +11,7 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.hardware.parts import UnitKind
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, needs_wide_offsets, spread
+from hwperf.measure.operands import Operands, needs_wide_offsets, sample_indices, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.add.kernels import add_kernel
 from hwperf.ops.add.model import WARPS, Obstacle, default_block, obstacles
@@ -87,8 +87,8 @@ class AddBench(KernelBench[VectorAdd, AddKernel]):
         )
 
     def reference(self, problem: VectorAdd, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        picked = spread(problem.n, _CHECKED_ELEMENTS, self.device.where)
-        a, b, got = (exact(tensor[picked]) for tensor in (*x.inputs, x.out))
+        picked = sample_indices(problem.n, _CHECKED_ELEMENTS, self.device.where)
+        a, b, got = (to_float64(tensor[picked]) for tensor in (*x.inputs, x.out))
         expected = torch.empty_like(got)
         WITH_TORCH[problem.op](a, b, out=expected)
         return got, expected

@@ -72,7 +72,7 @@ def _row(e: ElementwiseEstimate) -> Row:
         "buffer_bits": used and 8 * used,
         "suggested_block": block,
         "suggested_grid": grid,
-        **provenance.keys(e.constants, e.timer),
+        **provenance.json_keys(e.constants, e.timer),
     }
 
 

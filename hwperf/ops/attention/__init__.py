@@ -13,6 +13,6 @@ OPERATION = Operation(
     predictor=AttentionPredictor,
     other_predictors={NAIVE: NaivePredictor},
     implied_name="attention",
-    steady_from=2048,
+    compared_from=2048,
     bench="hwperf.ops.attention.bench:AttentionBench",
 )

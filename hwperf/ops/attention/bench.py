@@ -18,7 +18,7 @@ from hwperf.calculators.tile.verdict import does_not_fit
 from hwperf.hardware.parts import Backend
 from hwperf.hardware.spec import Hardware
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, spread
+from hwperf.measure.operands import Operands, sample_indices, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.attention import launchers, tune
 from hwperf.ops.attention.plan import triton_resources
@@ -124,12 +124,13 @@ class AttentionBench(KernelBench[Attention, AttentionKernel]):
         return launchers.with_torch(problem, kernel.backend, x)
 
     def reference(self, p: Attention, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        heads = spread(p.batch * p.heads, _CHECKED_HEADS, self.device.where)
-        queries = spread(p.q_len, _CHECKED_QUERIES, self.device.where)
+        heads = sample_indices(p.batch * p.heads, _CHECKED_HEADS, self.device.where)
+        queries = sample_indices(p.q_len, _CHECKED_QUERIES, self.device.where)
         q, got, *gradient = (
-            exact(t.flatten(0, 1)[heads][:, queries]) for t in (x.inputs[0], x.out, *x.inputs[3:])
+            to_float64(t.flatten(0, 1)[heads][:, queries])
+            for t in (x.inputs[0], x.out, *x.inputs[3:])
         )
-        k, v = (exact(t.flatten(0, 1)[heads // p.group]) for t in x.inputs[1:3])
+        k, v = (to_float64(t.flatten(0, 1)[heads // p.group]) for t in x.inputs[1:3])
         scores = q.requires_grad_(p.backward) @ k.mT / math.sqrt(p.head_dim)
         if p.causal:
             scores = scores.masked_fill(launchers.hidden_keys(p, queries.cpu()), -math.inf)

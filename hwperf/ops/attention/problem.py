@@ -105,14 +105,14 @@ class Attention(KernelProblem):
             )
         return self
 
-    def usual(self, name: str) -> object:
+    def default_of(self, name: str) -> object:
         return {
             "kv_heads": 1 if self.latent else self.heads,
             "kv_len": self.q_len,
             "value_dim": self.latent or self.head_dim,
             "kv_dtype": self.dtype,
             "causal": self.op == "causal-attention" or bool(self.window),
-        }.get(name) or super().usual(name)
+        }.get(name) or super().default_of(name)
 
     @property
     def phase(self) -> Phase:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hwperf.basics.errors import InputError, quoted
+from hwperf.basics.errors import InputError, errors_at, quoted
 from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, ngettext, one_of
 from hwperf.basics.notes import add_note
@@ -165,12 +165,10 @@ def read_log(lines: Sequence[str], source: str, op: str | None) -> Log | None:
     plain = [_LAUNCHER_PREFIX.sub("", " ".join(normalise(line[:1000]).split())) for line in lines]
     if not any(map(_HEADER.match, plain)):
         return None
-    try:
+    with errors_at(source):
         tests = _tests(plain)
         if not (rows := list(_read(tests, op and parse_op(op, "collective", among="collective")))):
             ops = one_of(names_in("collective"))
             raise InputError(_("the log has no finished row of {ops}", ops=ops))
-    except InputError as error:
-        raise error.at(source) from None
     devices = (rank.device for test in tests for rank in test.ranks.values())
     return Log(rows, distinct(filter(None, devices)))

@@ -38,7 +38,7 @@ def _row(e: CommEstimate) -> Row:
         "bandwidth_s": route.bandwidth_s,
         "algorithm_bytes_per_s": problem.bytes / e.time_s,
         "bus_bytes_per_s": e.bus_bytes_per_s,
-        **provenance.keys(e.constants, e.timer),
+        **provenance.json_keys(e.constants, e.timer),
     }
 
 

@@ -60,7 +60,7 @@ def _types(model: type[Schema]) -> dict[str, object]:
     return {name: core_type(info.annotation) for name, info in model.model_fields.items()}
 
 
-def fields_in(row: InputRow, model: type[Schema], names: Iterable[str]) -> dict[str, object]:
+def fields_from_row(row: InputRow, model: type[Schema], names: Iterable[str]) -> dict[str, object]:
     """Reads the named fields of a pydantic model from the row, skipping any that the row lacks."""
 
     def value(name: str) -> object:
@@ -78,17 +78,17 @@ def _implementation(
     written = row.get("provider", None)
     provider = written and column_name(written).replace("_", "-")
     if provider in LIBRARIES:
-        fields = fields_in(row, kind, kind.LIBRARY_FIELDS) | {"provider": provider}
+        fields = fields_from_row(row, kind, kind.LIBRARY_FIELDS) | {"provider": provider}
         return validate(kind, fields)
     fields = {name: value for name, value in defaults.settings.items() if name in kind.model_fields}
-    fields |= fields_in(row, kind, kind.model_fields)
+    fields |= fields_from_row(row, kind, kind.model_fields)
     found = validate(kind, fields | ({"provider": provider} if provider == TUNED_TRITON else {}))
     if provider != TUNED_TRITON and (provider == TRITON or found.configuration):
         return validate(kind, fields | {"provider": TRITON})
     return found
 
 
-def case_in(
+def case_from_row(
     row: InputRow, op: str, defaults: CaseDefaults, sizes: Sequence[float] = ()
 ) -> Case[Any, Any]:
     """Builds the case that a row describes. The sizes come from the row unless they are given."""
@@ -97,8 +97,8 @@ def case_in(
     sizes = sizes or [row.count(name, MAX_ELEMENTS) for name in kind.SIZES]
     dtype = kind.dtype_on(defaults.hardware, row.get("dtype", defaults.dtype))
     others = kind.model_fields.keys() - kind.SIZES.keys() - {"op", "dtype"}
-    settings = {**kind.own_layout(defaults.layout), **defaults.settings}
-    problem = kind.of(op, sizes, dtype, **settings | fields_in(row, kind, others))
+    settings = {**kind.layout_setting(defaults.layout), **defaults.settings}
+    problem = kind.of(op, sizes, dtype, **settings | fields_from_row(row, kind, others))
     timer = Timer.STREAM
     if isinstance(problem, KernelProblem):
         timer = parse_choice(row.get("timer", defaults.timer), "timer", Timer)
@@ -139,10 +139,12 @@ def parse_case(text: str, defaults: CaseDefaults) -> Case[Any, Any]:
     sizes, *settings = _SETTING_STARTS.split(rest)
     row = _settings_row(op, settings)
     dtype = kind.dtype_on(defaults.hardware, row.get("dtype", defaults.dtype))
-    return with_label_and_count(case_in(row, op, defaults, kind.read_sizes(op, sizes, dtype)), row)
+    return with_label_and_count(
+        case_from_row(row, op, defaults, kind.read_sizes(op, sizes, dtype)), row
+    )
 
 
-def any_layout(layout: str | None, op: str | None = None) -> str | None:
+def parse_layout(layout: str | None, op: str | None = None) -> str | None:
     """Checks that `layout` is a layout of `op`, or of any operation if `op` is None."""
     if layout is None or (op is None and layout in list(Layout)):
         return layout
@@ -161,7 +163,7 @@ def defaults_of(
     """Parses an API function's arguments. A setting that is None or False counts as not given."""
     given = {name: v for name, v in settings.items() if v is not None and v is not False}
     return CaseDefaults(
-        load(hw), read_timer(timer), any_layout(layout, op), dtype, op, settings=given
+        load(hw), read_timer(timer), parse_layout(layout, op), dtype, op, settings=given
     )
 
 
@@ -169,4 +171,4 @@ def case_of(shape: Any, given: CaseDefaults) -> Case[Any, Any]:
     op = str(given.op)
     kind = operation(op).problem
     sizes = kind.read_sizes(op, shape, kind.dtype_on(given.hardware, given.dtype))
-    return case_in(InputRow({}), op, given, sizes)
+    return case_from_row(InputRow({}), op, given, sizes)

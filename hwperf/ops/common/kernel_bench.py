@@ -71,7 +71,7 @@ class KernelBench(Bench, Generic[P, K]):
         if dtype == "bf16" and not self.device.timed:
             dtype = "fp16"
         sizes = request.sizes or self.default_sizes(request.timer)
-        settings = {**self.problem_type.own_layout(request.layout), **request.settings}
+        settings = {**self.problem_type.layout_setting(request.layout), **request.settings}
         return [self.problem_type.of(request.op, size, dtype, **settings) for size in sizes]
 
     def jobs(self, request: Request) -> list[Job]:

@@ -53,7 +53,7 @@ class Operation:
     implied_name: str | None = None
     tutorial: Tutorial | None = None
     read_log: LogReader | None = None
-    steady_from: int | None = None  # the smallest extent at which speed is compared with torch's
+    compared_from: int | None = None  # the smallest extent at which speed is compared with torch's
 
     @property
     def columns(self) -> list[str]:

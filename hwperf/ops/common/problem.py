@@ -73,7 +73,7 @@ class Problem(Schema):
         return f"{op}:{'x'.join(cls.SIZES.values())}"
 
     @classmethod
-    def own_layout(cls, layout: str | None) -> dict[str, object]:
+    def layout_setting(cls, layout: str | None) -> dict[str, object]:
         """Returns `--layout` as a setting if it applies here: it is for matmuls or for images."""
         return {"layout": layout} if layout in cls.LAYOUTS else {}
 
@@ -110,7 +110,7 @@ class Problem(Schema):
     def __str__(self) -> str:
         return "x".join(map(str, self.sizes))
 
-    def usual(self, name: str) -> object:
+    def default_of(self, name: str) -> object:
         """Returns the default value of a field."""
         return type(self).model_fields[name].default
 
@@ -121,7 +121,7 @@ class Problem(Schema):
         return [
             name if value is True else f"{name}={value}"
             for name, value in values
-            if value is not None and value is not False and value != self.usual(name)
+            if value is not None and value is not False and value != self.default_of(name)
         ]
 
     @property

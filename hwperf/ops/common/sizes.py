@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from hwperf.basics.dtypes import DTYPE_BYTES, parse_dtype
-from hwperf.basics.errors import InputError
+from hwperf.basics.errors import errors_at
 from hwperf.basics.groups import distinct
 from hwperf.basics.limits import MAX_ELEMENTS
 from hwperf.basics.numbers import normalise, parse_count
-from hwperf.basics.shapes import doubling, join_spaced_shapes
+from hwperf.basics.shapes import doubling_sizes, join_spaced_shapes
 from hwperf.ops.common.problem import KernelProblem
 from hwperf.ops.registry import operation
 
@@ -27,10 +27,10 @@ def read_counts(text: str, key: str) -> list[int]:
     """Parses counts like `1,8,64`, or a doubling range like `1..256`. The caller checks limits."""
     counts = []
     for word in _words(text):
-        try:
-            counts += doubling(word) if ".." in word else [parse_count(word, "", MAX_ELEMENTS, 0)]
-        except InputError as error:
-            raise error.at(key) from None
+        with errors_at(key):
+            counts += (
+                doubling_sizes(word) if ".." in word else [parse_count(word, "", MAX_ELEMENTS, 0)]
+            )
     return distinct(counts)
 
 
@@ -40,10 +40,12 @@ def read_sizes(texts: Sequence[str], op: str, dtype: object) -> list[Size]:
     sizes: list[Size] = []
     for word in (word for text in texts for word in _words(text)):
         if not issubclass(problem, KernelProblem):
-            sizes += [(n,) for n in doubling(word)]
+            sizes += [(n,) for n in doubling_sizes(word)]
             continue
         sides, shapes = len(problem.SIZES), [word]
         if sides == 1 or not re.search("[xX×*]", word.replace("**", "^")):
-            shapes = ["x".join([str(n)] * sides) for n in doubling(word, DTYPE_BYTES[element])]
+            shapes = [
+                "x".join([str(n)] * sides) for n in doubling_sizes(word, DTYPE_BYTES[element])
+            ]
         sizes += [tuple(map(int, problem.read_sizes(op, shape, element))) for shape in shapes]
     return distinct(sizes)

@@ -7,7 +7,7 @@ from random import Random
 import torch
 
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact
+from hwperf.measure.operands import Operands, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.common.bench import Job, random_size
 from hwperf.ops.common.kernel_bench import KernelBench
@@ -49,7 +49,9 @@ class ConvBench(KernelBench[Conv, Implementation]):
     def reference(self, problem: Conv, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
         """Checks only the last image of the batch."""
         images, filters = x.inputs
-        return exact(x.out[-1:]), _convolve(problem, exact(images[-1:]), exact(filters))
+        return to_float64(x.out[-1:]), _convolve(
+            problem, to_float64(images[-1:]), to_float64(filters)
+        )
 
     def _random_problem(self, draw: Random, layout: ImageLayout, depthwise: bool) -> Conv:
         while True:

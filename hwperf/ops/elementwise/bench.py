@@ -8,7 +8,7 @@ from random import Random
 import torch
 
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, spread
+from hwperf.measure.operands import Operands, sample_indices, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.common.bench import Job, random_size
 from hwperf.ops.common.kernel_bench import KernelBench
@@ -53,8 +53,8 @@ class ElementwiseBench(KernelBench[Elementwise, Implementation]):
         return partial(_compute, problem, *x.inputs, out=x.out)
 
     def reference(self, problem: Elementwise, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        picked = spread(len(x.out), _CHECKED_ROWS, self.device.where)
-        got, *inputs = (exact(tensor[picked]) for tensor in (x.out, *x.inputs))
+        picked = sample_indices(len(x.out), _CHECKED_ROWS, self.device.where)
+        got, *inputs = (to_float64(tensor[picked]) for tensor in (x.out, *x.inputs))
         return got, _compute(problem, *inputs, out=torch.empty_like(got))
 
     def _random_job(self, draw: Random, pattern: AccessPattern, converts: bool = False) -> Job:

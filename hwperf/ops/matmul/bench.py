@@ -14,7 +14,7 @@ from hwperf.calculators.tile.resources import resources
 from hwperf.calculators.tile.verdict import does_not_fit, idle_matrix_unit
 from hwperf.hardware.parts import Pipeline
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, spread
+from hwperf.measure.operands import Operands, sample_indices, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.common.bench import Job, Request, random_size
 from hwperf.ops.common.kernel_bench import KernelBench
@@ -121,8 +121,10 @@ class MatmulBench(KernelBench[Matmul, MatmulKernel]):
 
     def reference(self, problem: Matmul, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
         a, b = x.inputs
-        rows, columns = (spread(side, _CHECKED_SIDE, self.device.where) for side in x.out.shape)
-        return exact(x.out[rows][:, columns]), exact(a[rows]) @ exact(b[:, columns])
+        rows, columns = (
+            sample_indices(side, _CHECKED_SIDE, self.device.where) for side in x.out.shape
+        )
+        return to_float64(x.out[rows][:, columns]), to_float64(a[rows]) @ to_float64(b[:, columns])
 
     def random_problem(self, draw: Random, dtype: str, timer: Timer, multiple: int = 16) -> Matmul:
         """Draws a linear layer under the graph timer, and otherwise any shape, at times skinny."""

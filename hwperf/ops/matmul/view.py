@@ -84,7 +84,7 @@ def row(e: MatmulEstimate) -> Row:
         ),
         "tail_waste": e.tail_waste,
         **{f"{part}_s": parts_s.get(part) for part in PARTS},
-        **provenance.keys(e.constants, e.timer),
+        **provenance.json_keys(e.constants, e.timer),
     }
 
 

@@ -7,7 +7,7 @@ from random import Random
 import torch
 
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, spread
+from hwperf.measure.operands import Operands, sample_indices, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.common.bench import Job, random_size
 from hwperf.ops.common.kernel_bench import KernelBench
@@ -39,8 +39,8 @@ class ReductionBench(KernelBench[Reduction, Implementation]):
         return partial(torch.sum, _as_rows(problem, x), 1, out=x.out)
 
     def reference(self, problem: Reduction, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        picked = spread(problem.results, _CHECKED_RESULTS, self.device.where)
-        return exact(x.out[picked]), exact(_as_rows(problem, x)[picked]).sum(1)
+        picked = sample_indices(problem.results, _CHECKED_RESULTS, self.device.where)
+        return to_float64(x.out[picked]), to_float64(_as_rows(problem, x)[picked]).sum(1)
 
     def _random_job(self, draw: Random, along: Along) -> Job:
         cols = random_size(draw, 32, 1 << 15)

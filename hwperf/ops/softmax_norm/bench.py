@@ -11,7 +11,7 @@ from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
 from hwperf.hardware.parts import UnitKind
 from hwperf.measure.device import Run
-from hwperf.measure.operands import Operands, exact, spread
+from hwperf.measure.operands import Operands, sample_indices, to_float64
 from hwperf.model.timer import SHORT_TIMERS, Timer
 from hwperf.ops.common.bench import Job, Request, random_size
 from hwperf.ops.common.kernel_bench import KernelBench
@@ -83,9 +83,9 @@ class RowBench(KernelBench[Rowwise, RowKernel]):
         return launch(weight=x.inputs[1], bias=bias, epsilon=_EPSILON)
 
     def reference(self, problem: Rowwise, x: Operands) -> tuple[torch.Tensor, torch.Tensor]:
-        picked = spread(problem.rows, _CHECKED_ROWS, self.device.where)
-        inputs = map(exact, (x.inputs[0][picked], *x.inputs[1:]))
-        return exact(x.out[picked]), _with_torch(problem, *inputs)
+        picked = sample_indices(problem.rows, _CHECKED_ROWS, self.device.where)
+        inputs = map(to_float64, (x.inputs[0][picked], *x.inputs[1:]))
+        return to_float64(x.out[picked]), _with_torch(problem, *inputs)
 
     def _random_job(self, draw: Random, op: str, timer: Timer) -> Job:
         cols = random_size(draw, 128, 1 << 16)

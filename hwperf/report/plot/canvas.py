@@ -13,7 +13,7 @@ from rich.cells import cell_len
 
 from hwperf.basics.messages import _
 from hwperf.report.document import printable
-from hwperf.report.wrapping import filled
+from hwperf.report.wrapping import fill
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,13 +42,13 @@ def dashes(index: int) -> Any:
     return _DASHES[index % len(_DASHES)]
 
 
-def name(text: str) -> str:
+def legend_label(text: str) -> str:
     """Makes text safe for a legend, which would drop an entry that starts with an underscore."""
     return printable(f" {text}" if text.startswith("_") else text)
 
 
 def title(figure: Figure, text: str) -> None:
-    figure.suptitle(filled(printable(text), 72), fontsize=14, fontweight="bold")
+    figure.suptitle(fill(printable(text), 72), fontsize=14, fontweight="bold")
 
 
 def resize(figure: Figure, height: float, width: float | None = None) -> None:
@@ -69,13 +69,13 @@ def line_key(label: str, **style: Any) -> Any:
     """Makes a legend entry for lines or markers that were drawn without a label."""
     from matplotlib.lines import Line2D
 
-    return Line2D([], [], label=name(label), **style)
+    return Line2D([], [], label=legend_label(label), **style)
 
 
 def patch_key(label: str, **style: Any) -> Any:
     from matplotlib.patches import Patch
 
-    return Patch(label=name(label), **style)
+    return Patch(label=legend_label(label), **style)
 
 
 def mark_asked(axes: Axes, points: Sequence[tuple[float, float]]) -> None:
@@ -102,7 +102,7 @@ def named_points(axes: Axes, points: Mapping[str, Sequence[tuple[float, float]]]
 def shade_from(axes: Axes, x: float, reason: str) -> None:
     """Greys out the plot to the right of `x`, and writes the reason there."""
     axes.axvspan(x, axes.get_xlim()[1], color="0.92", zorder=0)
-    text = filled(reason, 30)
+    text = fill(reason, 30)
     patch = {"fc": "white", "ec": "0.6"}
     axes.text(0.985, 0.05, text, transform=axes.transAxes, ha="right", fontsize=10, bbox=patch)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hwperf.basics.messages import term_name
-from hwperf.report.derivation import Step, shown
+from hwperf.report.derivation import Step, format_operand
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # the precedences, from loosest to tightest
 
@@ -71,10 +71,10 @@ def typeset(step: Step, notation: Notation) -> list[str]:
         return notation.name(term_name(term)), _ATOM
 
     def number(term: str) -> tuple[str, int]:
-        text = shown(*step.terms[term])
+        text = format_operand(*step.terms[term])
         return notation.text(text), _PRODUCT if " " in text else _ATOM
 
     tree = ast.parse(step.formula, mode="eval").body
     formula, numbers = (_Typesetter(notation, term).part(tree) for term in (named, number))
-    result = notation.text(shown(step.value, step.unit))
+    result = notation.text(format_operand(step.value, step.unit))
     return [formula, result] if numbers == result else [formula, numbers, result]

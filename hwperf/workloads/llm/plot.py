@@ -39,7 +39,7 @@ def throughput_over_latency(estimates: Sequence[LlmEstimate], figure: "Figure") 
     for index, (name, points) in enumerate(curves.items()):
         x, y = [e.decode.time_s * 1e3 for e in points], [e.tokens_per_s or 0 for e in points]
         colour = canvas.colour(index)
-        axes.plot(x, y, marker=canvas.marker(index), color=colour, label=canvas.name(name))
+        axes.plot(x, y, marker=canvas.marker(index), color=colour, label=canvas.legend_label(name))
         shown = range(len(points)) if len(curves) == 1 else {0, len(points) // 2, len(points) - 1}
         labels += [
             canvas.Label(x[i], y[i], f"{getattr(points[i], along):,}", colour) for i in shown

@@ -37,7 +37,7 @@ class Quantisation:
         return m.inputs * m.outputs * DTYPE_BYTES[self.dtype] + blocks * self.block_bytes
 
 
-def usual_quantisation(dtype: str) -> Quantisation:
+def default_quantisation(dtype: str) -> Quantisation:
     """Returns the default: a scale for each output, and in 4 bits for each 128 inputs too."""
     if DTYPE_BYTES[dtype] < 1:
         return Quantisation(dtype=dtype, block=(128, 1), block_bytes=2)

@@ -120,7 +120,9 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             return result
 
 
-def record(call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> TracedCalls:
+def trace_call(
+    call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> TracedCalls:
     """Runs `call(*args, **kwargs)` on meta tensors, and returns its operators and memory."""
     recorder = _Recorder()
     apply = vars(torch.autograd.Function)["apply"].__func__

@@ -71,7 +71,7 @@ class TraceProfile(PrintedResult):
         return sum(row.projected_time_s for row in self.rows)
 
 
-def compare(
+def compare_trace(
     trace: Trace, hw: Hardware, lookup: Lookup, lookup_for: Callable[[Hardware, None], Lookup]
 ) -> TraceProfile:
     """Estimates the trace on `hw`. `lookup_for` finds the constants of another traced chip."""

@@ -129,7 +129,7 @@ def row(e: AnyEstimate) -> Row:
         "timer": e.timer,
         **time_keys(e),
         "limiter": e.limiter,
-        **provenance.keys(e.constants, e.timer),
+        **provenance.json_keys(e.constants, e.timer),
     }
 
 
