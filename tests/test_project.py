@@ -11,6 +11,7 @@ import pytest
 import hwperf
 from hwperf.calibration.files import shipped_calibrations
 from hwperf.cli.commands import COMMANDS
+from hwperf.workloads.llm.families import FAMILIES
 from tests.conftest import ROOT, python, spawn
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,8 +76,25 @@ def test_the_manuals_operation_needs_one_folder_and_one_line(written, tmp_path):
     times = "".join(f"scale,{4**power},{9 + 8 * 4**power / 2e6}\n" for power in range(6, 15))
     written("times.csv", "op,n,time_us\n" + times)
     assert "on 9 rows" in run("calibrate times.csv --save c.yaml").text
-    assert "scale:1000000000 4.01 ms" in run("estimate scale:1e9 --calibration c.yaml").text
+    assert "Estimate 4.01 ms" in run("estimate scale:1e9 --calibration c.yaml").text
     assert "2.39 ms" in run("roofline --op scale:1e9").text
+
+
+def test_the_manual_lists_every_family_of_language_model():
+    page = (ROOT / "docs" / "models.md").read_text("utf-8")
+    assert [name for name in FAMILIES if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", ["glossary.md", "model.md", "architecture.md"])
+def test_the_manual_names_code_that_exists(page):
+    """The manual writes these as `name` in [file](link), where the name may be Class.member."""
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    named = re.findall(r"`([\w.]+)` in \[[^]]+\]\(([^)]+\.py)\)", text)
+    assert named
+    for name, link in named:
+        source = (ROOT / "docs" / link).read_text("utf-8")
+        for part in name.split("."):
+            assert re.search(rf"^ *(def |class )?{part}\b[(:= ]", source, re.MULTILINE), name
 
 
 def test_the_manual_covers_every_command_and_constant():

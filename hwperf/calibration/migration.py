@@ -39,7 +39,7 @@ def _wave_constants(hw: Hardware, family: Family, old: Values) -> dict[str, floa
     if "l2_efficiency" in old:  # an efficiency above 1 was really multicast
         new["l2_efficiency"] = min(1, old["l2_efficiency"])
         new.setdefault("multicast_share", max(1e-3, 1 - 1 / old["l2_efficiency"]))
-    # Version 1's soft maximum counted a lone block twice. Small tiles are never alone on a core.
+    # Version 1's smooth maximum counted a lone block twice. Small tiles are never alone on a core.
     twice = 2 ** ((0.7 if family.ranked else 1) / old.get("pipe_overlap", 6))
     factors = {
         "matrix_efficiency": 1 / twice,

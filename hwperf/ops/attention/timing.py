@@ -15,7 +15,7 @@ from hwperf.model.l2_cache import cold_share, flush_bytes
 from hwperf.model.power import Activity, Power, throttle
 from hwperf.model.timer import ROTATED_COPIES, launch_time
 
-OVERLAP = 6.0  # the exponent of the soft maximum over the cores, L2 and DRAM
+OVERLAP = 6.0  # the exponent of the smooth maximum over the cores, L2 and DRAM
 MASKED_SCORES = 128 * 128  # the number of scores that `mask_cycles` is quoted for
 
 
@@ -102,7 +102,7 @@ def time_attention(
         wave = soft(steps * blocks on a core * step + ends, its share of L2's time, and of DRAM's)
         time = launch + helper kernels + full waves * wave + last wave + combining + power cap
 
-    `soft` is the soft maximum of resources that work at once. This is the project's own model,
+    `soft` is the smooth maximum of resources that work at once. This is the project's own model,
     fitted for each back end to measured times. FlashAttention-2 can take 1.4 times the estimate
     with a window, or with short causal heads that do not fill their tiles.
     """

@@ -41,9 +41,9 @@ def time_matmuls(hw: Hardware, values: Values, candidates: Candidates) -> WaveTi
         wave   = soft(k steps * step, storing the tiles)
         time   = launch + first bytes + full waves + last wave + split-K sum + power cap
 
-    Each block computes one BM x BN tile of C. Work that overlaps is combined by `soft`, a soft
-    maximum that lies between the larger term and the sum. The waves also last until every byte has
-    crossed DRAM's bus.
+    Each block computes one BM x BN tile of C. Work that overlaps is combined by `soft`, the
+    `smooth_max` that lies between the larger term and the sum. The waves also last until every byte
+    has crossed DRAM's bus.
 
     The model is this project's own, and its constants (`values`) are fitted to measurements. It is
     50 to 80% off where the library picks a poor kernel, mostly for skinny or tiny shapes and in
