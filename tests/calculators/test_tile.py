@@ -222,3 +222,11 @@ def test_smaller_tiles_have_sides_of_16_to_512_and_at_most_8_stages():
     assert (smaller_sides(1024), smaller_sides(16)) == ([512, 256, 128, 64, 32, 16], [32, 16])
     settings = smaller_settings(CHIP, TileConfig(64, 64, 64, 2, 20), 7)
     assert settings == [(8, 2), (8, 4), (8, 8), (7, 2), (7, 4), (7, 8)]
+
+
+def test_the_epilogues_space_is_what_triton_allocated():
+    """These tiles have one shallow stage, so their buffers seldom hide the epilogue's space."""
+    compiled = table("epilogues.csv")
+    found = [analyse(row, hw=CHIP_OF[row["sm"]], dtype=row["dtype"]) for row in compiled]
+    assert [tile.shared_bytes for tile in found] == [int(row["shared_bytes"]) for row in compiled]
+    assert len(found) == 60
