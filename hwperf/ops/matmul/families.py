@@ -3,11 +3,8 @@
 from functools import partial
 
 from hwperf.basics.messages import N_
-from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import MEMORY_CONSTANTS, Family
-from hwperf.model.l2_cache import VECTOR_BYTES
 from hwperf.model.waves import WAVE_CONSTANTS
-from hwperf.ops.matmul.problem import Matmul, MatmulCase
 
 _FITTED_BY_ALL = (
     *MEMORY_CONSTANTS,
@@ -96,33 +93,3 @@ FAMILIES = (
     PLAIN,
     TUNED,
 )
-
-
-def has_aligned_rows(problem: Matmul) -> bool:
-    """Tells whether every row starts at a multiple of 16 bytes, as a thread's widest load needs."""
-    sides = problem.contiguous_sides.values()
-    return all(side * problem.element_bytes % VECTOR_BYTES == 0 for side in sides)
-
-
-def loads_narrowly(hw: Hardware, problem: Matmul) -> bool:
-    """Tells whether the library falls back on its slower kernels for unaligned rows."""
-    has_fallback = problem.element_bytes <= 2 and problem.dtype in hw.matrix.fma_per_clock
-    return has_fallback and not hw.has_copy_engine and not has_aligned_rows(problem)
-
-
-def family_of(hw: Hardware, case: MatmulCase) -> Family:
-    """Picks the family of kernels that runs this case, and so the constants that estimate it."""
-    problem, tile = case.problem, case.implementation.tile
-    if tile:
-        return TUNED if tile.tuned else PLAIN
-    if hw.has_copy_engine:  # one kernel serves every dtype and alignment
-        return LIBRARY
-    if problem.dtype not in hw.matrix.fma_per_clock:
-        return LIBRARY_FP32
-    if problem.element_bytes > 2:
-        return LIBRARY_TF32
-    if loads_narrowly(hw, problem):
-        return LIBRARY_UNALIGNED
-    if problem.element_bytes < 2:
-        return LIBRARY_FP8
-    return LIBRARY_GROUPED if (problem.groups or 1) > 1 else LIBRARY

@@ -23,9 +23,15 @@ from hwperf.model.power import Power
 from hwperf.model.waves import Grid, WaveTiming, time_waves, wave_limiter
 from hwperf.ops.common.estimate import CaseEstimate
 from hwperf.ops.common.predictor import Predictor
-from hwperf.ops.matmul.families import family_of
 from hwperf.ops.matmul.problem import Matmul, MatmulCase, MatmulKernel
-from hwperf.ops.matmul.tiling import TRITON_MULTIPLE, Candidates, Tiling, candidates_for, peak_for
+from hwperf.ops.matmul.tiling import (
+    TRITON_MULTIPLE,
+    Candidates,
+    Tiling,
+    candidates_for,
+    family_of,
+    peak_for,
+)
 from hwperf.ops.matmul.traffic import dram_traffic
 
 # A kernel that loads element by element appears to be limited by one of these resources.

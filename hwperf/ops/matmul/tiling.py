@@ -17,19 +17,13 @@ from hwperf.calculators.tile.resources import ACCUMULATOR_BYTES, Resources, reso
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, N, column
-from hwperf.model.l2_cache import LINE_BYTES
+from hwperf.model.constants import Family
+from hwperf.model.l2_cache import LINE_BYTES, VECTOR_BYTES
 from hwperf.model.power import flop_weight
 from hwperf.model.timer import Timer
 from hwperf.model.waves import Grid
-from hwperf.ops.matmul.families import (
-    LIBRARY_FP32,
-    LIBRARY_GROUPED,
-    LIBRARY_TF32,
-    LIBRARY_UNALIGNED,
-    family_of,
-    loads_narrowly,
-)
-from hwperf.ops.matmul.problem import MatmulCase
+from hwperf.ops.matmul import families
+from hwperf.ops.matmul.problem import Matmul, MatmulCase
 
 TRITON_MULTIPLE = 16  # Triton uses vector loads only along a size that is a multiple of this
 _LIBRARY_MAX_STAGES = 8
@@ -37,10 +31,10 @@ _LIBRARY_MAX_SPLIT = 64
 # Outside its main path, the library falls back on kernels of an older design, with fewer tiles.
 _OLD_TILES = ((128, 256), (128, 128), (64, 128), (64, 64))
 _FALLBACK_TILES = {
-    LIBRARY_TF32: _OLD_TILES,
-    LIBRARY_GROUPED: ((128, 256), (64, 128), (16, 128)),
-    LIBRARY_FP32: (*_OLD_TILES, (32, 64), (32, 32)),
-    LIBRARY_UNALIGNED: (*_OLD_TILES, (32, 64), (32, 32)),
+    families.LIBRARY_TF32: _OLD_TILES,
+    families.LIBRARY_GROUPED: ((128, 256), (64, 128), (16, 128)),
+    families.LIBRARY_FP32: (*_OLD_TILES, (32, 64), (32, 32)),
+    families.LIBRARY_UNALIGNED: (*_OLD_TILES, (32, 64), (32, 32)),
 }
 Tiles = tuple[tuple[int, ...], ...]
 _ZERO, _ONE = np.zeros((1, 1)), np.ones((1, 1))
@@ -68,6 +62,36 @@ class Candidates(NamedTuple):
 
     tiling: Tiling[Array]
     grid: Grid[Array]
+
+
+def family_of(hw: Hardware, case: MatmulCase) -> Family:
+    """Picks the family of kernels that runs this case, and so the constants that estimate it."""
+    problem, tile = case.problem, case.implementation.tile
+    if tile:
+        return families.TUNED if tile.tuned else families.PLAIN
+    if hw.has_copy_engine:  # one kernel serves every dtype and alignment
+        return families.LIBRARY
+    if problem.dtype not in hw.matrix.fma_per_clock:
+        return families.LIBRARY_FP32
+    if problem.element_bytes > 2:
+        return families.LIBRARY_TF32
+    if _loads_narrowly(hw, problem):
+        return families.LIBRARY_UNALIGNED
+    if problem.element_bytes < 2:
+        return families.LIBRARY_FP8
+    return families.LIBRARY_GROUPED if (problem.groups or 1) > 1 else families.LIBRARY
+
+
+def has_aligned_rows(problem: Matmul) -> bool:
+    """Tells whether every row starts at a multiple of 16 bytes, as a thread's widest load needs."""
+    sides = problem.contiguous_sides.values()
+    return all(side * problem.element_bytes % VECTOR_BYTES == 0 for side in sides)
+
+
+def _loads_narrowly(hw: Hardware, problem: Matmul) -> bool:
+    """Tells whether the library falls back on its slower kernels for unaligned rows."""
+    has_fallback = problem.element_bytes <= 2 and problem.dtype in hw.matrix.fma_per_clock
+    return has_fallback and not hw.has_copy_engine and not has_aligned_rows(problem)
 
 
 def candidates_for(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
@@ -220,7 +244,7 @@ def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], tiles: Tiles) -> 
     # Loads stop at the matrix's edge, so the average block loads less than a whole tile.
     rows_a, rows_b = matmuls.m / tiling.tiles_m, matmuls.n / tiling.tiles_n
     stage_bytes, narrow_loads = (tiling.bm + tiling.bn) * LINE_BYTES, _ZERO
-    if (unaligned := column(loads_narrowly(hw, case.problem) for case in cases)).any():
+    if (unaligned := column(_loads_narrowly(hw, case.problem) for case in cases)).any():
         widest = np.minimum(matmuls.alignment(matmuls.along_a), matmuls.alignment(matmuls.along_b))
         widest = np.minimum(matmuls.alignment(matmuls.n), widest)
         narrow_loads = unaligned * stage_bytes / widest / 32

@@ -17,9 +17,9 @@ from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
 from hwperf.ops.common.predictor import estimate_cases
 from hwperf.ops.common.problem import Case
-from hwperf.ops.matmul.families import has_aligned_rows
 from hwperf.ops.matmul.model import MatmulEstimate
 from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.matmul.tiling import has_aligned_rows
 
 # The model was validated on these tiles (BM, BN), each at these depths (BK, stages).
 _TILES = (
