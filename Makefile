@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint targets messages calibration
+.PHONY: demo test lint targets messages calibration mutants
 
 demo: $(VENV)/.installed
 	$(BIN)/hwperf peak H100
@@ -53,3 +53,17 @@ calibration: $(VENV)/.installed
 	$(BIN)/python benchmarks/energy_prices.py specs/priors/h100-probes.csv specs/priors/h100.yaml
 	$(BIN)/python benchmarks/calibrations.py $(PUBLIC)
 	$(BIN)/python benchmarks/borrowing.py $(PUBLIC)
+
+# Measures how many wrong formulas the tests catch, on a sample: make mutants SEED=2 SIZE=200.
+# It is too slow for CI. cosmic-ray gets a folder of its own, so that `make test` does not need it.
+SEED ?= 1
+SIZE ?= 120
+
+mutants: $(VENV)/mutation
+	PYTHONPATH=$< $(BIN)/python benchmarks/mutation.py --seed $(SEED) --size $(SIZE)
+
+$(VENV)/mutation: constraints.txt | $(VENV)/.installed
+	$(BIN)/pip install --quiet --no-deps --upgrade --constraint constraints.txt --target $@.new \
+		cosmic-ray attrs parso stevedore
+	rm -rf $@
+	mv $@.new $@
