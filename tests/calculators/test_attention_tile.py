@@ -111,3 +111,9 @@ def test_triton_leaves_a_v100s_tensor_cores_idle_in_attention():
         hwperf.attention_tile("64x32", head_dim=64, hw=hw).resources.instruction for hw in chips
     ]
     assert found == ["widened fma", "mma"]
+
+
+def test_a_single_stage_may_be_suggested():
+    """Two stages need 32 + 2 x 2 x 64 KiB, and with one, K and V share 64 KiB."""
+    first = hwperf.attention_tile("64x128", head_dim=256, stages=2, warps=8).nearest[0]
+    assert (str(first), first.stages) == ("64x128", 1)

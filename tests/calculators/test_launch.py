@@ -86,3 +86,18 @@ def test_one_register_fewer_may_be_enough():
 def test_the_nearest_better_block_may_be_the_largest():
     """Two blocks of 31 warps leave two of the core's 64 idle."""
     assert remedies(992) == {"threads": (1024, 1)}
+
+
+def test_a_remedy_may_take_away_all_the_shared_memory_but_no_more():
+    """Five blocks fit if each takes 46,592 B, so what is reserved may leave them 0 B, or -1 B."""
+    chips = (hwperf.load("H100", {"shared.reserved": size}) for size in (46_592, 46_593))
+    found = [remedies(256, shared=1000, hw=hw).get("shared") for hw in chips]
+    assert found == [(0, 5 * 8 / 64), None]
+
+
+def test_no_remedy_goes_below_16_registers():
+    """This chip has registers for 64 warps at 16 each, in granules of one a thread."""
+    small = {"threads.register_granule": 32, "threads.registers_per_core": 64 * 32 * 16}
+    assert remedies(256, regs=17, hw=hwperf.load("H100", small))["registers"] == (16, 1)
+    smaller = hwperf.load("H100", small | {"threads.registers_per_core": 64 * 32 * 15})
+    assert "registers" not in remedies(256, regs=16, hw=smaller)

@@ -2,14 +2,15 @@
 
 import csv
 import statistics
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from types import SimpleNamespace
 
 import pytest
 from pytest import approx
 
 import hwperf
 from hwperf.calculators.tile.config import Layout, TileConfig
-from hwperf.calculators.tile.model import smaller_settings, smaller_sides
+from hwperf.calculators.tile.model import nearest_among, smaller_settings, smaller_sides
 from hwperf.calculators.tile.resources import resources
 from tests.conftest import DATA, python
 from tests.round_numbers import CHIP, assert_fields
@@ -161,6 +162,7 @@ def test_registers_are_a_line_in_the_accumulators_and_the_loads(settings, regist
         # With one stage, the smaller operand may take its turn in the larger one's space.
         ("32x128x32", {"stages": 1, "dtype": "fp8"}, [0, 1]),
         ("32x16x32", {"stages": 1, "dtype": "fp8"}, [1, 0]),
+        ("32x32x32", {"stages": 1, "dtype": "fp8"}, [0, 1]),
         ("32x16x32", {"stages": 1}, [1, 1]),
     ],
 )
@@ -225,8 +227,49 @@ def test_smaller_tiles_have_sides_of_16_to_512_and_at_most_8_stages():
 
 
 def test_the_epilogues_space_is_what_triton_allocated():
-    """These tiles have one shallow stage, so their buffers seldom hide the epilogue's space."""
+    """These tiles have one shallow stage, so the epilogue often needs more than their buffers."""
     compiled = table("epilogues.csv")
     found = [analyse(row, hw=CHIP_OF[row["sm"]], dtype=row["dtype"]) for row in compiled]
     assert [tile.shared_bytes for tile in found] == [int(row["shared_bytes"]) for row in compiled]
-    assert len(found) == 60
+    assert len(found) == 424
+
+
+def test_two_stages_are_the_fewest_that_are_suggested():
+    """One stage of 128x256x128 is 96 KiB, and one of 128x256x256 is 192 KiB."""
+    first = hwperf.tile("128x256x128", stages=3).nearest[0]
+    assert (str(first), first.stages) == ("128x256x128", 2)
+    assert {tile.stages for tile in hwperf.tile("128x256x256", stages=2).nearest} == {2}
+
+
+WANTED = TileConfig(bm=128, bn=128, bk=64, warps=8, stages=4)
+
+
+def nearest_of(*changes):
+    """Gives the changes to WANTED that are suggested, in their order, if every one of them fits."""
+    trials = [replace(WANTED, **change) for change in changes]
+    fitting = SimpleNamespace(fits=True, spilled_registers=0)
+    return [
+        changes[trials.index(tile)] for tile in nearest_among(WANTED, trials, lambda _: fitting)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("nearer", "farther"),
+    [
+        ({"stages": 3}, {"bk": 32}),
+        ({"bk": 32}, {"stages": 2}),
+        ({"stages": 2}, {"bm": 64}),
+        ({"stages": 2}, {"bn": 64}),
+        ({"bm": 64}, {"bk": 16}),
+        ({"bn": 64}, {"bk": 16}),
+        ({"bk": 32}, {"warps": 4, "stages": 3}),
+        ({"warps": 4, "stages": 3}, {"bk": 16}),
+    ],
+)
+def test_the_nearer_of_two_tiles_comes_first(nearer, farther):
+    """A stage counts for 0.7, half the depth or the warps for 1, and half a side for 1.5."""
+    assert nearest_of(farther, nearer) == [nearer, farther]
+
+
+def test_a_tile_that_is_no_larger_than_a_nearer_one_is_not_suggested():
+    assert nearest_of({"bk": 32}, {"bk": 32, "warps": 4}) == [{"bk": 32}]

@@ -50,3 +50,4 @@ def test_records_are_stacked_into_arrays_and_come_apart_again():
     records = [Pair(1, 5), Pair(2, 5), Pair(1, 5)]
     assert stacked(records).first.tolist() == [1, 2, 1]
     assert list(each_case(stacked(records), 3)) == records
+    assert list(each_case(stacked(records[:1]), 1)) == records[:1]

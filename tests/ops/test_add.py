@@ -100,3 +100,9 @@ def test_a_gpus_grid_may_be_longer_than_an_npus():
 def test_past_the_grids_limit_each_vector_core_gets_one_program(blocks, programs):
     e = hwperf.add(8192 * blocks, hw="910B2")
     assert launch_that_fits(e.hardware, e.problem, e.case.implementation) == (8192, programs)
+
+
+def test_a_widened_element_takes_four_bytes_of_the_buffer():
+    """150 KiB hold 6 x 6,400 fp32, which is rounded down to a power of two."""
+    hw = hwperf.load("910B2", {"vector_buffer.capacity": "150 KiB"})
+    assert hwperf.add(2**30, dtype="bf16", hw=hw).block == 4096

@@ -135,3 +135,17 @@ def test_a_rate_or_a_name_chooses_the_link():
 @pytest.mark.parametrize(("ranks", "nodes"), [(8, 1), (10, 2), (24, 3)])
 def test_nodes_of_eight_are_filled_in_turn(ranks, nodes):
     assert hwperf.comm("all-gather", bytes=9, ranks=ranks).problem.nodes == nodes
+
+
+def test_a_collective_costs_its_bus_bytes_and_no_flops(comm):
+    assert_fields(comm("all-reduce", 4).problem.cost(), flops=0, bytes=1.5 * SIZE)
+
+
+def test_two_nodes_need_a_network():
+    with pytest.raises(hwperf.HwperfError, match="has no `network`"):
+        hwperf.comm("p2p", bytes=9, ranks=2, nodes=2, hw=round_chip({"network": None}))
+
+
+def test_a_node_holds_no_more_ranks_than_its_link_joins():
+    with pytest.raises(hwperf.HwperfError, match=r"holds 8 ranks, not 9$"):
+        hwperf.comm("all-gather", bytes=9, ranks=18, nodes=2)

@@ -47,6 +47,8 @@ def test_flops_and_bytes(rows, spelling, flops, moved):
         ("experts:3x10x20x8x2,b_dtype=int4", 2 * 6 * 600, 6 * 600 / 2 + 2 * 30 * 2),
         # The last 4 of 20 tokens see 10 keys each, which are 13 keys in all.
         ("attention:2x3x4x16,kv_len=20,window=10", 6 * 40 * 64, 6 * (2 * 4 + 2 * 13) * 16 * 2),
+        # A window longer than the sequence leaves the whole triangle.
+        ("attention:1x1x10x16,window=99", 50 * 64, 4 * 10 * 16 * 2),
         # The backward pass has three products with the keys' width, and two with the values'.
         ("attention:1x1x10x16,value_dim=8,backward", 100 * 2 * (48 + 16), 2 * 2 * 10 * 24 * 2),
     ],

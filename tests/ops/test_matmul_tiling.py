@@ -15,7 +15,7 @@ from hwperf.calculators.tile.config import TileConfig
 from hwperf.model.arrays import take
 from hwperf.model.timer import Timer
 from hwperf.ops.common.problem import Case
-from hwperf.ops.matmul.problem import Matmul, kernel_with
+from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
 from hwperf.ops.matmul.tiling import given_kernels, library_kernels
 from tests.round_numbers import CHIP, assert_fields, in_floats, round_chip
 
@@ -216,3 +216,8 @@ def test_the_library_loads_unaligned_rows_as_widely_as_they_allow():
     """Rows of 658 x 2 B start on multiples of 4 B, so a warp loads 128 B at once."""
     _tiling, grid = library(0, (M, N, 658))
     assert grid.narrow_loads == approx((128 + 256) * 128 / (32 * 4))
+
+
+def test_a_tuned_kernel_neither_splits_nor_cuts_unless_it_is_told_to():
+    tile = MatmulKernel(provider="triton-tuned", bm=128, bn=128).tile
+    assert (tile.tuned, tile.split_k, tile.tail_cut, tile.persistent) == (True, 1, 1, False)

@@ -3,7 +3,7 @@
 import pytest
 
 import hwperf
-from tests.round_numbers import CHIP, assert_fields
+from tests.round_numbers import CHIP, assert_fields, round_chip
 
 
 def test_rows_that_overflow_l2_are_partly_read_again(constants):
@@ -26,3 +26,8 @@ def test_held_elements_take_registers(cols, resident):
 
 def test_an_npu_launches_one_program_on_each_vector_core():
     assert_fields(hwperf.elementwise(2**20, hw="910B2").stream, blocks=48, resident=1)
+
+
+def test_a_block_that_is_too_large_for_a_core_is_still_priced_as_one():
+    hw = round_chip({"threads.registers_per_core": 1024})
+    assert hwperf.softmax("99x4096", hw=hw).stream.resident == 1

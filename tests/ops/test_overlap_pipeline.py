@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pytest
 from pytest import approx
 
+import hwperf
 from hwperf.ops.collective.problem import Collective
 from hwperf.ops.overlap.model import Overlap
 from hwperf.ops.overlap.pattern import OverlapPattern
 from hwperf.ops.overlap.pipeline import StageTimes, compute_first, gather_first
-from tests.round_numbers import CHIP, assert_fields
+from tests.round_numbers import CHIP, assert_fields, round_chip
 
 US = 1e-6
 # The ranks meet at 5 s. Each of four waves takes 10 s, and a chunk takes 12 + 3 s.
@@ -47,20 +48,21 @@ def test_a_chunk_leaves_once_its_waves_are_done_and_the_link_is_free():
     ]
 
 
-def overlap(pattern, op="reduce-scatter", nodes=1, rows=4096, **given):
+def overlap(pattern, op="reduce-scatter", nodes=1, *, product=None, wire_s=100 * US, **given):
     """Joins a matmul of 5 + 800 us and 128 blocks to a collective of 8 MB among four ranks."""
     matmul = SimpleNamespace(
         hardware=CHIP,
-        problem=SimpleNamespace(m=rows),
+        problem=SimpleNamespace(m=4096),
         timing=SimpleNamespace(time_s=805 * US, launch_s=5 * US),
         grid=SimpleNamespace(resident=2),
         blocks=128,
         dram_bytes=100e6,
     )
+    vars(matmul).update(product or {})
     comm = SimpleNamespace(
         problem=Collective.of(op, (8e6, 4), None, nodes=nodes),
-        routes=[SimpleNamespace(latency_s=10 * US, bandwidth_s=100 * US)],
-        time_s=110 * US,
+        routes=[SimpleNamespace(latency_s=10 * US, bandwidth_s=wire_s)],
+        time_s=10 * US + wire_s,
     )
     return Overlap(pattern=OverlapPattern(pattern), matmul=matmul, comm=comm, **given)
 
@@ -111,7 +113,7 @@ def test_no_more_cores_copy_than_are_needed():
 
 
 def test_a_chunk_has_at_least_one_row():
-    plans = overlap("gemm-reduce-scatter", rows=4).alternatives
+    plans = overlap("gemm-reduce-scatter", product={"problem": SimpleNamespace(m=4)}).alternatives
     assert [plan.chunks for plan in plans] == [1, 2, 3, 4]
 
 
@@ -121,3 +123,37 @@ def test_a_chunk_has_at_least_one_row():
 def test_rank_2_starts_at_its_neighbour(chunks, peers):
     x = overlap("gemm-reduce-scatter", given_chunks=chunks)
     assert [x.peer(2, chunk) for chunk in range(chunks)] == peers
+
+
+@pytest.mark.parametrize(
+    ("cores", "wire_us", "copying"), [(10, 110, 3), (10, 10, 5), (100, 19, 16), (2, 10, 1)]
+)
+def test_beside_a_short_matmul_the_cores_fill_the_link_but_half_are_left(cores, wire_us, copying):
+    """A core copies the 6 MB in 300 us, so it takes 3 to do so in 110 us, and 16 in 19 us."""
+    short = {"timing": SimpleNamespace(time_s=5.001 * US, launch_s=5 * US), "dram_bytes": 0}
+    product = short | {"hardware": round_chip({"cores": cores})}
+    x = overlap("gemm-reduce-scatter", product=product, wire_s=wire_us * US, given_chunks=1)
+    assert x.plan.comm_cores == copying
+
+
+def test_beside_a_long_matmul_an_eighth_of_those_cores_copy():
+    long = {"timing": SimpleNamespace(time_s=1, launch_s=5 * US), "blocks": 10_000}
+    product = long | {"hardware": round_chip({"cores": 100})}
+    x = overlap("gemm-reduce-scatter", product=product, wire_s=19 * US, given_chunks=3)
+    assert x.plan.comm_cores == 16 / 8
+
+
+@pytest.mark.parametrize("hw", [hwperf.load("910B2"), round_chip({"cores": 1})], ids=["npu", "one"])
+def test_no_core_is_set_aside_beside_vector_cores_or_on_a_chip_of_one(hw):
+    assert overlap("gemm-reduce-scatter", product={"hardware": hw}).plan.comm_cores == 0
+
+
+def test_a_matmul_that_keeps_dram_busy_waits_for_all_of_the_copies():
+    x = overlap("gemm-reduce-scatter", product={"dram_bytes": 1e9}, **TWO_CORES)
+    assert_fields(x.plan.pace, compute_s=1000 * US + 2 * 6e6 / 400e9)
+
+
+def test_the_cores_do_not_wait_for_a_chunk_that_is_just_in_time():
+    """Three waves end at 35 s, and so does a chunk that leaves at 15 s and takes 17 + 3 s."""
+    pace = StageTimes(start_s=5, waves=3, compute_s=30, transfer_s=17, notify_s=3)
+    assert spans_of(compute_first(pace, [1]), "wait") == []

@@ -2,6 +2,8 @@
 
 import pytest
 
+import hwperf
+
 
 @pytest.mark.parametrize(
     ("spelling", "cause"),
@@ -20,3 +22,18 @@ import pytest
 )
 def test_a_bad_spelling_names_its_cause(refusal, spelling, cause):
     assert cause in refusal("estimate", spelling)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "attention:1x8x64x64,causal",
+        "causal-attention:1x8x64x64",
+        "attention:1x8x64x64,window=9",
+        "attention:1x8x64x64,latent=32",
+        "attention:1x8x64x64,kv_heads=2,latent=32",
+        "attention:1x8x64x64,kv_heads=1",
+    ],
+)
+def test_a_label_leaves_out_what_its_other_settings_imply(label):
+    assert list(hwperf.estimate(label).parts_s) == [label]

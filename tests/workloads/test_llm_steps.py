@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 import hwperf
+from hwperf.workloads.llm.model import splits_evenly
 from tests.round_numbers import assert_fields, round_chip
 
 LLAMA = {
@@ -140,11 +141,25 @@ def test_a_token_reads_every_expert_but_multiplies_by_its_own():
     mixtral = LLAMA | {"model_type": "mixtral", "num_local_experts": 8, "num_experts_per_tok": 2}
     attention, expert = IN_A_LAYER - 3 * 64 * 200, 3 * 64 * 200
     read, used = (3 * (attention + 64 * 8 + n * expert) + TABLE for n in (8, 2))
-    costs = hwperf.llm(mixtral, hw=round_chip()).weight_costs
-    assert costs == pytest.approx((2 * read / 400e9, 2 * used / 81.92e12), rel=1e-9, abs=0)
+    e = hwperf.llm(mixtral, hw=round_chip())
+    assert e.weight_bytes == 2 * (read + TABLE + NORMS)
+    assert e.weight_costs == pytest.approx((2 * read / 400e9, 2 * used / 81.92e12), rel=1e-9, abs=0)
 
 
 def test_the_fewest_ranks_that_hold_a_model():
     """Llama 3.1 405B has 812 GB of weights, and a rank may fill 90% of 80 GiB, which is 77 GB."""
     assert hwperf.llm("llama-3.1-405b").max_batch == 0
     assert [hwperf.llm(f"llama-3.1-{size}").fitting_tp for size in ("8b", "405b")] == [1, 16]
+
+
+def test_ranks_must_share_the_kv_heads_evenly_or_copy_them_evenly():
+    """Twelve heads divide among all of these ranks, but four KV heads do not."""
+    config = LLAMA | {"num_attention_heads": 12}
+    architecture = hwperf.llm(config).architecture
+    assert [tp for tp in (1, 2, 3, 4, 6, 12) if splits_evenly(architecture, tp)] == [1, 2, 4, 12]
+
+
+def test_latent_heads_divide_among_any_ranks_that_divide_the_heads():
+    config = DEEPSEEK | {"num_attention_heads": 6, "num_key_value_heads": 6}
+    architecture = hwperf.llm(config).architecture
+    assert [tp for tp in range(1, 7) if splits_evenly(architecture, tp)] == [1, 2, 3, 6]

@@ -6,7 +6,7 @@ import hwperf
 from hwperf.workloads.llm.architecture import Matrix, Part
 from tests.workloads.test_llm_steps import LLAMA
 
-INPUTS, OUTPUTS = 256, 96
+INPUTS, OUTPUTS = 512, 96
 WEIGHTS = INPUTS * OUTPUTS
 
 
@@ -24,7 +24,7 @@ def compressed(**weights):
         # These have an fp32 scale for the whole matrix, for each output, or for each block.
         ({"quant_method": "fp8"}, WEIGHTS + 4),
         ({"quant_method": "fbgemm_fp8"}, WEIGHTS + OUTPUTS * 4),
-        ({"quant_method": "fp8", "weight_block_size": [64, 128]}, WEIGHTS + 2 * 2 * 4),
+        ({"quant_method": "fp8", "weight_block_size": [64, 128]}, WEIGHTS + 4 * 2 * 4),
         ({"quant_method": "bitsandbytes"}, WEIGHTS + OUTPUTS * 4),
         # These have an fp16 scale and a zero point as wide as a weight.
         ({"quant_method": "gptq", "bits": 8, "group_size": -1}, WEIGHTS + OUTPUTS * 3),

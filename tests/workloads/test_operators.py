@@ -294,7 +294,7 @@ CLEARING = "elementwise:300,inputs=0"
         ("zero_", {"self": X}, ["elementwise:60,inputs=0"]),
         # The mask's 60 B are as many as 15 more elements take to be read and written.
         ("native_dropout", {"input": X}, ["elementwise:75"]),
-        ("cat", {"tensors": (X, t(0, dtype="fp32"), TABLE)}, ["elementwise:360"]),
+        ("cat", {"tensors": (t(0, dtype="fp32"), X, TABLE)}, ["elementwise:360"]),
         ("cat", {"tensors": (transposed(10, 6),)}, ["elementwise:60,pattern=strided"]),
         ("embedding", {"weight": TABLE, "indices": INDICES}, [f"elementwise:{7 * 6}"]),
         ("index_select", {"self": TABLE, "dim": 1, "index": INDICES}, [f"elementwise:{50 * 7}"]),
