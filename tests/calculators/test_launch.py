@@ -101,3 +101,8 @@ def test_no_remedy_goes_below_16_registers():
     assert remedies(256, regs=17, hw=hwperf.load("H100", small))["registers"] == (16, 1)
     smaller = hwperf.load("H100", small | {"threads.registers_per_core": 64 * 32 * 15})
     assert "registers" not in remedies(256, regs=16, hw=smaller)
+
+
+def test_a_block_that_needs_too_many_registers_has_a_remedy():
+    """1,024 threads can have 64 registers each, and they are then half of the core's warps."""
+    assert remedies(1024, regs=128)["registers"] == (64, 0.5)

@@ -204,6 +204,11 @@ def test_tritons_rules_for_any_tile(sides, settings, rule):
     assert (used.resident_blocks == 0) == bool(rule)
 
 
+@pytest.mark.parametrize(("dtype", "depth"), [("bf16", 16), ("fp8", 32)])
+def test_a_shallow_tile_is_told_the_least_depth(dtype, depth):
+    assert hwperf.tile("64x64x8", dtype=dtype).resources.obstacle.limit == depth
+
+
 def test_an_npus_core_holds_one_tile_or_none():
     fitting, large = (hwperf.tile(sides, hw="910B2").resources for sides in ("128x256", "256x256"))
     assert_fields(fitting, resident_blocks=1, scratch_bytes=0, wanted_registers=0)
@@ -273,3 +278,15 @@ def test_the_nearer_of_two_tiles_comes_first(nearer, farther):
 
 def test_a_tile_that_is_no_larger_than_a_nearer_one_is_not_suggested():
     assert nearest_of({"bk": 32}, {"bk": 32, "warps": 4}) == [{"bk": 32}]
+
+
+@pytest.mark.parametrize(
+    ("sides", "settings", "blocks"),
+    [
+        ("16x16x16", {"warps": 16, "stages": 2}, 64 // 16),
+        ("64x128x32", {"warps": 4}, 65_536 // (128 * 120)),  # 113 registers are rounded up to 120.
+        ("64x64x128", {"warps": 4}, 228 // (3 * 32 + 1)),  # These are KiB of shared memory.
+    ],
+)
+def test_warps_registers_or_shared_memory_limit_the_resident_tiles(sides, settings, blocks):
+    assert hwperf.tile(sides, **settings).resources.resident_blocks == blocks

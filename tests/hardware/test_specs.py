@@ -3,6 +3,7 @@
 import pytest
 
 import hwperf
+from hwperf.basics.files import read_text
 from hwperf.calibration.files import shipped_calibrations
 from hwperf.hardware import catalogue
 from tests.conftest import CASES
@@ -135,6 +136,19 @@ def test_a_windows_1252_name_keeps_its_umlaut(tmp_path, comments):
     text = "# a note\n" * comments + "name: Müller\n" + "# a note\n" * comments + "extends: H100\n"
     (tmp_path / "x.yaml").write_bytes(text.encode("cp1252"))
     assert hwperf.load(tmp_path / "x.yaml").name == "Müller"
+
+
+@pytest.mark.parametrize("name", ["token数", "按warp"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_name_that_mixes_two_scripts_is_kept(tmp_path, name, encoding):
+    (tmp_path / "x.yaml").write_bytes(f"name: {name}\nextends: H100\n".encode(encoding))
+    assert hwperf.load(tmp_path / "x.yaml").name == name
+
+
+def test_gbk_is_recognised_from_one_word_at_the_end(tmp_path):
+    text = "label,m,n,k\n" + "layer,128,128,128\n" * 100 + "合计,12800,12800,12800\n"
+    (tmp_path / "x.csv").write_bytes(text.encode("gbk"))
+    assert read_text(tmp_path / "x.csv", 1 << 20) == text
 
 
 def test_show_gives_sources_and_marks_what_is_unconfirmed(cli):

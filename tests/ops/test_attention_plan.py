@@ -110,7 +110,7 @@ def test_the_backward_pass_adds_up_the_gradients_of_shared_keys(kv_heads, key_he
 
 @pytest.mark.parametrize(
     ("fmas", "warp_mma", "flops_per_cycle"),
-    [(512, True, 4096), (1024, True, 4096), (128, False, 1024)],
+    [(512, True, 4096), (1024, True, 4096), (384, False, 3072)],
 )
 def test_mma_sync_is_never_faster_than_on_a_full_hopper(fmas, warp_mma, flops_per_cycle):
     hw = round_chip({"matrix.fma_per_clock.bf16": fmas})
@@ -129,3 +129,16 @@ def test_fp32_runs_on_the_vector_unit():
 def test_the_whole_cache_takes_memory_although_a_window_reads_only_its_end():
     estimate = attention("2x6x1x64", kv_heads=3, kv_len=1000, window=10)
     assert estimate.memory_bytes == 2 * (6 + 3 * 1000) * 256
+
+
+@pytest.mark.parametrize(
+    ("settings", "resident"),
+    [
+        ({"backend": "flash2"}, 2),
+        ({"backend": "flash2", "hw": "910B2"}, 1),
+        ({"backend": None, "tile": "64x64"}, 2),  # Its buffers take 16 + 2 x 3 x 16 KiB of 228.
+        ({"backend": None, "tile": "256x256"}, 1),  # It does not fit, and is priced as one.
+    ],
+)
+def test_the_blocks_that_a_core_holds(settings, resident):
+    assert attention("4x8x1024x128", **settings).plan.resident == resident

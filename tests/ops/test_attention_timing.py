@@ -56,7 +56,9 @@ def timing(hw=CHIP, **changes):
 
 def test_every_term_of_a_step():
     step = timing().step
-    assert_fields(step, matrix=MATRIX, softmax=SOFTMAX, shared=STEP, alone=STEP + 300, ends=ENDS)
+    assert_fields(
+        step, matrix=MATRIX, softmax=SOFTMAX, interleaved=STEP, alone=STEP + 300, ends=ENDS
+    )
     assert_fields(timing(warp_mma=True).step, matrix=2 * MATRIX)
 
 
@@ -133,3 +135,14 @@ def test_the_longest_part_is_the_limiter(ends, each_s, limiter):
     t = replace(t, step=replace(t.step, matrix=1000, ends=ends), wave_s=3, last_s=4)
     t = replace(t, launch_s=each_s, helpers_s=each_s, combine_s=each_s)
     assert estimate_with(t).limiter == limiter
+
+
+def test_a_last_wave_of_one_block_takes_its_share_of_the_traffic():
+    l2_s = (21 * 10 * 20_000 + 1e6) / 1.6e12
+    assert_fields(timing(blocks=21), last_s=soft(6, LAST_CORES_S, l2_s / 21, DRAM_S / 21))
+
+
+def test_the_pipes_are_those_of_the_fullest_core():
+    """Of 15 blocks on 10 cores, some cores have two."""
+    estimate = replace(estimate_with(timing()), work=AttentionGrid(**GRID | {"blocks": 15}))
+    assert estimate.pipes["matrix"] == approx(2 * MATRIX)

@@ -7,6 +7,7 @@ The hops across the network are NCCL's: 2.7 us under LL, 4 us under LL128 and 14
 import pytest
 
 import hwperf
+from hwperf.ops.collective.problem import Collective
 from tests.round_numbers import assert_fields, round_chip
 
 US, SIZE, LINK, ADAPTER = 1e-6, 24e6, 50e9, 4.7e9
@@ -149,3 +150,21 @@ def test_two_nodes_need_a_network():
 def test_a_node_holds_no_more_ranks_than_its_link_joins():
     with pytest.raises(hwperf.HwperfError, match=r"holds 8 ranks, not 9$"):
         hwperf.comm("all-gather", bytes=9, ranks=18, nodes=2)
+
+
+def test_ranks_share_one_node_until_they_are_placed():
+    assert Collective.of("all-gather", (9, 4), None).local_ranks == 4
+
+
+def test_a_program_may_give_any_positive_number_of_bytes():
+    assert Collective.of("p2p", (0.5, 2), None).bus_bytes == 0.5
+    with pytest.raises(hwperf.HwperfError, match="bytes"):
+        Collective.of("p2p", (0.0, 2), None)
+
+
+@pytest.mark.parametrize("topology", ["switch", "mesh"])
+def test_a_lone_rank_on_each_node_does_not_use_the_link(topology):
+    """The adapter carries 94% of 50 GB/s, however slow the link is."""
+    hw = round_chip({"link.bandwidth": "1 GB/s", "link.topology": topology})
+    routes = hwperf.comm("all-gather", bytes=SIZE, ranks=2, nodes=2, hw=hw).routes
+    assert max(route.bytes_per_s for route in routes) == pytest.approx(47e9)

@@ -103,3 +103,9 @@ def test_one_channel_is_an_ordinary_convolution():
 
 def test_a_filter_may_be_as_large_as_the_image():
     assert hwperf.conv("1x8x8x3x3", padding=0).problem.out_sides == [1, 1]
+    with pytest.raises(hwperf.HwperfError, match="larger than the padded image"):
+        hwperf.conv("1x8x8x3x4", padding=0)
+
+
+def test_channels_last_images_need_no_transposing():
+    assert transposed_bytes(hwperf.conv("1x8x8x9x3", layout="nhwc").problem) == 0

@@ -35,6 +35,7 @@ def test_flops_and_bytes(rows, spelling, flops, moved):
         ("matmul:2x3x5,batch=2", 2 * 60, 2 * (10 + 15 + 6) * 2),
         ("matmul:2x3x5", 60, (10 + 15 + 6) * 2),
         ("matmul:20x4x6,groups=8,bias", 960, (120 + 8 * (24 + 4) + 80) * 2),
+        ("add:400B", 100, 3 * 400),
         ("add:100", 100, 3 * 100 * 4),
         ("gate:100", 5 * 100, 3 * 100 * 4),
         ("rmsnorm:10x100", 4 * 1000, (2 * 10 + 1) * 100 * 4),
@@ -47,6 +48,8 @@ def test_flops_and_bytes(rows, spelling, flops, moved):
         ("experts:3x10x20x8x2,b_dtype=int4", 2 * 6 * 600, 6 * 600 / 2 + 2 * 30 * 2),
         # The last 4 of 20 tokens see 10 keys each, which are 13 keys in all.
         ("attention:2x3x4x16,kv_len=20,window=10", 6 * 40 * 64, 6 * (2 * 4 + 2 * 13) * 16 * 2),
+        # The latent may be the whole head, and the cache then holds one vector a token.
+        ("attention:1x1x1x16,kv_len=10,latent=16", 10 * 64, (2 + 10) * 16 * 2),
         # A window longer than the sequence leaves the whole triangle.
         ("attention:1x1x10x16,window=99", 50 * 64, 4 * 10 * 16 * 2),
         # The backward pass has three products with the keys' width, and two with the values'.
@@ -59,3 +62,11 @@ def test_the_cost_and_its_printed_formulas_agree_with_the_hand_count(spelling, f
     formulas = cost.formulas
     printed = [eval(formula, dict(formulas.terms)) for formula in (formulas.flops, formulas.bytes)]
     assert printed == [flops, moved]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "formula"),
+    [("add:9", "N"), ("gate:9", "5 * N"), ("matmul:9x9x9", "2 * M * N * K")],
+)
+def test_a_printed_formula_has_no_factor_of_one(spelling, formula):
+    assert hwperf.roofline(spelling).cost.formulas.flops == formula

@@ -126,6 +126,7 @@ def test_two_stages_cannot_load_while_they_multiply():
         ({"dtype": "fp8", "layout": "tn"}, 2 * (64 + 128) * 32 / 128),
         ({"dtype": "fp8", "layout": "tt"}, 2 * 64 * 32 / 128),
         ({"dtype": "fp8", "layout": "nt"}, 0),
+        ({"dtype": "int4", "layout": "tt", "hw": hwperf.load("A100")}, 2 * 64 * 32 / 2 / 128),
     ],
 )
 def test_operands_are_widened_by_128_lanes_and_turned_at_128_bytes_a_cycle(settings, cycles):

@@ -31,3 +31,12 @@ def test_an_npu_launches_one_program_on_each_vector_core():
 def test_a_block_that_is_too_large_for_a_core_is_still_priced_as_one():
     hw = round_chip({"threads.registers_per_core": 1024})
     assert hwperf.softmax("99x4096", hw=hw).stream.resident == 1
+
+
+def test_no_more_rows_are_in_flight_than_there_are(constants):
+    """The chip has room for 160 rows, and L2 can keep just the 40 that there are."""
+    once, again = (2 * 40 + 1) * 3200, 40 * 3200 / 2
+    path = constants("rmsnorm", l2_usable_share=once / 2e6)
+    assert_fields(
+        hwperf.rmsnorm("40x800", hw=CHIP, calibration=path).stream, moved_bytes=once + again
+    )

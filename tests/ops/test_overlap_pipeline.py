@@ -14,7 +14,7 @@ from tests.round_numbers import CHIP, assert_fields, round_chip
 
 US = 1e-6
 # The ranks meet at 5 s. Each of four waves takes 10 s, and a chunk takes 12 + 3 s.
-PACE = StageTimes(start_s=5, waves=4, compute_s=40, transfer_s=12, notify_s=3)
+STAGES = StageTimes(start_s=5, waves=4, compute_s=40, transfer_s=12, notify_s=3)
 
 
 def spans_of(intervals, *kinds):
@@ -23,7 +23,7 @@ def spans_of(intervals, *kinds):
 
 def test_a_wave_waits_for_the_chunks_that_it_reads():
     """The chunks arrive at 20, 35 and 50 s, and waves 0, 2 and 3 are the first to read them."""
-    intervals = gather_first(PACE, [0, 2, 3])
+    intervals = gather_first(STAGES, [0, 2, 3])
     assert spans_of(intervals, "transfer", "notify")[:3] == [
         ("transfer", 5, 17, 0),
         ("notify", 17, 20, 0),
@@ -38,7 +38,7 @@ def test_a_wave_waits_for_the_chunks_that_it_reads():
 
 
 def test_a_chunk_leaves_once_its_waves_are_done_and_the_link_is_free():
-    intervals = compute_first(PACE, [1, 2, 4])
+    intervals = compute_first(STAGES, [1, 2, 4])
     assert spans_of(intervals, "compute", "transfer", "wait") == [
         ("compute", 5, 45, None),
         ("transfer", 15, 27, 0),
@@ -78,8 +78,8 @@ def test_a_scatter_sends_its_remote_rows_first():
     """Three quarters of the blocks are for other ranks, so each chunk is two waves."""
     x = overlap("gemm-reduce-scatter", **TWO_CORES)
     transfer_s = 6e6 / (2 * 20e9) / 3  # A core copies 20 GB/s, which is slower than the link.
-    assert_fields(x.plan.pace, start_s=15 * US, waves=8, compute_s=COMPUTE_S)
-    assert_fields(x.plan.pace, transfer_s=transfer_s, notify_s=3.4 * US)
+    assert_fields(x.plan.stages, start_s=15 * US, waves=8, compute_s=COMPUTE_S)
+    assert_fields(x.plan.stages, transfer_s=transfer_s, notify_s=3.4 * US)
     starts = [span.start_s for span in x.plan.spans if span.kind == "transfer"]
     assert starts == approx([15 * US + waves * WAVE_S for waves in (2, 4, 6)])
     time_s = 15 * US + COMPUTE_S
@@ -99,7 +99,7 @@ def test_an_all_reduce_sends_every_row_and_signals_twice():
     wave_s = (1000 * US + 0.25 * 2 * 12e6 / 400e9) / 8
     starts = [span.start_s for span in x.plan.spans if span.kind == "transfer"]
     assert starts == approx([15 * US + waves * wave_s for waves in range(1, 9)])
-    assert_fields(x.plan.pace, notify_s=2 * 14 * US)
+    assert_fields(x.plan.stages, notify_s=2 * 14 * US)
 
 
 def test_a_measured_collective_stretches_the_time_on_the_wire():
@@ -150,10 +150,17 @@ def test_no_core_is_set_aside_beside_vector_cores_or_on_a_chip_of_one(hw):
 
 def test_a_matmul_that_keeps_dram_busy_waits_for_all_of_the_copies():
     x = overlap("gemm-reduce-scatter", product={"dram_bytes": 1e9}, **TWO_CORES)
-    assert_fields(x.plan.pace, compute_s=1000 * US + 2 * 6e6 / 400e9)
+    assert_fields(x.plan.stages, compute_s=1000 * US + 2 * 6e6 / 400e9)
 
 
 def test_the_cores_do_not_wait_for_a_chunk_that_is_just_in_time():
     """Three waves end at 35 s, and so does a chunk that leaves at 15 s and takes 17 + 3 s."""
-    pace = StageTimes(start_s=5, waves=3, compute_s=30, transfer_s=17, notify_s=3)
-    assert spans_of(compute_first(pace, [1]), "wait") == []
+    stages = StageTimes(start_s=5, waves=3, compute_s=30, transfer_s=17, notify_s=3)
+    assert spans_of(compute_first(stages, [1]), "wait") == []
+
+
+def test_the_last_chunk_of_a_gather_may_hold_up_only_the_last_wave():
+    """Each of 6 chunks is one wave, after the two waves of the rank's own rows."""
+    x = overlap("all-gather-gemm", "all-gather", given_comm_cores=2, given_chunks=6)
+    ends = [span.end_s for span in x.plan.spans if span.kind == "compute"]
+    assert ends == approx([15 * US + waves * WAVE_S for waves in range(2, 9)])

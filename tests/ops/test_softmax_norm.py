@@ -119,3 +119,8 @@ def test_a_thread_gets_about_16_elements_of_tritons_block():
 def test_tritons_block_is_the_whole_row_where_that_fits(hw, cols, block):
     """The NPU's buffer of 192 KiB has room for 6,144 elements, at 32 B each."""
     assert default_block(hwperf.load(hw), hwperf.softmax((1, cols)).problem) == block
+
+
+@pytest.mark.parametrize(("cols", "threads"), [(1024, 128), (1025, 1024)])
+def test_a_short_row_has_at_most_8_kib(cols, threads):
+    assert hwperf.softmax((7, cols), dtype="fp64").plan.threads == threads

@@ -163,3 +163,9 @@ def test_latent_heads_divide_among_any_ranks_that_divide_the_heads():
     config = DEEPSEEK | {"num_attention_heads": 6, "num_key_value_heads": 6}
     architecture = hwperf.llm(config).architecture
     assert [tp for tp in range(1, 7) if splits_evenly(architecture, tp)] == [1, 2, 3, 6]
+
+
+def test_a_model_may_need_128_ranks():
+    """A rank may fill 9 GB, and DeepSeek-V3 has over 670 GB, so 64 ranks are too few."""
+    hw = hwperf.load("H100", {"dram.capacity": "10 GB"})
+    assert hwperf.llm("deepseek-v3", hw=hw).fitting_tp == 128

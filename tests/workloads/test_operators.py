@@ -292,9 +292,11 @@ CLEARING = "elementwise:300,inputs=0"
     ("operator", "arguments", "expected"),
     [
         ("zero_", {"self": X}, ["elementwise:60,inputs=0"]),
+        ("fill_.Scalar", {"self": X, "value": 2}, ["elementwise:60,inputs=0"]),
         # The mask's 60 B are as many as 15 more elements take to be read and written.
         ("native_dropout", {"input": X}, ["elementwise:75"]),
         ("cat", {"tensors": (t(0, dtype="fp32"), X, TABLE)}, ["elementwise:360"]),
+        ("native_dropout", {"input": t(80, dtype="fp32")}, ["elementwise:90,dtype=fp32"]),
         ("cat", {"tensors": (transposed(10, 6),)}, ["elementwise:60,pattern=strided"]),
         ("embedding", {"weight": TABLE, "indices": INDICES}, [f"elementwise:{7 * 6}"]),
         ("index_select", {"self": TABLE, "dim": 1, "index": INDICES}, [f"elementwise:{50 * 7}"]),
@@ -307,6 +309,7 @@ CLEARING = "elementwise:300,inputs=0"
         ("tril", {"self": X}, ["elementwise:60,pattern=strided"]),
         ("nll_loss_forward", {"self": X, "target": INDICES}, ["reduction:1x7"]),
         ("mse_loss", {"self": X, "target": X}, ["elementwise:60,inputs=2", "reduction:1x60"]),
+        ("mse_loss", {"self": X, "target": t(dtype="fp32")}, ["elementwise:60", "reduction:1x60"]),
     ],
 )
 def test_a_streaming_operator_moves_the_elements_that_it_touches(operator, arguments, expected):
