@@ -3,6 +3,7 @@
 import os
 import stat
 from pathlib import Path
+from typing import Any
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
@@ -13,6 +14,11 @@ _ENCODINGS = [
     "ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be",
     "gb18030", "cp1252",
 ]  # fmt: skip
+# charset-normalizer's defaults suit prose. Our files are mostly numbers, with a word or two outside
+# ASCII. So it takes one large sample, accepts untidy text, and ignores weak hints of a language.
+_DETECTION: dict[str, Any] = {
+    "steps": 1, "chunk_size": 1 << 16, "threshold": 1, "language_threshold": 0.4,
+}  # fmt: skip
 _HEADER_LINES = 50  # the lines that a file may have beyond its limit of rows
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # the first bytes of .xlsx or .ods, and .xls
 
@@ -56,8 +62,13 @@ def read_text(path: PathLike, most_bytes: int, most_rows: int | None = None) -> 
         raise _too_large(path, most_bytes)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(_("{path} is a workbook or an archive; save the sheet as CSV", path=path))
-    # One large sample is used, since a few small ones can miss a file's only accented word.
-    decoded = from_bytes(data, steps=1, chunk_size=1 << 16, cp_isolation=_ENCODINGS).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, **_DETECTION)
+    # The best match comes first, but valid UTF-8 must never be read as anything else.
+    decoded = min(
+        matches,
+        key=lambda match: "utf_8" not in match.could_be_from_charset or "\0" in str(match),
+        default=None,
+    )
     if decoded is None or "\0" in str(decoded):
         raise InputError(_("{path} is not a text file; save it as UTF-8", path=path))
     text = str(decoded).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")

@@ -65,7 +65,7 @@ def _borrowed_value(
         value = geometric mean of (fitted value * scale(this chip) / scale(fitted chip))
 
     Most constants carry over unscaled. This is the project's own rule. When chips are left out in
-    turn, it misses by 11% within an architecture, and by about 21% across architectures.
+    turn, matmuls are 11% off within an architecture, and about 21% off across architectures.
     """
     values = []
     for calibration in tier:
@@ -86,7 +86,8 @@ def _nearest(hw: Hardware, family: Family, available: Calibrations) -> dict[str,
         for name in family.constants.keys() - found.keys():
             if value := _borrowed_value(hw, family, name, tier, available):
                 found[name] = value
-        if energy_tier and family is not ENERGY:  # a farther chip's scale would not suit these
+        # This tier's energies are used as they are, with no scale from a more distant chip.
+        if energy_tier and family is not ENERGY:
             found.setdefault("energy_scale", 1.0)
     return found
 

@@ -50,8 +50,9 @@ def _descend(
         sum of loss(predicted / measured - 1) + sum of loss(penalty * log(constant / start))
 
     The first sum is over the rows, and the second over the constants. The loss is SciPy's soft L1:
-    a square below 2.5% and linear above, so the fit roughly minimises the mean error. The minimum
-    is local, and a constant that no row depends on stays at its start, whatever its true value.
+    a square below 2.5% and linear above, so the fit roughly minimises the mean error. With 30 rows
+    or fewer and the weak penalty, it is a plain square. The minimum is local, and a constant that
+    no row depends on stays at its start, whatever its true value.
     """
     try:
         from scipy.optimize import least_squares

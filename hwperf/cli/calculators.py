@@ -15,9 +15,9 @@ from hwperf.calculators.peak.model import headline_of
 from hwperf.calculators.spec_view import list_report, show_report
 from hwperf.calculators.tile.attention import DEFAULT_ATTENTION_TILES
 from hwperf.calculators.tile.config import DEFAULT_TILES
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, Words, chips_of, constants_of, sizes_of, with_overrides
+from hwperf.cli.option_types import Text, Words, chips_of, constants_of, sizes_of, with_overrides
 from hwperf.hardware.catalogue import shipped
 from hwperf.report.output import warn
 from hwperf.report.result import Result, Results

@@ -14,9 +14,9 @@ from hwperf.basics.groups import grouped
 from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
 from hwperf.basics.numbers import parse_count
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer, print_error
-from hwperf.cli.options import Text, Words, with_overrides
+from hwperf.cli.option_types import Text, Words, with_overrides
 from hwperf.hardware.catalogue import load
 from hwperf.hardware.spec import Hardware
 from hwperf.ops.registry import parse_op

@@ -8,9 +8,9 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.messages import _, series
 from hwperf.basics.shapes import expand_ranges
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, chips_of, constants_of, sizes_of
+from hwperf.cli.option_types import Text, chips_of, constants_of, sizes_of
 from hwperf.ops.overlap.pattern import OverlapPattern
 from hwperf.ops.registry import names_in
 from hwperf.report.result import Results

@@ -8,9 +8,9 @@ from typer import Argument, Option
 import hwperf
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, Words, chips_of, sizes_of, sizes_or_file
+from hwperf.cli.option_types import Text, Words, chips_of, sizes_of, sizes_or_file
 from hwperf.report.merging import merged
 
 

@@ -16,9 +16,9 @@ from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _, paragraph
 from hwperf.basics.notes import collected_notes
 from hwperf.basics.numbers import parse_count
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer, capturing_reports, check_target
-from hwperf.cli.options import Text, Words, chip_of, using_lesson_chip
+from hwperf.cli.option_types import Text, Words, chip_of, using_lesson_chip
 from hwperf.cli.shared_options import OUTPUT_PANEL
 from hwperf.cli.typer_translation import UsageError, translated
 from hwperf.hardware.spec import Hardware

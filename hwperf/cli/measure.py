@@ -11,10 +11,10 @@ from hwperf.basics.limits import MAX_DIMENSION
 from hwperf.basics.messages import _
 from hwperf.basics.numbers import optional_count, parse_count
 from hwperf.calculators.tile.config import optional_tile
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import INTERRUPTED, Answer, print_error
 from hwperf.cli.attention import Backward, Causal, KvHeads, KvLen, Window
-from hwperf.cli.options import Text, Words, constants_of, with_overrides
+from hwperf.cli.option_types import Text, Words, constants_of, with_overrides
 from hwperf.model.timer import Timer, read_timer
 from hwperf.ops.registry import names_in, operation, parse_op
 

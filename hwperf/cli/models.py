@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hwperf.basics.messages import _
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, Words, chips_of, with_overrides
+from hwperf.cli.option_types import Text, Words, chips_of, with_overrides
 
 
 def _sweep(text: str) -> object:

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from hwperf.basics.errors import InputError
 from hwperf.basics.messages import _
-from hwperf.cli import options as opt
+from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Text, Words, chips_of, named_chips, with_overrides
+from hwperf.cli.option_types import Text, Words, chips_of, named_chips, with_overrides
 from hwperf.hardware.spec import Hardware
 
 

@@ -14,7 +14,7 @@ from typer import Option
 
 from hwperf.basics.messages import _, language, language_named, series, using_language
 from hwperf.cli.answer import Answer
-from hwperf.cli.options import Calibration, Dtype, Layout, Timer, using_overrides
+from hwperf.cli.option_types import Calibration, Dtype, Layout, Timer, using_overrides
 from hwperf.report.output import Format
 
 OUTPUT_PANEL = _("Output")

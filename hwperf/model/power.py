@@ -123,10 +123,13 @@ def throttle(hw: Hardware, constants: Values, activity: Activity[Array]) -> Powe
         slowed    = (chip * clocked^2 / spare)^(1/3) + dram energy / (3 * spare)
         at lowest = (chip * lowest_voltage^2 + dram energy) / spare
         settled   = max(uncapped time, slowed, at lowest)
+        overdraft = (chip + dram energy) / spare - uncapped time, or 0
+        lost      = (settled - uncapped time) * overdraft / (overdraft + burst_s)
 
     The voltage falls with the clock, and energy goes with the voltage squared. So `slowed` solves
     chip * (clocked / time)^2 + dram energy = spare * time, to first order in DRAM's energy. Once
-    the voltage can fall no further, the energy is fixed and the time is `at lowest`.
+    the voltage can fall no further, the energy is fixed and the time is `at lowest`. The cap takes
+    a while to act, so one launch loses only a share. The sustained timer sees the whole loss.
 
     This is the project's own derivation. The energies were measured on one H100 at 700 W, and no
     lowered cap was measured, so expect larger errors on other chips and at other caps.
@@ -142,7 +145,6 @@ def throttle(hw: Hardware, constants: Values, activity: Activity[Array]) -> Powe
     slowed_s = np.cbrt(chip_j * np.square(activity.clocked_s) / spare_w) + dram_j / (3 * spare_w)
     lowest_voltage_s = (chip_j * constants["lowest_voltage"] ** 2 + dram_j) / spare_w
     settled_s = np.maximum(activity.uncapped_s, np.maximum(slowed_s, lowest_voltage_s))
-    # The cap takes a while to act, so a short burst suffers only a share of the slowdown.
     overdraft_s = np.maximum(0, (chip_j + dram_j) / spare_w - activity.uncapped_s)
     burst_share = overdraft_s / (overdraft_s + constants["burst_s"])
     settled_share = np.where(activity.sustained, 1, burst_share)

@@ -68,6 +68,7 @@ def time_streaming(
     """Estimates the time of a streaming kernel: a launch, and then four resources that overlap.
 
         time     = launch + soft(pipe_overlap, dram, l2, dispatch, cores) + power cap
+        launch   = the timer's cost of a launch + block_cycles / clock, for the first wave
         dram     = (bytes * cold share + flushed bytes) / (DRAM's bandwidth * dram_efficiency)
         l2       = bytes / (L2's bandwidth * l2_efficiency)
         dispatch = blocks * dispatch_cycles / clock

@@ -26,7 +26,7 @@ _REGISTERS = Uncertainty(noise=0.002, level=0.1)
 _TIMES = Uncertainty(noise=0.024, level=0.2, sample_weight=0.6)
 # The standard deviations of the errors that the samples do not account for, for a plain matmul.
 _REGISTER_ERROR, _TIME_ERROR = 0.075, 0.07
-_SLOW_ERROR = 0.15  # the time's extra error for each factor of e that a configuration trails by
+_SLOW_ERROR = 0.15  # the time's error grows by this much times log(time / best time)
 _MOST_LOG_SLOWDOWN = 2.5  # a configuration counts as at most e^2.5 times as slow as the best
 _SHARED_OFFSET = 4096  # bytes added before taking the logarithm, since a kernel may need none
 _FEWEST_REGISTERS = 16

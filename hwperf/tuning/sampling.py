@@ -13,7 +13,7 @@ from hwperf.model.constants import Values
 
 SAMPLES = 192
 SEED = 0
-# Each constant of an unknown kernel over that of our plain matmul: the ratio's median and sigma.
+# An unknown kernel's constant is our own matmul's times a factor with this median and sigma.
 _UNCERTAIN_CONSTANTS = {
     "matrix_efficiency": (0.87, 0.2),
     "warp_mma_efficiency": (0.76, 0.3),

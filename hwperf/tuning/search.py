@@ -58,6 +58,7 @@ def _expected_improvement(posterior: Posterior, best_s: float | None) -> Array:
 
     The first line is a smooth max(0, log speed-up), which favours uncertain configurations. The
     divisor stands for the time to compile, since more values in a thread mean longer unrolled code.
+    A configuration that is predicted to take 2.5 times the best time is tried last.
     This is the project's own form of expected improvement, tuned on `benchmarks.tuning`. It looks
     one trial ahead, and does worst on kernels that resemble none of the modelled kinds.
     """

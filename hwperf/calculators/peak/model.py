@@ -30,8 +30,8 @@ class Peak(Result):
         A fused multiply-add (FMA) counts as 2 FLOPs. An H100 has 132 SMs with 4 tensor cores each,
         which do 512 bf16 FMAs per clock at 1.83 GHz. That makes 989 TFLOP/s, as on its datasheet.
 
-        This is a bound, and no kernel reaches it: the units also wait for data, and a power cap
-        lowers the clock. A card that runs above its rated clock can exceed it.
+        At this clock no kernel reaches the peak, because the units also wait for data. A real
+        card's clock may be higher when it boosts, or lower under its power cap.
         """
         return self.hardware.cores * self.flops_per_core_clock * self.clock_hz
 
@@ -60,7 +60,7 @@ class Peak(Result):
 
     @property
     def flops_per_top_cycle(self) -> float:
-        """The FLOPs of one core in one cycle of the top clock, which estimates count time in."""
+        """One core's FLOPs per cycle. Estimates count cycles at the top clock, not the rated."""
         return self.flops_per_core_clock * self.clock_hz / self.hardware.clock
 
     @property

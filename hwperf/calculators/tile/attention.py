@@ -74,7 +74,7 @@ def read_attention_tile(tile: ShapeLike, stages: object, warps: object) -> Atten
 
 @lru_cache(maxsize=64)
 def hardware_for_attention(hw: Hardware) -> Hardware:
-    """Turns off Volta's tensor cores: no Triton can take a softmax in their register layout."""
+    """Turns off Volta's tensor cores, since no version of Triton can run attention on them."""
     return hw.under_triton(CHECKED_TRITON) if hw.target == "sm_70" else hw
 
 
@@ -105,11 +105,13 @@ def attention_resources(
 ) -> Resources:
     """Works out what one block occupies. `tile` comes from `AttentionTile.for_head`.
 
+        shared    = (BM * head + 2 * copies * BN * head) * element bytes, for Q, K and V
         registers = fixed + (a * BM * head + b * BM * BN + c * BN * head) / threads
 
-    The terms are the result, the scores and, with one stage only, a step's keys. The coefficients
-    are a regression on what ptxas allocates for sm_90, where they are under 10% off. Without
-    `descriptors`, the kernel loads through pointers.
+    `_buffers` has the exceptions to the first line.
+    The second line's terms are the result, the scores and, with one stage only, a step's keys.
+    Its coefficients are a regression on what ptxas allocates for sm_90, where they are under 10%
+    off. Without `descriptors`, the kernel loads through pointers.
     """
     instruction = instruction_for(hardware_for_attention(hw), tile, dtype)
     buffers = _buffers(hw, tile, DTYPE_BYTES[dtype], instruction)

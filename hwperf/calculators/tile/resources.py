@@ -197,8 +197,8 @@ def _wanted_registers(
 
         registers = fixed + a * accumulators per thread + b * 16-byte loads per thread and step
 
-    The coefficients are a regression on what ptxas allocates for tiles that do not spill. The mean
-    error is about 8%, so a tile near the cap may be wrongly said to spill, or not to.
+    The coefficients are a regression on what ptxas allocates for tiles that do not spill. They are
+    6% off on an H100, so a tile near the cap may be wrongly said to spill, or not to.
     """
     threads = tile.warps * limits.warp_size
     accumulators = tile.bm * tile.bn / threads

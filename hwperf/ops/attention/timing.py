@@ -104,7 +104,7 @@ def time_attention(
 
     `soft` is the smooth maximum of resources that work at once. This is the project's own model,
     fitted for each back end to measured times. FlashAttention-2 can take 1.4 times the estimate
-    with a window, or with short causal heads that do not fill their tiles.
+    with a sliding window, or on causal sequences that are too short to fill their tiles.
     """
     step, moved_bytes = _step(hw, constants, grid), grid.moved_bytes
     cold = cold_share(hw, constants, grid.back_to_back, ROTATED_COPIES * moved_bytes)

@@ -55,7 +55,7 @@ class Bench(ABC):
         return True
 
     def sweep(self, draw: Random) -> Iterator[list[Job]]:
-        """Yields rounds of random cases of every family. `calibrate` runs each bench's in turn."""
+        """Yields lists of random cases for `calibrate` to time. Each list covers every family."""
         return iter(())
 
 

@@ -85,8 +85,9 @@ def as_matmul(conv: Conv) -> Matmul:
 
         M = output pixels,  N = filters,  K = channels * R * R,  for each group
 
-    The channels are padded to 64 bytes. A row of A is the patch under the filter. It is gathered
-    from the image as it is loaded, so overlapping patches cost traffic from L2 but none from DRAM.
+    R is the filter's side. A row of A is the patch under the filter, with its channels padded to
+    64 bytes. It is gathered from the image as it is loaded, so overlapping patches cost traffic
+    from L2 but none from DRAM. A plain 1x1 convolution is an ordinary matmul, with no padding.
     The tiles are this project's guess: cuDNN's choice of kernel is not modelled, so a single
     convolution can be off by a factor of two or more (docs/accuracy.md).
     """

@@ -45,8 +45,8 @@ class ExpertsPredictor(CompositePredictor[Experts, Implementation]):
             time = gate and up + sorting tokens + activation + down + weighted sum
 
         The matmuls' constants are fitted to serving engines. SGLang's kernel is tuned for some
-        shapes only; with thousands of tokens an expert, others take up to three times the estimate
-        (docs/accuracy.md).
+        shapes only. If each expert gets thousands of tokens, an untuned shape can take three times
+        the estimate (docs/accuracy.md).
         """
 
         # Validation is skipped, because these may be larger than any that a user may ask for.

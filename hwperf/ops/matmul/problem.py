@@ -30,8 +30,8 @@ from hwperf.ops.common.problem import (
 class Matmul(KernelProblem):
     """A matmul, or a batch of them. It multiplies in `dtype`; A, B and C may be stored in others.
 
-    With `groups`, there is one B for each group, and the groups share A's rows evenly, as the
-    experts of a mixture-of-experts layer do.
+    With `groups`, A's rows are divided evenly among the groups, and each group multiplies its rows
+    by its own B. The experts of a mixture-of-experts layer work this way.
     """
 
     SIZES: ClassVar[dict[str, str]] = {"m": "M", "n": "N", "k": "K"}

@@ -119,8 +119,8 @@ class MatmulArrays:
         self.in_bytes = column(p.element_bytes for p in problems)  # one element, as multiplied
         self.a_width = column(p.a_element_bytes for p in problems)  # one element, as stored
         self.b_width = column(p.b_element_bytes for p in problems)
-        self.out_bytes = column(p.out_element_bytes for p in problems)
-        self.b_bytes = column(p.b_bytes for p in problems)
+        self.out_bytes = column(p.out_element_bytes for p in problems)  # one element of C
+        self.b_bytes = column(p.b_bytes for p in problems)  # the whole of B
         self.a_transposed = column(p.layout.transposes_a for p in problems)
         self.b_transposed = column(p.layout.transposes_b for p in problems)
         # These are the sizes along which A and B are contiguous in memory.
@@ -247,7 +247,7 @@ def library_kernels(hw: Hardware, cases: Sequence[MatmulCase], tiles: Tiles) -> 
     if (unaligned := column(_loads_narrowly(hw, case.problem) for case in cases)).any():
         widest = np.minimum(matmuls.alignment(matmuls.along_a), matmuls.alignment(matmuls.along_b))
         widest = np.minimum(matmuls.alignment(matmuls.n), widest)
-        narrow_loads = unaligned * stage_bytes / widest / 32
+        narrow_loads = unaligned * stage_bytes / widest / 32  # a warp's load serves 32 threads
     grid = Grid(
         **matmuls.grid_terms(tiling),
         resident=_ONE,

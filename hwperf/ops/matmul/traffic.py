@@ -39,7 +39,9 @@ def dram_traffic(
         read = (A + B) * cold
              + A * (a_passes - 1) * a_missed + B * (b_passes - 1) * b_missed
              + (A * (tiles_n - a_passes) + B * (tiles_m - b_passes)) * slice_missed
+        written = C * cold
 
+    A, B and C are the bytes of one product of the batch, and `cold` is the share not left in L2.
     Every column of tiles reads all of A, and every row of tiles all of B. The second line counts
     the re-reads by later waves, and the third those within a wave. The cold timer adds the dirty
     lines that its flush left. This is the project's own derivation. The miss rate is a fitted curve

@@ -23,7 +23,7 @@ class Scope(Keyword):
     INTER_NODE = "inter_node"
 
 
-# A notify is a fence and a write to a remote flag, so it costs a hop of NCCL's Simple protocol.
+# To say that a chunk is ready, a rank sets a flag on its peer. NCCL's Simple protocol does too.
 NOTIFY_S = {Scope.INTRA_NODE: NVLINK_SIMPLE_HOP_S, Scope.INTER_NODE: NETWORK_HOP_S[Protocol.SIMPLE]}
 CORE_COPY_BYTES_PER_S = 20e9  # one core drives one NCCL channel, tuned for about 20 GB/s
 _CHUNK_COUNTS = (1, 2, 3, 4, 6, 7, 8, 12, 14, 16, 24, 28, 32, 48, 64)
@@ -128,7 +128,8 @@ class Overlap(Result):
 def _stage_times(overlap: Overlap, chunks: int, comm_cores: int, slots: int) -> StageTimes:
     """Returns the times of the pipeline's stages, which `pipeline` lays out to find the waits.
 
-        compute = matmul * cores / (cores - copying cores) + DRAM load * 2 * bus bytes / bandwidth
+        compute = (matmul - launch) * cores / (cores - copying cores)
+                + DRAM load * 2 * bus bytes / bandwidth
         transfer = max(wire time, bus bytes / (copying cores * 20 GB/s)) / chunks
         time = launch + barrier + compute + waits for the link
 
@@ -143,7 +144,7 @@ def _stage_times(overlap: Overlap, chunks: int, comm_cores: int, slots: int) -> 
     if comm_cores:
         wire_s = max(wire_s, collective.bus_bytes / (comm_cores * CORE_COPY_BYTES_PER_S))
     return StageTimes(
-        # Symmetric buffers are reused, so the ranks first meet at a barrier: an empty collective.
+        # The ranks wait for each other before they reuse a buffer. That costs one latency.
         start_s=matmul.timing.launch_s + min(route.latency_s for route in comm.routes),
         waves=ceil_div(matmul.blocks, slots),
         compute_s=busy_s + dram_load * 2 * collective.bus_bytes / hw.dram.bandwidth,

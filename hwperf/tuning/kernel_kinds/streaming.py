@@ -1,4 +1,4 @@
-"""Models a kernel as one pass over its tensors, a tile at a time. Any kernel gets this fallback.
+"""Models a kernel as one pass over its tensors, a tile at a time, as a vector add is.
 
 The model favours enough blocks to fill the chip, enough loads in flight, and few elements a thread.
 """
@@ -63,7 +63,7 @@ def streaming_model(hw: Hardware, values: Values, call: KernelCall) -> KernelMod
         flops_per_cycle=1.0,
         steps=steps,
         stages=np.where(sampler.bernoulli(0.2), call.option("num_stages"), 1),
-        # At a byte a clock, this stands for the cycles that a core spends to start and end a block.
+        # Stores take one cycle a byte, so these bytes are the cycles to start and end a block.
         store_bytes=sampler.lognormal(38, 0.7) + sampler.lognormal(3, 1.2) * warps,
         load_bytes=moved_bytes / (blocks * steps) * waste,
         converting=instructions * threads / hw.lanes,

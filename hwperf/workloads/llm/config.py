@@ -14,8 +14,8 @@ from hwperf.basics.limits import MAX_CONFIG_BYTES, MAX_LAYERS
 from hwperf.basics.messages import _
 from hwperf.basics.notes import add_note
 from hwperf.workloads.llm.architecture import Architecture, GroupedHeads, LatentHeads, Layer, Mlp
-from hwperf.workloads.llm.families import FAMILIES, Traits
 from hwperf.workloads.llm.fields import Fields
+from hwperf.workloads.llm.model_types import FAMILIES, Traits
 from hwperf.workloads.llm.storage import Quantisation, read_quantisation
 
 _WINDOWED = {"full_attention": False, "sliding_attention": True, "chunked_attention": True}

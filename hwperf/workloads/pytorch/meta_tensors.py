@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_map
 
 from hwperf.workloads.pytorch.cuda_dispatch import cast_for
 from hwperf.workloads.pytorch.memory import MemoryTracker
-from hwperf.workloads.pytorch.small_values import SmallValues
+from hwperf.workloads.pytorch.small_tensors import SmallValues
 
 _META = torch.device("meta")
 _FROM_PYTHON = ("tensor", "as_tensor", "asarray", "new_tensor")

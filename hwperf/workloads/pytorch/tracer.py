@@ -21,7 +21,7 @@ from hwperf.workloads.pytorch.memory import MemoryTracker
 from hwperf.workloads.pytorch.meta_tensors import MetaTensors
 from hwperf.workloads.pytorch.model import CallSite, TracedCalls
 from hwperf.workloads.pytorch.modules import ModuleTracker
-from hwperf.workloads.pytorch.small_values import SmallValues, tensors_in
+from hwperf.workloads.pytorch.small_tensors import SmallValues, tensors_in
 
 _FLOATS = {torch.bfloat16: "bf16", torch.float8_e4m3fn: "fp8", torch.float8_e5m2: "fp8"}
 _COPIES = ("clone", "_to_copy")
