@@ -13,13 +13,13 @@ from hwperf.calibration.files import (
     same_architecture,
     shipped_calibrations,
 )
-from hwperf.calibration.flop_energy import cap_constants
 from hwperf.calibration.migration import upgraded
 from hwperf.hardware.catalogue import is_shipped, load, relatives
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import MEMORY_CONSTANTS, Basis, Constants, Family, Lookup, Origin
 from hwperf.model.power import DEFAULT_POWER_CAP, ENERGY, POWER_CAP_CONSTANTS
 from hwperf.model.waves import WAVE_CONSTANTS
+from hwperf.ops.common.flop_energy import cap_constants
 
 # The T4, L4 and L40S have inline ECC, and stream at 0.76 to 0.79 of their bandwidth. The RTX 4090
 # has none, and reaches 0.92.

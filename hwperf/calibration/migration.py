@@ -5,10 +5,10 @@ chip, so a file is converted each time that it is used, and is never rewritten.
 """
 
 from hwperf.calibration.files import CALIBRATION_VERSION, Calibration, families
-from hwperf.calibration.flop_energy import cap_constants
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Family, Values
 from hwperf.model.power import DEFAULT_POWER_CAP, ENERGY
+from hwperf.ops.common.flop_energy import cap_constants
 
 _READ_SHARE = 0.6  # the reads' share of version 1's shared-memory traffic, which had writes too
 _BUSY_SHARE = 0.85  # the share of the cores that a typical wave keeps busy

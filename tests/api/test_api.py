@@ -73,7 +73,7 @@ def test_results_become_a_dataframe(monkeypatch):
 
 
 def test_the_layers_below_an_operation_name_none():
-    layers = ("recordings", "measure", "report")
+    layers = ("recordings", "calibration", "measure", "report")
     sources = [path for name in layers for path in (ROOT / "hwperf" / name).rglob("*.py")]
     names = (
         '"matmul"',

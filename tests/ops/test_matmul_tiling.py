@@ -16,7 +16,7 @@ from hwperf.model.arrays import take
 from hwperf.model.timer import Timer
 from hwperf.ops.common.problem import Case
 from hwperf.ops.matmul.problem import Matmul, MatmulKernel, kernel_with
-from hwperf.ops.matmul.tiling import given_kernels, library_kernels
+from hwperf.ops.matmul.tiling import library_kernels, triton_kernels
 from tests.round_numbers import CHIP, assert_fields, in_floats, round_chip
 
 M, N, K = SHAPE = (200, 352, 656)
@@ -29,7 +29,7 @@ def case_of(tile, shape, dtype, **settings):
 
 def given(tile=TILE, shape=SHAPE, dtype="bf16", hw=CHIP, **settings):
     """Returns the tiling and the grid of our own kernel."""
-    return map(in_floats, given_kernels(hw, [case_of(tile, shape, dtype, **settings)]))
+    return map(in_floats, triton_kernels(hw, [case_of(tile, shape, dtype, **settings)]))
 
 
 def library(place, shape=SHAPE, hw=CHIP, sides=(128, 256), **settings):

@@ -55,3 +55,8 @@ def test_each_method_stores_its_own_scales(quantisation, expected):
 def test_a_dtype_alone_takes_the_usual_scales_and_leaves_the_bias_in_bf16(dtype, expected):
     matrix = Matrix(Part.MLP, INPUTS, OUTPUTS, bias=True)
     assert hwperf.llm(LLAMA, dtype=dtype).storage.bytes_of(matrix) == expected + OUTPUTS * 2
+
+
+def test_bitsandbytes_keeps_a_scale_for_each_64_weights_of_a_long_row():
+    storage = storage_of(quant_method="bitsandbytes", load_in_4bit=True)
+    assert storage.bytes_of(Matrix(Part.MLP, 8192, 1)) == 8192 / 2 + 128 * 4

@@ -97,7 +97,7 @@ def _loads_narrowly(hw: Hardware, problem: Matmul) -> bool:
 def candidates_for(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
     """Lists the kernels for cases of one family: each case's own tile, or all the library's."""
     if cases[0].implementation.tile:
-        return given_kernels(hw, cases)
+        return triton_kernels(hw, cases)
     tiles = _FALLBACK_TILES.get(family_of(hw, cases[0]), hw.library_tiles)
     return library_kernels(hw, cases, tiles)
 
@@ -298,7 +298,7 @@ def _pieces_after(tile: TileConfig) -> float:
     return tile.bm * tile.bn // math.prod(tile.piece) if tile.persistent else 1
 
 
-def given_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
+def triton_kernels(hw: Hardware, cases: Sequence[MatmulCase]) -> Candidates:
     """Describes each case's own tile, as our plain or tuned Triton kernel runs it.
 
         k steps      = ceil(K / (BK * split))

@@ -15,7 +15,7 @@ from hwperf.model.timer import Timer
 from hwperf.model.waves import Grid
 from hwperf.ops.common.problem import Case
 from hwperf.ops.matmul.problem import Matmul, kernel_with
-from hwperf.ops.matmul.tiling import given_kernels
+from hwperf.ops.matmul.tiling import triton_kernels
 from hwperf.ops.matmul.traffic import dram_traffic
 from hwperf.tuning.kernel_model import KernelKind, KernelModel
 from hwperf.tuning.sampling import Sampler
@@ -48,7 +48,7 @@ class _MatmulSamples:
         self.hw, self.product, self.sampler = hw, product, Sampler()
         problem, tiles = product.problem, product.tiles
         cases = [Case(problem, kernel_with(tile), product.timer) for tile in tiles]
-        tiling, plain = map(_transposed, given_kernels(hw, cases))
+        tiling, plain = map(_transposed, triton_kernels(hw, cases))
         split = vector(tile.split_k for tile in tiles)
         self.tiling = replace(tiling, split=split)
         self.plain = replace(plain, blocks=plain.blocks * split, steps=np.ceil(plain.steps / split))
