@@ -19,7 +19,7 @@ from hwperf.basics.numbers import optional_count, parse_count
 from hwperf.basics.shapes import ShapeLike
 from hwperf.basics.units import parse_elements
 from hwperf.calculators.energy.kernel_model import KernelEnergy
-from hwperf.calculators.tile.config import TileConfig, optional_tile
+from hwperf.calculators.tile.config import optional_tile
 from hwperf.calibration.borrowing import lookup_for
 from hwperf.calibration.files import CalibrationLike
 from hwperf.hardware.catalogue import DEFAULT_HARDWARE, HardwareLike, load
@@ -76,16 +76,6 @@ def estimate(
     return total(Term(e, e.case.count) for e in estimate_all(cases, given, calibration))
 
 
-def _estimate_matmuls(
-    shapes: Any, given: CaseDefaults, tile: TileConfig | None, calibration: CalibrationLike
-) -> list[MatmulEstimate]:
-    cases = [
-        case if case.implementation.tile else replace(case, implementation=kernel_with(tile))
-        for case in cases_of(shapes, given)
-    ]
-    return estimate_all(cases, given, calibration)
-
-
 def matmuls(
     shapes: Iterable[Any] | PathLike,
     *,
@@ -111,8 +101,12 @@ def matmuls(
     stored = {"a_dtype": a_dtype, "b_dtype": b_dtype, "out_dtype": out_dtype}
     settings = stored | {"batch": batch, "groups": groups, "bias": bias}
     given = defaults_of("matmul", hw, dtype, timer, layout, **settings)
-    config = optional_tile(tile, stages, warps)
-    return Results(_estimate_matmuls(shapes, given, config, calibration))
+    kernel = kernel_with(optional_tile(tile, stages, warps))
+    cases = [
+        case if case.implementation.tile else replace(case, implementation=kernel)
+        for case in cases_of(shapes, given)
+    ]
+    return Results(estimate_all(cases, given, calibration))
 
 
 def matmul(
@@ -134,10 +128,23 @@ def matmul(
     calibration: CalibrationLike = None,
 ) -> MatmulEstimate:
     """Estimates an MxNxK matmul by the vendor library, or by a Triton kernel with that `tile`."""
-    stored = {"a_dtype": a_dtype, "b_dtype": b_dtype, "out_dtype": out_dtype}
-    settings = stored | {"batch": batch, "groups": groups, "bias": bias}
-    given = defaults_of("matmul", hw, dtype, timer, layout, **settings)
-    return _estimate_matmuls([shape], given, optional_tile(tile, stages, warps), calibration)[0]
+    return matmuls(
+        [shape],
+        hw=hw,
+        dtype=dtype,
+        tile=tile,
+        stages=stages,
+        warps=warps,
+        layout=layout,
+        batch=batch,
+        groups=groups,
+        a_dtype=a_dtype,
+        b_dtype=b_dtype,
+        out_dtype=out_dtype,
+        bias=bias,
+        timer=timer,
+        calibration=calibration,
+    )[0]
 
 
 def adds(
