@@ -15,6 +15,7 @@ from .api.operations import (
     rmsnorm,
     softmax,
 )
+from .api.scripts import kernels
 from .basics.errors import HwperfError
 from .basics.version import __version__ as __version__
 from .calculators.energy.model import InstructionEnergy
@@ -26,6 +27,7 @@ from .calculators.tile.config import TileConfig
 from .calculators.tile.model import TileAnalysis
 from .hardware.catalogue import load
 from .hardware.spec import Hardware
+from .launches.model import KernelEstimate
 from .ops.add.model import ElementwiseEstimate
 from .ops.collective.model import CommEstimate
 from .ops.common.estimate import Estimate
@@ -44,6 +46,7 @@ __all__ = [
     "Hardware",
     "HwperfError",
     "InstructionEnergy",
+    "KernelEstimate",
     "Launch",
     "LlmEstimate",
     "MatmulEstimate",
@@ -65,6 +68,7 @@ __all__ = [
     "energy",
     "estimate",
     "experts",
+    "kernels",
     "launch",
     "layernorm",
     "llm",

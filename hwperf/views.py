@@ -31,6 +31,7 @@ VIEWS = {
     "ConvEstimate": "hwperf.ops.conv.view",
     "CommEstimate": "hwperf.ops.collective.view",
     "Overlap": "hwperf.ops.overlap.view",
+    "KernelEstimate": "hwperf.launches.view",
     "LlmEstimate": "hwperf.workloads.llm.view",
     "Profile": "hwperf.workloads.pytorch.view",
     "TraceProfile": "hwperf.workloads.trace.view",
@@ -41,6 +42,7 @@ VIEWS = {
 # all the results that have the same key.
 _KEYS_ACROSS_CHIPS: dict[str, Callable[[Any], Hashable]] = {
     "Peak": lambda peak: None,
+    "KernelEstimate": lambda estimate: None,
     "LlmEstimate": lambda estimate: (estimate.name, estimate.storage.quantisation),
 }
 

@@ -22,6 +22,7 @@ MAX_CASES = 1000  # the most cases that a sweep may hold for each chip
 MAX_TRACE_BYTES = 2 << 30  # the size of a trace once it is decompressed
 MAX_IMAGE_LINES = 500
 MAX_LESSON_BYTES = 1 << 20
+MAX_SCRIPT_BYTES = 1 << 24
 MAX_CHUNKS = 4096
 SMALLEST_QUANTITY = 1e-18
 LARGEST_QUANTITY = 1e30

@@ -29,6 +29,7 @@ from hwperf.hardware.parts import ChipKind
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Constant, Family
 from hwperf.model.power import ENERGY
+from hwperf.model.programs import PROGRAMS
 from hwperf.ops.registry import operations
 
 CALIBRATION_VERSION = 2
@@ -46,7 +47,7 @@ _VERSION_1 = {
 def families() -> dict[str, Family]:
     """Returns every family by name, in the order of fitting. Energy is first: the rest use it."""
     timed = (family for each in operations() for family in each.families)
-    return {family.name: family for family in (ENERGY, *timed)}
+    return {family.name: family for family in (ENERGY, *timed, PROGRAMS)}
 
 
 def _constant(family: Family, name: str, version: int) -> Constant:

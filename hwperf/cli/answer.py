@@ -30,6 +30,10 @@ def capturing_reports() -> Iterator[list[Report]]:
         yield reports
 
 
+def is_in_lesson() -> bool:
+    return _captured.get() is not None
+
+
 def print_error(error: Exception) -> None:
     output.warn(_("Error: {error}", error=error))
 
@@ -56,7 +60,7 @@ class Answer:
     ) -> None:
         self.form = parse_choice(_SHORT_FORMATS.get(form, form), "format", output.Format)
         asks_for_output = (export, plot, self.form) != (None, None, output.Format.TABLE)
-        if asks_for_output and _captured.get() is not None:
+        if asks_for_output and is_in_lesson():
             message = _(
                 "A lesson's command writes no file and takes no --format. For a picture, give "
                 "--plot without a file"

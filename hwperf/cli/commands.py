@@ -22,6 +22,7 @@ from hwperf.cli import (
     measure,
     models,
     recordings,
+    scripts,
 )
 from hwperf.cli.shared_options import LANGUAGE_HELP, with_shared_options
 from hwperf.cli.typer_translation import Group, TranslatedHelp
@@ -72,6 +73,7 @@ def _root(
 
 _SPECS, _BOUNDS, _ESTIMATES = _("Chips"), _("From the data sheet"), _("Calibrated estimates")
 _MODELS, _MEASUREMENTS, _TEACHING = _("Whole models"), _("Measurements"), _("Teaching")
+_OWN_KERNELS = _("Your own kernels")
 # Each command has a function, a heading in the help, and a help text. Docstrings are not shown.
 COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
     "list": (calculators.list_chips, _SPECS, _("List the shipped chips.")),
@@ -104,6 +106,7 @@ COMMANDS: dict[str, tuple[Callable[..., None], str, str]] = {
         _ESTIMATES,
         _("What fusing a collective with a matmul gains."),
     ),
+    "run": (scripts.run, _OWN_KERNELS, _("Run a Triton script as if on any chip, with no GPU.")),
     "llm": (models.llm, _MODELS, _("A language model: its memory, prefill and decoding.")),
     "profile": (models.profile, _MODELS, _("A torch.profiler trace beside the model.")),
     "measure": (measure.measure, _MEASUREMENTS, _("Run Triton beside torch and the model.")),

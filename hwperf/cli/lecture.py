@@ -33,7 +33,9 @@ if TYPE_CHECKING:
 # A lesson may not use these commands, which run kernels, write files or would recurse forever.
 _FORBIDDEN = ("measure", "calibrate", "lecture")
 _DECKS = (".html", ".tex")
-_LESSON_HELP = _("tensor-cores, vector-add, launch, ascend, overlap, llm, or a Markdown file.")
+_LESSON_HELP = _(
+    "tensor-cores, vector-add, launch, ascend, overlap, llm, my-kernel, or a Markdown file."
+)
 
 
 def _takes_calibration(name: str, given: dict[str, Any]) -> bool:
@@ -45,7 +47,24 @@ def _takes_calibration(name: str, given: dict[str, Any]) -> bool:
     return name != "replay" or bool(given["excerpt"])
 
 
-def _run_in_lesson(app: Any, words: Sequence[str], hw: Hardware, calibration: str | None) -> Report:
+def _check_script(given: dict[str, Any], *, allow_scripts: bool) -> None:
+    """A script can do anything, so a lesson runs only the shipped ones unless the user agrees."""
+    from hwperf.lessons.lesson import SCRIPTS
+
+    if given["measure"]:
+        raise InputError(_("a lesson measures nothing")).at("--measure")
+    if not allow_scripts and Path(given["script"]).resolve().parent != SCRIPTS.resolve():
+        message = _(
+            "The lesson wants to run {script}, which can do anything that you can. If you trust "
+            "it, pass --allow-scripts",
+            script=quoted(given["script"]),
+        )
+        raise InputError(message)
+
+
+def _run_in_lesson(
+    app: Any, words: Sequence[str], hw: Hardware, calibration: str | None, *, allow_scripts: bool
+) -> Report:
     """Runs one of a lesson's commands in this process, and returns its report unprinted."""
     commands = {name: command for name, command in app.commands.items() if name not in _FORBIDDEN}
     name, *arguments = words or [""]
@@ -57,6 +76,8 @@ def _run_in_lesson(app: Any, words: Sequence[str], hw: Hardware, calibration: st
         context = command.make_context(name, arguments, help_option_names=[])
     except UsageError as error:
         raise InputError(translated(error)) from None
+    if name == "run":
+        _check_script(context.params, allow_scripts=allow_scripts)
     if _takes_calibration(name, context.params):
         context.params["calibration"] = calibration
     with context, using_lesson_chip(hw), capturing_reports() as reports:
@@ -122,6 +143,9 @@ def lecture(
         Text, Option(metavar="NAME", help=_("The exercises alone: questions or answers."))
     ] = None,
     calibration: opt.Calibration = None,
+    allow_scripts: Annotated[
+        bool, Option("--allow-scripts", help=_("Let the lesson run Python scripts of its own."))
+    ] = False,
     export: Annotated[
         Text,
         Option(
@@ -140,7 +164,13 @@ def lecture(
         raise InputError(_("Give --table, --rows and --columns to the commands in the lesson"))
     exercise_seed, parsed = parse_count(seed, "seed", MAX_DIMENSION, 0), read_lesson(lesson)
     chip, remarks = _chip_for(parsed, hw, names)
-    run = partial(_run_in_lesson, context.find_root().command, hw=chip, calibration=calibration)
+    run = partial(
+        _run_in_lesson,
+        context.find_root().command,
+        hw=chip,
+        calibration=calibration,
+        allow_scripts=allow_scripts,
+    )
     teaching = Lecture(parsed, chip, run, answer.explain, bool(selection.brief))
     if sheet is None:
         slides = teaching.slides(exercise_seed, remarks)

@@ -21,7 +21,8 @@ from hwperf.lessons import markdown
 from hwperf.lessons.live_blocks import Command, Exercise, commands_of, exercise_of
 from hwperf.report.document import Block
 
-SHIPPED = ("tensor-cores", "vector-add", "launch", "ascend", "overlap", "llm")
+SHIPPED = ("tensor-cores", "vector-add", "launch", "ascend", "overlap", "llm", "my-kernel")
+SCRIPTS = Path(__file__).parent / "scripts"  # any lesson may run these, by name
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*\n", re.DOTALL)
 _SHELLS = ("sh", "bash", "shell", "console", "")
 
@@ -51,9 +52,9 @@ class Lesson:
     exercises: list[tuple[int, Exercise]] = field(default_factory=list)
 
     def resolve_file(self, name: str) -> str:
-        """Returns the path of `name` in the lesson's folder if it is there, and else `name`."""
-        path = self.path.parent / name
-        return str(path) if is_file(path) else name
+        """Returns the path of `name` beside the lesson or among `SCRIPTS`, and else `name`."""
+        paths = (folder / name for folder in (self.path.parent, SCRIPTS))
+        return next((str(path) for path in paths if is_file(path)), name)
 
     @contextmanager
     def at_line(self, line: int) -> Iterator[None]:

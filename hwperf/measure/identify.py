@@ -38,7 +38,7 @@ def _no_spec(device: Device) -> InputError:
     return InputError(paragraph(complaint, *advice))
 
 
-def identify(device: Device, given: str | None) -> tuple[Hardware, list[str]]:
+def identify(device: Device, given: str | Hardware | None) -> tuple[Hardware, list[str]]:
     """Returns the spec to predict with, and notes on where it differs from the device."""
     hw = spec_of(device) if given is None else load(given)
     if hw is None:

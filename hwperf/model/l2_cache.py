@@ -11,6 +11,7 @@ from hwperf.model.arrays import Array
 from hwperf.model.constants import Values
 
 LINE_BYTES = 128  # the size of a cache line
+SECTOR_BYTES = 32  # the least that moves between a cache and the next level
 VECTOR_BYTES = 16  # the widest load that one thread can issue
 
 

@@ -9,8 +9,12 @@ class Limiter(Keyword):
     MATRIX = "matrix"  # the unit that multiplies, which is usually the tensor cores
     EXPONENTIALS = "exponentials"
     SHARED = "shared"
+    INSTRUCTIONS = "instructions"  # the rate at which the cores issue them
+    L1 = "l1"
     L2 = "l2"
     DRAM = "dram"
+    SPILLS = "spills"
+    ATOMICS = "atomics"
     LATENCY = "latency"
     POWER = "power"
     EPILOGUE = "epilogue"

@@ -5,13 +5,21 @@ from typing import Generic
 
 import numpy as np
 
+from hwperf.basics.messages import N_
 from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, N, smooth_max
-from hwperf.model.constants import Values
+from hwperf.model.constants import KERNEL_CONSTANTS, Family, Values
 from hwperf.model.l2_cache import cold_share, flush_bytes
 from hwperf.model.limiter import Limiter, largest
 from hwperf.model.power import Activity, Power, is_power_limited, throttle
 from hwperf.model.timer import ROTATED_COPIES, launch_time
+
+STREAMS = Family(
+    name="elementwise",
+    title=N_("elementwise"),
+    constants=KERNEL_CONSTANTS,
+    fitted=tuple(KERNEL_CONSTANTS),
+)
 
 
 @dataclass(frozen=True, slots=True)

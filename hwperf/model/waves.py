@@ -150,6 +150,12 @@ class WaveTiming(Generic[N]):
         return self.power.lost_s
 
 
+def count_waves(blocks: Array, slots: Array) -> tuple[Array, Array]:
+    """Returns the waves before the last one, and the blocks in that last one."""
+    full_waves = np.floor((blocks - 1) / slots)
+    return full_waves, np.clip(blocks - full_waves * slots, 1, slots)
+
+
 def time_waves(
     hw: Hardware, constants: Values, grid: Grid[Array], traffic: Traffic[Array]
 ) -> WaveTiming[Array]:
@@ -168,8 +174,7 @@ def time_waves(
     tf32 shapes; such a case can be 50 to 80% off (docs/accuracy.md).
     """
     slots = hw.cores * grid.resident
-    full_waves = np.floor((grid.blocks - 1) / slots)
-    tail_blocks = np.clip(grid.blocks - full_waves * slots, 1, slots)
+    full_waves, tail_blocks = count_waves(grid.blocks, slots)
     dram_rate = hw.dram.bandwidth * constants["dram_efficiency"] / hw.clock
     read_cycles = traffic.read_bytes / (grid.blocks * grid.steps * dram_rate)
     write_cycles = traffic.write_bytes / (grid.blocks * dram_rate)

@@ -13,7 +13,11 @@ _CORES = {
     "vector core": N_("vector cores"),
 }
 _LIMITERS = {
+    Limiter.L1: N_("L1"),
     Limiter.L2: N_("L2"),
+    Limiter.INSTRUCTIONS: N_("instructions"),
+    Limiter.SPILLS: N_("spills"),
+    Limiter.ATOMICS: N_("atomics"),
     Limiter.LATENCY: N_("latency"),
     Limiter.POWER: N_("power cap"),
     Limiter.EPILOGUE: N_("epilogue"),
@@ -30,6 +34,8 @@ _LIMITERS = {
 _TONES = {
     **dict.fromkeys((Limiter.MATRIX, Limiter.CORES, Limiter.EXPONENTIALS), Tone.COMPUTE),
     **dict.fromkeys((Limiter.DRAM, Limiter.L2, Limiter.SHARED, Limiter.LINK), Tone.MEMORY),
+    Limiter.INSTRUCTIONS: Tone.COMPUTE,
+    Limiter.L1: Tone.MEMORY,
     Limiter.DOES_NOT_FIT: Tone.BAD,
 }
 

@@ -6,22 +6,16 @@ from functools import cached_property
 
 from hwperf.basics.arithmetic import ceil_div, is_power_of_two, previous_power_of_two, round_up
 from hwperf.basics.keywords import Keyword
-from hwperf.basics.messages import N_
 from hwperf.hardware.spec import Hardware
 from hwperf.model.arrays import Array, each_case, vector
-from hwperf.model.constants import KERNEL_CONSTANTS, Constants, Family, Values
-from hwperf.model.streaming import StreamingKernel, time_streaming
+from hwperf.model.constants import Constants, Family, Values
+from hwperf.model.streaming import STREAMS, StreamingKernel, time_streaming
 from hwperf.model.timer import Timer
 from hwperf.ops.add.problem import FUNCTIONS, TENSORS, AddCase, AddKernel, VectorAdd
 from hwperf.ops.common.memory_bound import MemoryBoundEstimate
 from hwperf.ops.common.predictor import Predictor
 
-ADD = Family(
-    name="elementwise",
-    title=N_("elementwise"),
-    constants=KERNEL_CONSTANTS,
-    fitted=tuple(KERNEL_CONSTANTS),
-)
+ADD = STREAMS
 DEFAULT_BLOCK = 1024
 WARPS = 4
 _TRITON_MAX_BLOCK = 1 << 20

@@ -26,6 +26,7 @@ _RULES_BY_KIND = {
     OperatorKind.POINTWISE: elementwise_rules.pointwise,
     OperatorKind.REDUCTION: elementwise_rules.reduce,
 }
+OperatorWork = tuple[str, Sequence[KernelProblem], int]  # an operator's name, kernels and calls
 _FALLBACK_DTYPES = {"tf32": "fp32", "bf16": "fp16", "fp8": "fp16", "int8": "fp16"}
 
 
@@ -44,11 +45,20 @@ def problems_of(call: Call) -> list[KernelProblem]:
         return []
 
 
+def as_a_copy(call: Call) -> KernelProblem:
+    """Returns a copy of as many bytes. An fp32 element that is read and written moves 8."""
+    moved = sum(array.bytes for array in (*call.tensors, *call.results))
+    return elementwise_rules.elementwise(max(1, round(moved / 8)), "fp32")
+
+
 def _implementation(hw: Hardware, problem: KernelProblem, name: str) -> Implementation:
     """Picks the library kernel. Attention is flash2, unless both call and chip use cuDNN."""
     if not isinstance(problem, Attention):
         return operation(problem.op).implementation()
-    has_cudnn = "cudnn" in name and hw.attention in (Backend.CUDNN, Backend.TRTLLM)
+    has_cudnn = ("cudnn" in name or "for_cpu" in name) and hw.attention in (
+        Backend.CUDNN,
+        Backend.TRTLLM,
+    )
     return AttentionKernel(backend=Backend.CUDNN if has_cudnn else Backend.FLASH2)
 
 
@@ -79,19 +89,18 @@ def _in_supported_dtypes(
         yield p.model_copy(update={"dtype": other})
 
 
-def estimate_calls(
-    hw: Hardware,
-    work: Sequence[tuple[str, Sequence[KernelProblem], int]],
-    lookup: Lookup,
-    wall_s: float,
-) -> EstimatedCalls:
-    """Estimates `work`, whose items are an operator's name, its kernels and its call count."""
+def cases_for(hw: Hardware, work: Sequence[OperatorWork], timer: Timer) -> list[Case[Any, Any]]:
     noted: set[str] = set()
-    cases = [
-        Case(problem, _implementation(hw, problem, name), Timer.GRAPH, name, count)
+    return [
+        Case(problem, _implementation(hw, problem, name), timer, name, count)
         for name, problems, count in work
         for problem in _in_supported_dtypes(hw, problems, noted)
     ]
-    whole = estimate_sustained(hw, cases, lookup, wall_s)
+
+
+def estimate_calls(
+    hw: Hardware, work: Sequence[OperatorWork], lookup: Lookup, wall_s: float
+) -> EstimatedCalls:
+    whole = estimate_sustained(hw, cases_for(hw, work, Timer.GRAPH), lookup, wall_s)
     terms = iter(whole.terms)
     return EstimatedCalls(whole, [list(islice(terms, len(piece[1]))) for piece in work])

@@ -15,6 +15,9 @@ from hwperf.workloads.operators.elementwise_rules import elementwise, reduction
 _ATTENTIONS = {
     "_scaled_dot_product_cudnn_attention": (0, 6, 1),
     "_scaled_dot_product_cudnn_attention_backward": (1, 14, 1),
+    # `hwperf run` meets the CPU's operator where a GPU would run its own.
+    "_scaled_dot_product_flash_attention_for_cpu": (0, 4, 1),
+    "_scaled_dot_product_flash_attention_for_cpu_backward": (1, 7, 1),
     "_cudnn_attention_forward": (0, 10, 1),
     "_cudnn_attention_backward": (1, 14, 1),
     "_flash_attention_forward": (0, 8, 2),

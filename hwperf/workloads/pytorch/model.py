@@ -12,11 +12,9 @@ from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.ops.common.estimate import Term, time_of
-from hwperf.ops.common.problem import KernelProblem
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.operators.call import Call
-from hwperf.workloads.operators.dispatch import estimate_calls, problems_of
-from hwperf.workloads.operators.elementwise_rules import elementwise
+from hwperf.workloads.operators.dispatch import as_a_copy, estimate_calls, problems_of
 from hwperf.workloads.sustained import SustainedTotal
 
 # The time that Python and the dispatcher take for each kernel of an eager Hugging Face model. It is
@@ -137,12 +135,6 @@ class Profile(PrintedResult):
         return shares
 
 
-def _as_a_copy(call: Call) -> KernelProblem:
-    """Returns a copy of as many bytes. An fp32 element that is read and written moves 8."""
-    moved = sum(array.bytes for array in (*call.tensors, *call.results))
-    return elementwise(max(1, round(moved / 8)), "fp32")
-
-
 def profile_of(name: str, recording: TracedCalls, hw: Hardware, lookup: Lookup) -> Profile:
     """Estimates each distinct call once, and shares its time among the sites that made it."""
     counts: Counter[Call] = Counter()
@@ -153,7 +145,7 @@ def profile_of(name: str, recording: TracedCalls, hw: Hardware, lookup: Lookup) 
             _("{name} ran no tensor operation, so there is nothing to price", name=name)
         )
     kernels_of = {call: problems_of(call) for call in counts}
-    work = [(call.name, kernels_of[call] or [_as_a_copy(call)], n) for call, n in counts.items()]
+    work = [(call.name, kernels_of[call] or [as_a_copy(call)], n) for call, n in counts.items()]
     host_s = HOST_S_PER_KERNEL * sum(len(problems) * n for _name, problems, n in work)
     estimated = estimate_calls(hw, work, lookup, host_s)
     terms = dict(zip(counts, estimated.terms, strict=True))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
 from typing import Any
 from unittest.mock import patch
 
@@ -10,7 +9,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
 
-from hwperf.workloads.operators.call import Call, OperatorKind, TensorMeta, dtype_of_width
+from hwperf.workloads.pytorch.calls import describe_call, is_composite, launches_nothing
 from hwperf.workloads.pytorch.cuda_dispatch import (
     FUSED,
     as_on_cuda,
@@ -23,52 +22,10 @@ from hwperf.workloads.pytorch.model import CallSite, TracedCalls
 from hwperf.workloads.pytorch.modules import ModuleTracker
 from hwperf.workloads.pytorch.small_tensors import SmallValues, tensors_in
 
-_FLOATS = {torch.bfloat16: "bf16", torch.float8_e4m3fn: "fp8", torch.float8_e5m2: "fp8"}
-_COPIES = ("clone", "_to_copy")
-_FILLS = ("zeros", "ones", "full", "arange", "rand", "randn", "randint", "eye", "linspace")
-_NO_KERNEL = ("_unsafe_view", "lift_fresh", "scalar_tensor", "set_", "resize_")
-
-
-def _describe(arg: Any) -> Any:
-    if isinstance(arg, torch.Tensor):
-        dtype = _FLOATS.get(arg.dtype) or dtype_of_width(arg.element_size())
-        return TensorMeta(tuple(arg.shape), arg.stride(), dtype)
-    if isinstance(arg, list | tuple):
-        return tuple(map(_describe, arg))
-    return arg if isinstance(arg, int) else None  # a float affects no kernel's time
-
-
-@cache
-def _kind(func: Any) -> OperatorKind:
-    overloads = (func.overloadpacket.__name__.removesuffix("_"), func._overloadname)
-    functional = getattr(getattr(torch.ops.aten, overloads[0], None), overloads[1], func)
-    if torch.Tag.pointwise in (*func.tags, *functional.tags):
-        return OperatorKind.POINTWISE
-    return OperatorKind.REDUCTION if torch.Tag.reduction in func.tags else OperatorKind.OTHER
-
-
-@cache
-def _is_composite(func: Any) -> bool:
-    """Returns whether an operator is made of other operators, and has no kernel itself."""
-    has_kernel = partial(torch._C._dispatch_has_kernel_for_dispatch_key, func.name())
-    keys = torch._C.DispatchKey
-    return has_kernel(keys.CompositeImplicitAutograd) and not has_kernel(keys.CPU)
-
 
 def _written_tensors(func: Any, args: Any, result: Any) -> list[torch.Tensor]:
     """Lists the tensors that an operator wrote. One that updates a list returns nothing."""
     return tensors_in(result) or (tensors_in(args[:1]) if func._schema.is_mutable else [])
-
-
-def _call(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> Call:
-    """Describes a call as a profiler would: a clone is a copy, and a new tensor is a fill."""
-    name, arguments, outputs = func.overloadpacket.__name__, _describe(args), _describe(results)
-    if name in _COPIES:
-        return Call("copy_", (outputs[0], arguments[0]))
-    if name.removeprefix("new_").removesuffix("_like") in _FILLS:
-        return Call("fill_", outputs)
-    backend = torch.backends.cudnn.conv if "conv" in name else torch.backends.cuda.matmul
-    return Call(name, arguments, _kind(func), backend.fp32_precision == "tf32", outputs)
 
 
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
@@ -99,7 +56,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         with torch._C.DisableTorchFunction():
             args, kwargs = tree_map(self.meta_tensors.of, (args, kwargs or {}))
             # Autograd usually decomposes such an operator, but not under inference_mode.
-            if func.namespace == "aten" and _is_composite(func):
+            if func.namespace == "aten" and is_composite(func):
                 with self:
                     return FUSED.get(name, func.decompose)(*args, **kwargs)
             if any(argument.name == "device" for argument in func._schema.arguments):
@@ -109,13 +66,14 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
             for t in results:
                 self.memory.add(t)
             written = _written_tensors(func, args, result)
-            is_view = func.is_view or torch.Tag.inplace_view in func.tags
-            if is_view or name in _NO_KERNEL or "empty" in name:
+            if launches_nothing(func):
                 return result
             # A scalar whose value is known, like a step counter, is computed on the host.
             if any(t.numel() and (t.dim() or not self.values.knows(t)) for t in written):
                 self.sites[
-                    CallSite(*self.modules.current_site(), _call(func, args, kwargs, results))
+                    CallSite(
+                        *self.modules.current_site(), describe_call(func, args, kwargs, results)
+                    )
                 ] += 1
             return result
 

@@ -1,0 +1,175 @@
+"""`Programs` runs some programs of a launch, and reports every access that they make."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hwperf.interpreter import blocks
+from hwperf.interpreter.control import ControlFlow, Values
+from hwperf.interpreter.dtypes import held_as
+from hwperf.interpreter.elementwise import elementwise_function
+from hwperf.interpreter.memory import Buffer
+from hwperf.ir.dataflow import Access, AccessKind, Dataflow
+from hwperf.ir.locations import unescaped
+from hwperf.ir.ttir import Block, Operation, Value
+from hwperf.model.arrays import Array
+
+Grid = tuple[int, int, int]
+_WITHOUT_EFFECT = ("barrier", "assume", "tt.assert", "grid_dependency_wait", "launch_dependents")
+
+
+class UnknownOperationError(Exception):
+    """The interpreter cannot compute an operation, which is its one argument."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a launch starts from."""
+
+    flow: Dataflow
+    grid: Grid
+    arguments: Sequence[Array]  # one for each of the IR's parameters
+    buffers: Mapping[Operation, Sequence[Buffer]]  # those that each access may touch
+
+
+class Touch(NamedTuple):
+    """What one run of an access did to one buffer. The arrays have a row for each program."""
+
+    access: Access
+    buffer: Buffer | None  # None for the elements that lie outside every buffer
+    addresses: Array
+    mask: Array
+    programs: Array
+    weights: Array  # how many real runs this one stands for
+
+
+@lru_cache(maxsize=4096)
+def _function(operation: Operation) -> Callable[..., Any] | None:
+    if operation.name in blocks.BLOCK_FUNCTIONS:
+        return partial(blocks.BLOCK_FUNCTIONS[operation.name], operation)
+    return elementwise_function(operation)
+
+
+class Programs(ControlFlow):
+    """A batch of programs, given by their numbers. The first axis of the grid counts fastest."""
+
+    def __init__(
+        self,
+        inputs: Inputs,
+        programs: Array,
+        watch: Callable[[Touch], None],
+        needed: set[Value] | None = None,
+        *,
+        samples_loops: bool = False,
+    ) -> None:
+        super().__init__(inputs.flow, len(programs), needed, samples_loops=samples_loops)
+        self.inputs, self.programs, self.watch = inputs, programs, watch
+        self.printed: list[tuple[int, str]] = []  # the lines of tl.device_print, by program
+
+    def run(self) -> "Programs":
+        with np.errstate(all="ignore"):
+            self.run_function(self.flow.body, list(self.inputs.arguments))
+        self.values.clear()
+        return self
+
+    def _is_needed(self, values: Sequence[Value]) -> bool:
+        return self.needed is None or any(value in self.needed for value in values)
+
+    def compute(self, operation: Operation, operands: Values) -> Values:
+        name = operation.name
+        if access := self.flow.accesses.get(operation):
+            return self._access(access)
+        if operation.results and not self._is_needed(operation.results):
+            return []
+        if name in ("tt.get_program_id", "tt.get_num_programs"):
+            axis, grid = "xyz".index(operation.keyword), self.inputs.grid
+            ids = np.unravel_index(self.programs, grid, order="F")[axis]
+            return [np.array(ids if name.endswith("id") else [grid[axis]], np.int32)]
+        if name in ("tt.reduce", "tt.scan"):
+            along_axis = blocks.reduce if name == "tt.reduce" else blocks.scan
+            return along_axis(operation, operands, partial(self._combine, operation.regions[0][0]))
+        if name == "tt.print":
+            return self._print(operation, operands) if self.needed is None else []
+        if function := _function(operation):
+            results = function(*operands)
+            return results if isinstance(results, list) else [results]
+        if not name.endswith(_WITHOUT_EFFECT):
+            raise UnknownOperationError(operation)
+        return []
+
+    def _combine(self, block: Block, left: Sequence[Array], right: Sequence[Array]) -> list[Array]:
+        """Runs a reduction's function on scalars, with each pair of elements as a program."""
+        pairs = Programs(self.inputs, np.zeros(1, int), self.watch)
+        pairs.values = self.values
+        combined = pairs.run_block(block, [x.reshape(-1) for x in (*left, *right)])
+        return [np.broadcast_to(x, left[0].size).reshape(left[0].shape) for x in combined]
+
+    def _print(self, operation: Operation, operands: Values) -> Values:
+        prefix = unescaped(operation.text.split('"')[1]).strip()
+        for row in np.flatnonzero(self.active):
+            pid = tuple(map(int, np.unravel_index(self.programs[row], self.inputs.grid, order="F")))
+            pairs = zip(operands, operation.operands, strict=True)
+            shown = (blocks.filled(x, of.shape)[row % len(x)] for x, of in pairs)
+            self.printed.append(
+                (self.programs[row], " ".join(map(str, ("pid", pid, prefix, *shown))))
+            )
+        return []
+
+    def _access(self, access: Access) -> Values:
+        """Checks an access and reports it, and makes it too if its values are needed."""
+        pointer, operation = access.pointer, access.operation
+        addresses, given = self.values[pointer], [self.values.get(value) for value in access.values]
+        mask = self.values[access.mask] if access.mask else np.ones(1, bool)
+        if pointer.is_descriptor:
+            indices = [self.values[index] for index in access.indices]
+            addresses, mask, padding = blocks.described_block(pointer, addresses, indices)
+            given = given or [padding]
+        shape = (
+            len(self.programs),
+            *(1,) * (addresses.ndim - 1 - len(pointer.shape)),
+            *pointer.shape,
+        )
+
+        def flat(values: Array) -> Array:
+            """Gives each program one row, which holds its whole block."""
+            rows = values.reshape(
+                len(values), *(1,) * (len(shape) - values.ndim), *values.shape[1:]
+            )
+            return np.broadcast_to(rows, shape).reshape(shape[0], -1)
+
+        addresses, outside = flat(addresses), flat(mask) & self.active[:, None]
+        is_made = self._is_needed(
+            operation.results if access.kind is AccessKind.LOAD else access.values
+        )
+        given = [flat(values) for values in given] if is_made else []
+        found = np.zeros(addresses.shape, held_as(pointer.element))
+        if given and access.kind is AccessKind.LOAD:
+            found[:] = given.pop()
+        for buffer in self.inputs.buffers[operation]:
+            inside = outside & buffer.holds(addresses, pointer.element_bytes)
+            outside = outside ^ inside
+            if inside.any():
+                self.watch(Touch(access, buffer, addresses, inside, self.programs, self.weights))
+                if is_made:
+                    found[inside] = _make(
+                        access, buffer, addresses[inside], [x[inside] for x in given]
+                    )
+        if outside.any():
+            self.watch(Touch(access, None, addresses, outside, self.programs, self.weights))
+        return [found.reshape(-1, *result.shape) for result in operation.results]
+
+
+def _make(access: Access, buffer: Buffer, addresses: Array, values: Sequence[Array]) -> Array | int:
+    """Makes an access whose addresses have been checked, and returns what it read."""
+    element, operation = access.pointer.element, access.operation
+    if access.kind is AccessKind.LOAD:
+        return buffer.read(addresses, element)
+    if access.kind is AccessKind.STORE:
+        buffer.write(addresses, element, values[0])
+        return 0
+    if operation.name == "tt.atomic_cas":
+        return buffer.compare_and_swap(addresses, element, *values)
+    return buffer.update(addresses, element, operation.keyword, values[0])

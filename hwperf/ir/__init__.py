@@ -1,0 +1,1 @@
+"""Readers of what Triton's compiler writes: its IRs, and the machine code."""

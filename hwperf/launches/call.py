@@ -1,0 +1,169 @@
+"""`KernelCall` describes one launch: a compiled kernel, its grid and its arguments."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from hwperf.interpreter.dtypes import held_as
+from hwperf.interpreter.memory import Buffer
+from hwperf.interpreter.programs import Grid, Inputs
+from hwperf.ir.dataflow import Access, AccessKind, Dataflow
+from hwperf.launches.kernel import Kernel
+
+Storage = torch.UntypedStorage
+
+
+class Pointer(NamedTuple):
+    """A tensor as an argument. Its places and sizes are in bytes."""
+
+    name: str
+    storage: int  # an index into the call's storages
+    start: int
+    end: int
+    size: int  # of its elements alone, which is less than end - start if they have gaps
+    described: tuple[int, ...] = ()  # a descriptor's padding, shape and strides
+
+
+@dataclass(frozen=True)
+class KernelCall:
+    """A launch without its tensors' contents. Two equal calls do the same on the same data."""
+
+    kernel: Kernel
+    grid: Grid
+    arguments: tuple[Pointer | float, ...]  # one for each of the IR's parameters
+    storage_sizes: tuple[int, ...]
+
+    @property
+    def programs(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def essentials(self) -> "KernelCall":
+        """The call without the numbers that change no address, such as a scale or a seed."""
+        flow = self.kernel.flow
+        pairs = zip(flow.parameters, self.arguments, strict=True)
+        kept = (
+            each if name in flow.steering or isinstance(each, Pointer) else 0
+            for name, each in pairs
+        )
+        return replace(self, arguments=tuple(kept))
+
+    def pointers(self, access: Access, flow: Dataflow | None = None) -> list[Pointer]:
+        """Returns the arguments that an access can point into."""
+        flow = flow or self.kernel.flow
+        given = (self.arguments[flow.parameters.index(p)] for p in flow.targets[access.operation])
+        return [each for each in given if isinstance(each, Pointer)]
+
+    def storages(self, accesses: Iterable[Access], flow: Dataflow | None = None) -> set[int]:
+        """Returns the storages that the accesses can touch. A loaded pointer can lead to any."""
+        everywhere = range(len(self.storage_sizes))
+        each = ([p.storage for p in self.pointers(a, flow)] or everywhere for a in accesses)
+        return set[int]().union(*each)
+
+    def _storages_except(self, kind: AccessKind) -> set[int]:
+        return self.storages(a for a in self.kernel.flow.accesses.values() if a.kind is not kind)
+
+    @property
+    def read(self) -> set[int]:
+        return self._storages_except(AccessKind.STORE)
+
+    @property
+    def written(self) -> set[int]:
+        return self._storages_except(AccessKind.LOAD)
+
+    def inputs(self, buffers: Sequence[Buffer], flow: Dataflow | None = None) -> Inputs:
+        flow, values = flow or self.kernel.flow, []
+        for parameter, given in zip(flow.parameters, self.arguments, strict=True):
+            if isinstance(given, Pointer):
+                address = buffers[given.storage].address + given.start
+                values.append(
+                    np.array([(address, *given.described) if given.described else address])
+                )
+            else:
+                values.append(np.array([given]).astype(held_as(parameter.element)))
+        reached = {op: self.storages([access], flow) for op, access in flow.accesses.items()}
+        return Inputs(
+            flow, self.grid, values, {op: [buffers[i] for i in s] for op, s in reached.items()}
+        )
+
+
+def buffers_for(storages: Sequence[Storage]) -> list[Buffer]:
+    """Returns buffers without data. Meta tensors have no address, and are given one each."""
+    return [
+        Buffer(storage.data_ptr() or (index + 1) << 48, storage.nbytes())
+        for index, storage in enumerate(storages)
+    ]
+
+
+def bytes_of(storage: Storage) -> np.ndarray[Any, Any]:
+    """Returns a storage's bytes: those very ones on the CPU, and a copy from any other device."""
+    return np.asarray(torch.empty(0, dtype=torch.uint8, device=storage.device).set_(storage).cpu())
+
+
+def _leaves(name: str, kind: Any, value: Any) -> Iterator[tuple[str, Any]]:
+    """Unpacks tuples, and leaves out what the compiler has made a constant."""
+    if isinstance(kind, tuple):
+        for index, pair in enumerate(zip(kind, value, strict=True)):
+            yield from _leaves(f"{name}[{index}]", *pair)
+    elif kind != "constexpr":
+        yield name, value
+
+
+def _pointer(name: str, value: Any, storages: list[Storage]) -> Pointer:
+    """`value` is a tensor, or wraps one as a descriptor and `triton.reinterpret` do."""
+    wrapped = [value] if isinstance(value, torch.Tensor) else vars(value).values()
+    tensor = next(each for each in wrapped if isinstance(each, torch.Tensor))
+    storage, width = tensor.untyped_storage(), tensor.element_size()
+    if not any(storage is known for known in storages):
+        storages.append(storage)
+    index = next(i for i, known in enumerate(storages) if known is storage)
+    shift = value.data_ptr() - tensor.data_ptr() if hasattr(value, "data_ptr") else 0
+    start, sides = (
+        tensor.storage_offset() * width,
+        list(zip(tensor.shape, tensor.stride(), strict=True)),
+    )
+    end = start + width * (1 + sum((size - 1) * stride for size, stride in sides))
+    size = width * math.prod(size for size, stride in sides if stride)
+    return Pointer(name, index, start + shift, end, size)
+
+
+def read_call(
+    kernel: Kernel, grid: Grid, given: Sequence[Any], others: Sequence[Storage] = ()
+) -> tuple[KernelCall, list[Storage]]:
+    """Describes a launch from what Triton hands its launcher, and lists the tensors' storages.
+
+    `others` are the storages that a kernel may reach through a table of addresses.
+    """
+    source, flow = kernel.compiled.src, kernel.flow
+    storages = [] if all(flow.targets.values()) else list(others)
+    arguments: list[Pointer | float] = []
+    for (parameter, kind), whole in zip(source.signature.items(), given, strict=True):
+        for name, value in () if parameter in source.constants else _leaves(parameter, kind, whole):
+            if hasattr(value, "block_shape"):
+                arguments += _descriptor(
+                    _pointer(name, value, storages), value, flow, len(arguments)
+                )
+            else:
+                is_tensor = hasattr(value, "data_ptr")
+                arguments.append(_pointer(name, value, storages) if is_tensor else value)
+    sizes = tuple(storage.nbytes() for storage in storages)
+    return KernelCall(kernel, grid, tuple(arguments), sizes), storages
+
+
+def _descriptor(
+    base: Pointer, descriptor: Any, flow: Dataflow, position: int
+) -> list[Pointer | float]:
+    """Returns the parameters that a descriptor becomes. Without a copy engine it is taken apart."""
+    sizes, pads_with_nan = (
+        [*descriptor.shape, *descriptor.strides],
+        getattr(descriptor, "padding", "") == "nan",
+    )
+    if flow.parameters[position].is_descriptor:
+        return [base._replace(described=(pads_with_nan, *sizes)), *sizes]
+    after_sizes = flow.parameters[position + 1 + len(sizes) :][:2]
+    flags = sum(parameter.element == "i1" for parameter in after_sizes)
+    return [base, *sizes, *[pads_with_nan, False][:flags], *sizes]
