@@ -119,7 +119,7 @@ def profile(
     except ImportError:
         raise missing_extra("measure", "torch") from None
     name = getattr(call, "__name__", type(call).__name__)
-    return profile_of(name, trace_call(call, args, kwargs), chip, lookup)
+    return profile_of(name, trace_call(call, args, kwargs, chip, lookup), chip, lookup)
 
 
 def profile_trace(

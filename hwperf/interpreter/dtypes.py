@@ -53,5 +53,12 @@ def rounded(values: Array, element: str) -> Array:
     return from_bits(to_bits(values, element), element)
 
 
+def towards_zero(values: Array, element: str) -> Array:
+    """Rounds floats towards zero. Where the nearest is too large, the one before it is right."""
+    bits = unsigned(to_bits(values, element))
+    too_large = np.abs(from_bits(bits.view(stored_as(element)), element)) > np.abs(values)
+    return from_bits((bits - too_large.astype(bits.dtype)).view(stored_as(element)), element)
+
+
 def unsigned(values: Array) -> Array:
     return values if values.dtype == bool else values.view(f"u{values.itemsize}")

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from hwperf.interpreter.dtypes import as_tensor, from_bits, rounded, stored_as, to_bits, unsigned
+from hwperf.interpreter.dtypes import (
+    as_tensor,
+    from_bits,
+    rounded,
+    stored_as,
+    to_bits,
+    towards_zero,
+    unsigned,
+)
 from hwperf.ir.ttir import Operation
 from hwperf.model.arrays import Array
 
@@ -124,7 +132,8 @@ _ARITHMETIC: dict[str, Function] = {
     **dict.fromkeys(("remsi", "remf"), np.fmod),
     **dict.fromkeys(("maxsi", "maximumf"), np.maximum),
     **dict.fromkeys(("minsi", "minimumf"), np.minimum),
-    **dict.fromkeys(("extf", "truncf", "fp_to_fp", "fptosi", "fptoui"), np.asarray),
+    **dict.fromkeys(("extf", "truncf", "fp_to_fp", "fptosi"), np.asarray),
+    "fptoui": lambda x: np.maximum(x, 0).astype(np.uint64),
     **dict.fromkeys(("int_to_ptr", "ptr_to_int"), np.asarray),
     **dict.fromkeys(("extui", "uitofp"), unsigned),
     **dict.fromkeys(("extsi", "sitofp"), lambda x: -x.astype("i1") if x.dtype == bool else x),
@@ -179,7 +188,8 @@ def _libdevice(operation: Operation) -> Function | None:
     if converts := re.fullmatch(r"(u?)(float|double|int|ll)2\w+?_(r[nzdu])", name):
         if operation.results[0].is_float:
             return unsigned if converts[1] else np.asarray
-        return _ROUNDINGS[converts[3]]
+        to_integer = _ARITHMETIC["fptoui" if "2u" in name else "fptosi"]
+        return lambda x: to_integer(_ROUNDINGS[converts[3]](x))
     name = re.sub(r"^[fd]?(?=(add|sub|mul|div|rcp|sqrt|rsqrt)_r)|_r[nzdu]$", "", name)
     return _MATH.get(name) or _MATH.get(re.sub(r"(f|d|ll)$", "", name))
 
@@ -200,6 +210,10 @@ def _unrounded(operation: Operation) -> Function | None:
         return (lambda x: x & 1) if operation.results[0].element == "i1" else np.asarray
     if name == "addi" and operation.results[0].element == "i1":
         return np.bitwise_xor
+    if name == "clampf" and operation.attribute("propagateNan") == "all":
+        return np.clip
+    if operation.attribute("rounding") == "rtz":
+        return partial(towards_zero, element=operation.results[0].element)
     builders = {
         "cmpi": _comparison,
         "cmpf": _comparison,

@@ -44,6 +44,7 @@ class Touch(NamedTuple):
     mask: Array
     programs: Array
     weights: Array  # how many real runs this one stands for
+    stored: Array | None = None  # the values of a store, if they were computed
 
 
 @lru_cache(maxsize=4096)
@@ -152,7 +153,11 @@ class Programs(ControlFlow):
             inside = outside & buffer.holds(addresses, pointer.element_bytes)
             outside = outside ^ inside
             if inside.any():
-                self.watch(Touch(access, buffer, addresses, inside, self.programs, self.weights))
+                self.watch(
+                    Touch(
+                        access, buffer, addresses, inside, self.programs, self.weights, *given[:1]
+                    )
+                )
                 if is_made:
                     found[inside] = _make(
                         access, buffer, addresses[inside], [x[inside] for x in given]

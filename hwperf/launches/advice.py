@@ -52,7 +52,8 @@ def _on_access(e: KernelEstimate, access: AccessSummary) -> Iterator[str]:
                 _STRIDED[access.kind], used=work.asked_bytes / block_bytes, wasted=wasted, **where
             )
     elif (
-        access.vector_bytes
+        e.limiter is not Limiter.LAUNCH
+        and access.vector_bytes
         and access.vector_bytes < min(VECTOR_BYTES, access.thread_bytes)
         and access.sectors > _WASTEFUL * access.block_sectors
     ):

@@ -1,13 +1,14 @@
 """`KernelCall` describes one launch: a compiled kernel, its grid and its arguments."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
+from hwperf.basics.messages import _
 from hwperf.interpreter.dtypes import held_as
 from hwperf.interpreter.memory import Buffer
 from hwperf.interpreter.programs import Grid, Inputs
@@ -15,6 +16,7 @@ from hwperf.ir.dataflow import Access, AccessKind, Dataflow
 from hwperf.launches.kernel import Kernel
 
 Storage = torch.UntypedStorage
+FindTabled = Callable[[Sequence[Storage]], Iterable[Storage]]  # those that tables point into
 
 
 class Pointer(NamedTuple):
@@ -36,6 +38,7 @@ class KernelCall:
     grid: Grid
     arguments: tuple[Pointer | float, ...]  # one for each of the IR's parameters
     storage_sizes: tuple[int, ...]
+    tabled: tuple[int, ...] = ()  # the storages whose addresses it loads from a table
 
     @property
     def programs(self) -> int:
@@ -59,9 +62,8 @@ class KernelCall:
         return [each for each in given if isinstance(each, Pointer)]
 
     def storages(self, accesses: Iterable[Access], flow: Dataflow | None = None) -> set[int]:
-        """Returns the storages that the accesses can touch. A loaded pointer can lead to any."""
-        everywhere = range(len(self.storage_sizes))
-        each = ([p.storage for p in self.pointers(a, flow)] or everywhere for a in accesses)
+        """Returns the storages that the accesses can touch."""
+        each = ([p.storage for p in self.pointers(a, flow)] or self.tabled for a in accesses)
         return set[int]().union(*each)
 
     def _storages_except(self, kind: AccessKind) -> set[int]:
@@ -113,14 +115,18 @@ def _leaves(name: str, kind: Any, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
+def _index_of(storage: Storage, storages: list[Storage]) -> int:
+    """Finds a storage in the list, and adds it first if it is new."""
+    if storage not in storages:
+        storages.append(storage)
+    return storages.index(storage)
+
+
 def _pointer(name: str, value: Any, storages: list[Storage]) -> Pointer:
     """`value` is a tensor, or wraps one as a descriptor and `triton.reinterpret` do."""
     wrapped = [value] if isinstance(value, torch.Tensor) else vars(value).values()
     tensor = next(each for each in wrapped if isinstance(each, torch.Tensor))
     storage, width = tensor.untyped_storage(), tensor.element_size()
-    if not any(storage is known for known in storages):
-        storages.append(storage)
-    index = next(i for i, known in enumerate(storages) if known is storage)
     shift = value.data_ptr() - tensor.data_ptr() if hasattr(value, "data_ptr") else 0
     start, sides = (
         tensor.storage_offset() * width,
@@ -128,18 +134,15 @@ def _pointer(name: str, value: Any, storages: list[Storage]) -> Pointer:
     )
     end = start + width * (1 + sum((size - 1) * stride for size, stride in sides))
     size = width * math.prod(size for size, stride in sides if stride)
-    return Pointer(name, index, start + shift, end, size)
+    return Pointer(name, _index_of(storage, storages), start + shift, end, size)
 
 
 def read_call(
-    kernel: Kernel, grid: Grid, given: Sequence[Any], others: Sequence[Storage] = ()
+    kernel: Kernel, grid: Grid, given: Sequence[Any], find: FindTabled = lambda tables: ()
 ) -> tuple[KernelCall, list[Storage]]:
-    """Describes a launch from what Triton hands its launcher, and lists the tensors' storages.
-
-    `others` are the storages that a kernel may reach through a table of addresses.
-    """
+    """Describes a launch from what Triton hands its launcher, and lists the tensors' storages."""
     source, flow = kernel.compiled.src, kernel.flow
-    storages = [] if all(flow.targets.values()) else list(others)
+    storages: list[Storage] = []
     arguments: list[Pointer | float] = []
     for (parameter, kind), whole in zip(source.signature.items(), given, strict=True):
         for name, value in () if parameter in source.constants else _leaves(parameter, kind, whole):
@@ -150,8 +153,19 @@ def read_call(
             else:
                 is_tensor = hasattr(value, "data_ptr")
                 arguments.append(_pointer(name, value, storages) if is_tensor else value)
+    tabled = []
+    if lost := [operation for operation, targets in flow.targets.items() if not targets]:
+        pairs = zip(flow.parameters, arguments, strict=True)
+        tables = [
+            storages[a.storage] for p, a in pairs if isinstance(a, Pointer) and p.element == "i64"
+        ]
+        tabled = [_index_of(storage, storages) for storage in find(tables)]
+        if not tabled:
+            raise kernel.cannot_follow(
+                _("a pointer that is made from an integer"), kernel.line_of(lost[0])
+            )
     sizes = tuple(storage.nbytes() for storage in storages)
-    return KernelCall(kernel, grid, tuple(arguments), sizes), storages
+    return KernelCall(kernel, grid, tuple(arguments), sizes, tuple(tabled)), storages
 
 
 def _descriptor(

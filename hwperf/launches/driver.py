@@ -29,7 +29,19 @@ _ASCEND_OPTIONS = ("multibuffer", "unit_flag", "sync_solver", "auto_blockify_siz
 _FIRST_DEVICE_NUMBER = (
     1000  # Triton keeps compiled kernels by device, so these must be no real one's
 )
+_LIKE_AN_NPU = GPUTarget("cuda", 89, 32)  # its TTIR has every dtype, and only plain pointers
 _targets: list[GPUTarget] = []
+
+
+def is_interpreting() -> bool:
+    """Tells whether Triton was imported with TRITON_INTERPRET=1, which turns its compiler off."""
+    return not isinstance(triton.language.sum, JITFunction)
+
+
+def _device_number(hw: Hardware) -> int:
+    if (target := target_of(hw)) not in _targets:
+        _targets.append(target)
+    return _FIRST_DEVICE_NUMBER + _targets.index(target)
 
 
 def target_of(hw: Hardware) -> GPUTarget:
@@ -57,7 +69,8 @@ def intercepting_launches(on_launch: OnLaunch) -> Iterator[None]:
         compiled._init_handles()
         grid = (int(given[0]), int(given[1]), int(given[2]))
         arguments = given[3 + _LAUNCHERS_OWN :]
-        on_launch(_kernel_of(compiled), grid, arguments, lambda: compiled._run(*given))
+        if min(grid) > 0:  # Triton launches nothing for an empty grid
+            on_launch(_kernel_of(compiled), grid, arguments, lambda: compiled._run(*given))
 
     def keep(compiled: Any, launcher: Any) -> None:  # Triton 3.2 and 3.3 assign to `run`
         vars(compiled).update(run=launcher, _run=launcher)
@@ -122,7 +135,7 @@ def _npu_backend() -> Any:
         supports_target = staticmethod(lambda target: target.backend == "npu")
 
         def __init__(self, target: GPUTarget) -> None:
-            super().__init__(target if is_ascend else GPUTarget("cuda", 89, 32))
+            vars(self).update(vars(installed.compiler(target if is_ascend else _LIKE_AN_NPU)))
             self.binary_ext = "nothing"
 
         def hash(self) -> str:
@@ -174,18 +187,15 @@ def stand_in_driver(
     hw: Hardware, do_bench: Callable[..., Any], device: Callable[[], Any]
 ) -> Iterator[None]:
     """Makes Triton compile for `hw`, and answer questions about it. `device` gives its torch name."""
-    if not isinstance(triton.language.sum, JITFunction):
+    if is_interpreting():
         raise RunError(
             _(
                 "Triton was imported with TRITON_INTERPRET=1, so it cannot compile. Unset that variable."
             )
         )
-    target = target_of(hw)
-    if target not in _targets:
-        _targets.append(target)
     driver = SimpleNamespace(
-        get_current_target=lambda: target,
-        get_current_device=lambda: _FIRST_DEVICE_NUMBER + _targets.index(target),
+        get_current_target=partial(target_of, hw),
+        get_current_device=partial(_device_number, hw),
         set_current_device=lambda device: None,
         get_current_stream=lambda device=None: 0,
         get_device_capability=lambda device=None: torch.cuda.get_device_capability(),
@@ -197,7 +207,7 @@ def stand_in_driver(
         utils=SimpleNamespace(get_device_properties=lambda device=None: _properties(hw)),
     )
     config = sys.modules["triton.runtime.driver"].driver
-    backends = {"ascend": _npu_backend()} if target.backend == "npu" else {}
+    backends = {"ascend": _npu_backend()} if hw.threads is None else {}
     with (
         patch.dict(vars(config), active=driver, _active=driver),
         patch.dict(triton.backends.backends, backends),

@@ -8,6 +8,7 @@ import numpy as np
 
 from hwperf.basics.messages import N_, _, ngettext
 from hwperf.interpreter.control import Values
+from hwperf.interpreter.dtypes import unsigned
 from hwperf.interpreter.memory import Buffer, undoing_writes
 from hwperf.interpreter.programs import Programs, Touch
 from hwperf.ir.dataflow import Access, AccessKind
@@ -66,12 +67,17 @@ class Checker:
             programs = np.repeat(touch.programs, np.count_nonzero(touch.mask, axis=1))
             breaks = np.flatnonzero((np.diff(addresses) != width) | (np.diff(programs) != 0))
             firsts, lasts = np.append(0, breaks + 1), np.append(breaks, -1)
-            stretches = [addresses[firsts], addresses[lasts] + width, programs[firsts]]
+            sums = 0 * firsts
+            if touch.stored is not None:
+                sums = np.add.reduceat(
+                    unsigned(touch.stored[touch.mask]), firsts, dtype=np.uint64
+                ).view(int)
+            stretches = [addresses[firsts], addresses[lasts] + width, programs[firsts], sums]
             self._stored[touch.buffer].append(np.stack(stretches))
 
     def stretches(self, buffer: Buffer) -> Array:
-        """Returns three rows: each stored stretch's first address, its end and its program."""
-        stretches = np.hstack([np.zeros((3, 0), int), *self._stored.get(buffer, ())])
+        """Returns four rows: each stored stretch's start, end, program and sum of its bits."""
+        stretches = np.hstack([np.zeros((4, 0), int), *self._stored.get(buffer, ())])
         return stretches[:, np.argsort(stretches[0], kind="stable")]
 
     def _program(self, number: int) -> tuple[int, ...]:
@@ -138,16 +144,18 @@ class Checker:
         return Fault(FaultKind.OUT_OF_BOUNDS, *line, message, *where)
 
     def _overlaps(self) -> Iterator[tuple[Buffer, int, int]]:
-        """Yields some pairs of programs that store to the same address."""
+        """Yields some pairs of programs that store to the same address, unlike stretches first."""
         for buffer in self._stored:
-            starts, ends, programs = self.stretches(buffer)
+            starts, ends, programs, sums = self.stretches(buffer)
             furthest = np.maximum.accumulate(ends)
-            owners = programs[
-                np.maximum.accumulate(np.where(ends == furthest, np.arange(len(ends)), 0))
+            earlier = np.maximum.accumulate(np.where(ends == furthest, np.arange(len(ends)), 0))[
+                :-1
             ]
-            clashes = np.flatnonzero((starts[1:] < furthest[:-1]) & (programs[1:] != owners[:-1]))
-            spread = np.linspace(0, len(clashes) - 1, min(len(clashes), _PAIRS_TRIED)).astype(int)
-            yield from ((buffer, *sorted((owners[i], programs[i + 1]))) for i in clashes[spread])
+            clashes = (starts[1:] < furthest[:-1]) & (programs[1:] != programs[earlier])
+            unlike = clashes & (sums[1:] != sums[earlier])
+            found = np.flatnonzero(unlike if unlike.any() else clashes)
+            for at in found[:: max(1, len(found) // _PAIRS_TRIED)][::-1]:
+                yield buffer, *sorted((programs[earlier[at]], programs[at + 1]))
 
     def _race(self, buffer: Buffer, first: int, second: int) -> Fault | None:
         """Runs two programs one after the other, and compares what they leave at shared addresses."""

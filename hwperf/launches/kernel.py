@@ -1,9 +1,10 @@
 """`Kernel` gathers what Triton's compiler says about one compiled kernel."""
 
 import linecache
+import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,11 @@ from hwperf.basics.messages import N_, _
 from hwperf.ir.banks import read_conflicts
 from hwperf.ir.dataflow import Dataflow
 from hwperf.ir.layouts import Layout, read_layouts
-from hwperf.ir.locations import Line
+from hwperf.ir.locations import Line, frames_reader
 from hwperf.ir.machine_code import MachineCode, Place, read_amdgcn, read_cubin
 from hwperf.ir.ttir import Operation, read_ttir
 
-_TRITON_FOLDER = Path(triton.__file__).parent
-_NVIDIA_TOOLS = _TRITON_FOLDER / "backends" / "nvidia" / "bin"
+_NVIDIA_TOOLS = Path(triton.__file__).parent / "backends" / "nvidia" / "bin"
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,11 +111,21 @@ class Kernel:
         found = {N_("warp specialisation"): is_specialised, N_("clusters of blocks"): has_clusters}
         return tuple(feature for feature, is_used in found.items() if is_used)
 
+    @cache  # noqa: B019  (kernels live as long as Triton's own cache of them)
+    def _file_now(self, file: str) -> str:
+        """Follows a file that has moved. Triton's cache knows a kernel by its text, not its path."""
+        then = Path(frames_reader(self.compiled.asm["ttir"])(" loc(#loc)")[0].line.file)
+        now = Path(self.first_line.file)
+        if Path(file) == then:
+            return self.first_line.file
+        moved = Path(os.path.normpath(now.parent / os.path.relpath(file, then.parent)))
+        return str(moved) if moved.exists() else file
+
     def line_of(self, operation: Operation) -> Line:
         """Returns the user's line for an operation, also if it is part of one like `tl.sum`."""
         lines = (frame.line for frame in operation.frames)
-        own = (line for line in lines if not line.file.startswith(f"{_TRITON_FOLDER}/"))
-        return next(own, self.first_line)
+        line = next((line for line in lines if "/triton/language/" not in line.file), None)
+        return Line(self._file_now(line.file), line.number) if line else self.first_line
 
     def cannot_follow(self, feature: str, line: Line) -> RunError:
         message = _(

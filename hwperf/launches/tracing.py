@@ -51,7 +51,7 @@ def naming_the_line(kernel: Kernel) -> Iterator[None]:
         raise kernel.cannot_follow(feature, kernel.line_of(error.args[0])) from None
 
 
-def compute_launch(call: KernelCall, buffers: Sequence[Buffer]) -> Checker:
+def compute_launch(call: KernelCall, buffers: Sequence[Buffer]) -> tuple[Checker, list[Fault]]:
     """Runs every program in full, so that the tensors get their values."""
     checker, inputs = Checker(call, buffers), call.inputs(buffers)
     with naming_the_line(call.kernel):
@@ -59,7 +59,7 @@ def compute_launch(call: KernelCall, buffers: Sequence[Buffer]) -> Checker:
             printed = Programs(inputs, batch, checker.watch).run().printed
             for _program, text in sorted(printed, key=lambda pair: pair[0]):
                 print(text)
-    return checker
+        return checker, checker.faults(lambda: True)
 
 
 def needed_by_sample(call: KernelCall) -> tuple[set[Value], set[int]]:

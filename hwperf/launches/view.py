@@ -1,7 +1,7 @@
 """The report of `hwperf run`: a list of the launches, and then a page for each kernel."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from hwperf.ir.dataflow import AccessKind
 from hwperf.launches.advice import advice
 from hwperf.launches.explain import derivations
 from hwperf.launches.model import KernelEstimate
-from hwperf.launches.trace import Fault, FaultKind
+from hwperf.launches.trace import Fault, FaultKind, Trace
 from hwperf.model.l2_cache import SECTOR_BYTES
 from hwperf.model.limiter import Limiter
 from hwperf.ops.common.views import estimate_view
@@ -224,10 +224,21 @@ def _source(e: KernelEstimate) -> Table:
     return Table((_("Line"), Left(_("Source")), _("Bytes"), _("Instr.\na warp"), _("Time")), cells)
 
 
-def _fault_sentence(fault: Fault) -> str:
+def fault_sentence(fault: Fault) -> str:
     return _(
         _FAULTS[fault.kind], file=Path(fault.file).name, line=fault.line, message=fault.message
     )
+
+
+def guessed_addresses(traces: Iterable[Trace]) -> list[str]:
+    """Returns a note on the kernels whose indices were not known, if there are any."""
+    kernels = series(distinct(trace.kernel for trace in traces if not trace.has_data))
+    note = _(
+        "The addresses in {kernels} depend on values that were not computed, and were taken to be "
+        "0. Their counts may be far off.",
+        kernels=kernels,
+    )
+    return [note] if kernels else []
 
 
 def _notes(estimates: Sequence[KernelEstimate]) -> list[str]:
@@ -239,13 +250,7 @@ def _notes(estimates: Sequence[KernelEstimate]) -> list[str]:
                 kernels=series(sampled),
             )
         )
-    if guessed := distinct(e.kernel for e in estimates if not e.trace.has_data):
-        notes.append(
-            _(
-                "The addresses in {kernels} depend on values that were not computed, and were taken to be 0. Their counts may be far off.",
-                kernels=series(guessed),
-            )
-        )
+    notes += guessed_addresses(e.trace for e in estimates)
     if any(e.trace.dot_dtype == "tf32" for e in estimates):
         notes.append(
             _(
@@ -265,7 +270,7 @@ def _page(e: KernelEstimate, others: Sequence[KernelEstimate]) -> Page:
     """Shows one launch, with the faults and remarks of its kernel's other launches too."""
     faults = {(f.kind, f.line): f for each in (*others, e) for f in each.faults}
     remarks = distinct(remark for each in (e, *others) for remark in each.remarks)[:2]
-    verdict = [*map(_fault_sentence, faults.values()), *remarks]
+    verdict = [*map(fault_sentence, faults.values()), *remarks]
     if e.fits:
         verdict += [estimate_view.verdict(e, _VERDICTS), *advice(e)]
     return Page(

@@ -51,6 +51,16 @@ def estimate_sustained(
     wall_s: float = 0,
     waiting_s: float = 0,
 ) -> SustainedTotal:
+    return sustain(hw, estimate_cases(hw, cases, lookup), lookup, wall_s, waiting_s)
+
+
+def sustain(
+    hw: Hardware,
+    estimates: Sequence[CaseEstimate[Any, Any]],
+    lookup: Lookup,
+    wall_s: float = 0,
+    waiting_s: float = 0,
+) -> SustainedTotal:
     """Estimates a long run of kernels, including the time that their shared power cap adds.
 
     The cap reacts slowly, so it sees the mean power of the run. The kernels' FLOPs, bytes and times
@@ -62,7 +72,6 @@ def estimate_sustained(
     The chip idles for `waiting_s`, or for the part of `wall_s` that the kernels leave if that is
     longer. This is hwperf's own model. It overestimates a run too short for the cap to settle.
     """
-    estimates = estimate_cases(hw, cases, lookup)
     powers = [(e.case.count, power) for e in estimates for power in _powers(e)]
     kernels_s = sum(e.case.count * e.time_s for e in estimates)
     idle_s = max(waiting_s, wall_s - kernels_s)

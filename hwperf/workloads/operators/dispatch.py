@@ -13,14 +13,15 @@ from hwperf.hardware.spec import Hardware
 from hwperf.model.constants import Lookup
 from hwperf.model.timer import Timer
 from hwperf.ops.attention.problem import Attention, AttentionKernel
-from hwperf.ops.common.estimate import Term
+from hwperf.ops.common.estimate import CaseEstimate, Term
+from hwperf.ops.common.predictor import estimate_cases
 from hwperf.ops.common.problem import Case, Implementation, KernelProblem
 from hwperf.ops.registry import operation
 
 # matmul_rules and norm_rules are imported only so that their rules register themselves in RULES.
 from hwperf.workloads.operators import elementwise_rules, matmul_rules, norm_rules  # noqa: F401
 from hwperf.workloads.operators.call import RULES, Call, OperatorKind, Rule
-from hwperf.workloads.sustained import SustainedTotal, estimate_sustained
+from hwperf.workloads.sustained import SustainedTotal, sustain
 
 _RULES_BY_KIND = {
     OperatorKind.POINTWISE: elementwise_rules.pointwise,
@@ -99,8 +100,14 @@ def cases_for(hw: Hardware, work: Sequence[OperatorWork], timer: Timer) -> list[
 
 
 def estimate_calls(
-    hw: Hardware, work: Sequence[OperatorWork], lookup: Lookup, wall_s: float
+    hw: Hardware,
+    work: Sequence[OperatorWork],
+    lookup: Lookup,
+    wall_s: float,
+    others: Sequence[CaseEstimate[Any, Any]] = (),
 ) -> EstimatedCalls:
-    whole = estimate_sustained(hw, cases_for(hw, work, Timer.GRAPH), lookup, wall_s)
-    terms = iter(whole.terms)
-    return EstimatedCalls(whole, [list(islice(terms, len(piece[1]))) for piece in work])
+    """Estimates operators as one long run. `others` are further kernels of it, already estimated."""
+    estimates = [*estimate_cases(hw, cases_for(hw, work, Timer.GRAPH), lookup), *others]
+    whole = sustain(hw, estimates, lookup, wall_s)
+    terms, lengths = iter(whole.terms), [len(problems) for _name, problems, _calls in work]
+    return EstimatedCalls(whole, [list(islice(terms, n)) for n in (*lengths, *[1] * len(others))])

@@ -14,12 +14,12 @@ _FILLS = ("zeros", "ones", "full", "arange", "rand", "randn", "randint", "eye", 
 _NO_KERNEL = ("_unsafe_view", "lift_fresh", "scalar_tensor", "set_", "resize_")
 
 
-def _describe(arg: Any) -> Any:
+def describe(arg: Any) -> Any:
     if isinstance(arg, torch.Tensor):
         dtype = _FLOATS.get(arg.dtype) or dtype_of_width(arg.element_size())
         return TensorMeta(tuple(arg.shape), arg.stride(), dtype)
     if isinstance(arg, list | tuple):
-        return tuple(map(_describe, arg))
+        return tuple(map(describe, arg))
     return arg if isinstance(arg, int) else None  # a float affects no kernel's time
 
 
@@ -42,7 +42,7 @@ def is_composite(func: Any) -> bool:
 
 def describe_call(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> Call:
     """Describes a call as a profiler would: a clone is a copy, and a new tensor is a fill."""
-    name, arguments, outputs = func.overloadpacket.__name__, _describe(args), _describe(results)
+    name, arguments, outputs = func.overloadpacket.__name__, describe(args), describe(results)
     if name in _COPIES:
         return Call("copy_", (outputs[0], arguments[0]))
     if name.removeprefix("new_").removesuffix("_like") in _FILLS:

@@ -3,6 +3,8 @@
 Gradients and updates go to the meta tensor, because a function mode swaps it in before autograd.
 """
 
+import sys
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -16,6 +18,12 @@ from hwperf.workloads.pytorch.small_tensors import SmallValues
 
 _META = torch.device("meta")
 _FROM_PYTHON = ("tensor", "as_tensor", "asarray", "new_tensor")
+_AS_ON_CUDA = {"is_cuda": True, "device": torch.device("cuda", 0)}
+
+
+def knows_triton(names: Mapping[str, Any]) -> bool:
+    """Tells whether a module of the user's imports Triton. Such code checks for CUDA tensors."""
+    return "triton" in names and not names["__name__"].startswith(("torch.", "transformers."))
 
 
 class MetaTensors(TorchFunctionMode):  # type: ignore[misc]
@@ -47,6 +55,9 @@ class MetaTensors(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         args, kwargs = tree_map(self.of, (args, kwargs or {}))
         name = getattr(func, "__name__", "")
+        asked = getattr(func.__self__, "__name__", "") if name == "__get__" else None
+        if asked in _AS_ON_CUDA and knows_triton(sys._getframe(1).f_globals):
+            return _AS_ON_CUDA[asked]
         if name in ("cuda", "cpu", "pin_memory"):
             return args[0]
         if name in ("tolist", "numpy"):

@@ -10,7 +10,10 @@ from hwperf.basics.messages import _
 from hwperf.calculators.peak.model import matrix_peak
 from hwperf.hardware.parts import UnitKind
 from hwperf.hardware.spec import Hardware
+from hwperf.launches.model import estimate_launch
+from hwperf.launches.trace import Trace
 from hwperf.model.constants import Lookup
+from hwperf.model.timer import Timer
 from hwperf.ops.common.estimate import Term, time_of
 from hwperf.report.result import PrintedResult
 from hwperf.workloads.operators.call import Call
@@ -33,6 +36,7 @@ class CallSite(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class TracedCalls:
     sites: Mapping[CallSite, int]  # the number of times that each site was reached
+    traces: Mapping[Call, Trace]  # for the calls that launch a Triton kernel
     resident_bytes: int  # the weights and inputs, which exist before the call
     peak_bytes: int
     guesses: Sequence[str]  # untranslated notes on the tensor values that had to be guessed
@@ -144,13 +148,22 @@ def profile_of(name: str, recording: TracedCalls, hw: Hardware, lookup: Lookup) 
         raise InputError(
             _("{name} ran no tensor operation, so there is nothing to price", name=name)
         )
-    kernels_of = {call: problems_of(call) for call in counts}
-    work = [(call.name, kernels_of[call] or [as_a_copy(call)], n) for call, n in counts.items()]
-    host_s = HOST_S_PER_KERNEL * sum(len(problems) * n for _name, problems, n in work)
-    estimated = estimate_calls(hw, work, lookup, host_s)
-    terms = dict(zip(counts, estimated.terms, strict=True))
+    launches = {
+        call: estimate_launch(hw, trace, lookup, Timer.GRAPH, launches=counts[call])
+        for call, trace in recording.traces.items()
+    }
+    kernels_of = {call: problems_of(call) for call in counts if call not in launches}
+    work = [(call.name, kernels_of[call] or [as_a_copy(call)], counts[call]) for call in kernels_of]
+    host_s = HOST_S_PER_KERNEL * (
+        sum(len(problems) * n for _name, problems, n in work)
+        + sum(counts[call] for call in launches)
+    )
+    estimated = estimate_calls(hw, work, lookup, host_s, list(launches.values()))
+    terms = dict(zip((*kernels_of, *launches), estimated.terms, strict=True))
     entries = [
-        SiteEstimate(site, count, counts[site.call], terms[site.call], bool(kernels_of[site.call]))
+        SiteEstimate(
+            site, count, counts[site.call], terms[site.call], kernels_of.get(site.call) != []
+        )
         for site, count in recording.sites.items()
     ]
     return Profile(

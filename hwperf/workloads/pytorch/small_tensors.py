@@ -4,7 +4,7 @@ Every traced tensor is a meta tensor, without data. A small one also has a copy 
 the CPU. Copying the storage rather than the tensor means that its views have values too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -47,6 +47,17 @@ class SmallValues:
 
     def knows(self, t: torch.Tensor) -> bool:
         return t.untyped_storage() in self._known
+
+    def storage_for(self, meta: torch.UntypedStorage) -> torch.UntypedStorage | None:
+        """Returns the CPU's copy of a storage, if there is one, and notes the guesses behind it."""
+        if (known := self._known.get(meta)) is None:
+            return None
+        self.guesses_used |= known.guesses
+        return known.storage
+
+    def forget(self, storages: Iterable[torch.UntypedStorage]) -> None:
+        for storage in storages:
+            self._known.pop(storage, None)
 
     def _cpu_copy(self, t: torch.Tensor) -> torch.Tensor:
         storage = self._known[t.untyped_storage()].storage
@@ -114,8 +125,7 @@ class SmallValues:
         elif known and all(map(_is_small, results)):
             kept = list(range(len(results)))
         else:
-            for result in results:
-                self._known.pop(result.untyped_storage(), None)
+            self.forget(result.untyped_storage() for result in results)
             return
         guesses = self._guesses(inputs, RANDOM)
         args, kwargs = tree_map(lambda arg: self._on_cpu(arg, chooses), (args, kwargs))

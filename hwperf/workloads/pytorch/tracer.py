@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
 
@@ -9,6 +11,10 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
 
+from hwperf.hardware.spec import Hardware
+from hwperf.launches.trace import Trace
+from hwperf.model.constants import Lookup
+from hwperf.workloads.operators.call import Call
 from hwperf.workloads.pytorch.calls import describe_call, is_composite, launches_nothing
 from hwperf.workloads.pytorch.cuda_dispatch import (
     FUSED,
@@ -37,6 +43,9 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
         self.meta_tensors = MetaTensors(self.values, self.memory)
         self.modules = ModuleTracker(self.meta_tensors.of)
         self.sites: Counter[CallSite] = Counter()
+
+    def count(self, call: Call) -> None:
+        self.sites[CallSite(*self.modules.current_site(), call)] += 1
 
     def _run(self, func: Any, args: Any, kwargs: Any) -> Any:
         if torch.Tag.data_dependent_output in func.tags:
@@ -70,19 +79,35 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
                 return result
             # A scalar whose value is known, like a step counter, is computed on the host.
             if any(t.numel() and (t.dim() or not self.values.knows(t)) for t in written):
-                self.sites[
-                    CallSite(
-                        *self.modules.current_site(), describe_call(func, args, kwargs, results)
-                    )
-                ] += 1
+                self.count(describe_call(func, args, kwargs, results))
             return result
 
 
+def _triton_launches(
+    recorder: _Recorder, hw: Hardware, lookup: Lookup
+) -> tuple[Any, dict[Call, Trace]]:
+    """Returns a context that records Triton's launches, and the traces that it will fill in."""
+    if find_spec("triton") is None:
+        return nullcontext(), {}
+    from hwperf.launches.log import LaunchLog
+    from hwperf.workloads.pytorch.triton_launches import TritonLaunches
+
+    launches = TritonLaunches(
+        LaunchLog(hw, lookup), recorder.meta_tensors, recorder.values, recorder.count
+    )
+    return launches.recording(), launches.traces
+
+
 def trace_call(
-    call: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+    call: Callable[..., Any],
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
+    hw: Hardware,
+    lookup: Lookup,
 ) -> TracedCalls:
     """Runs `call(*args, **kwargs)` on meta tensors, and returns its operators and memory."""
     recorder = _Recorder()
+    recording_triton, traces = _triton_launches(recorder, hw, lookup)
     apply = vars(torch.autograd.Function)["apply"].__func__
 
     def apply_to_meta_tensors(cls: Any, *inputs: Any, **options: Any) -> Any:
@@ -93,6 +118,7 @@ def trace_call(
         patch.object(torch.autograd.Function, "apply", classmethod(apply_to_meta_tensors)),
         autocast_on_any_device(),
         as_on_cuda(),
+        recording_triton,
         recorder.modules,
     ):
         torch.default_generator.manual_seed(0)
@@ -101,6 +127,7 @@ def trace_call(
             call(*args, **kwargs)
     return TracedCalls(
         sites=dict(recorder.sites),
+        traces=traces,
         resident_bytes=recorder.memory.resident_bytes,
         peak_bytes=recorder.memory.peak_bytes,
         guesses=sorted(recorder.values.guesses_used),

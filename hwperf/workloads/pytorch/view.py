@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from hwperf.basics.groups import grouped
+from hwperf.basics.groups import distinct, grouped
 from hwperf.basics.messages import N_, _, series
+from hwperf.launches.view import fault_sentence, guessed_addresses
 from hwperf.model.limiter import Limiter, largest
 from hwperf.ops.common.estimate import main_limiter
 from hwperf.report import formatting as fmt
@@ -93,6 +94,9 @@ def _verdict(p: Profile) -> list[str]:
 
 def _notes(p: Profile) -> list[str]:
     notes = [_(guess) for guess in p.recording.guesses]
+    traces = p.recording.traces.values()
+    notes += distinct(fault_sentence(fault) for trace in traces for fault in trace.faults)
+    notes += guessed_addresses(traces)
     if p.unpriced:
         shares = series(f"{name} ({share:.1%})" for name, share in p.unpriced.items())
         note = _("Not priced, and counted as copies of their tensors: {names}.", names=shares)

@@ -5,10 +5,9 @@ None of that needs computing. A check does read its result, and then all that th
 on is computed, in the order in which it was asked for. So a script never sees a made-up value.
 """
 
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch.utils._python_dispatch import _disable_current_modes
@@ -31,50 +30,46 @@ def as_plain_torch() -> Iterator[None]:
         yield
 
 
+@dataclass(frozen=True, eq=False)
 class Step:
-    """Work that was put off. It does not keep its outputs alive, so it can tell when they are gone."""
+    """Work that was put off. It holds storages and no tensors: see `_has_tensor`."""
 
-    def __init__(
-        self,
-        name: str,
-        reads: Iterable[Storage],
-        writes: Sequence[Storage],
-        computing_s: float,
-        run: Callable[[Sequence[Storage]], None],
-    ) -> None:
-        self.name, self.reads, self.computing_s, self._run = name, set(reads), computing_s, run
-        self._outputs = [(weakref.ref(storage), storage.nbytes()) for storage in writes]
+    name: str
+    reads: set[Storage]
+    writes: set[Storage]
+    computing_s: float  # roughly how long it will take
+    run: Callable[[], None]
 
-    @property
-    def writes(self) -> set[Storage]:
-        return {
-            storage for reference, _size in self._outputs if (storage := reference()) is not None
-        }
 
-    def run(self) -> None:
-        """Hands the work its outputs, and scratch space in place of any that are gone."""
-        with as_plain_torch(), torch.inference_mode():
-            alive = ((reference(), size) for reference, size in self._outputs)
-            self._run([Storage(size) if storage is None else storage for storage, size in alive])
+def _has_tensor(storage: Storage) -> bool:
+    """Tells whether the script can still reach a storage. Its Python object is one of its users."""
+    return bool(torch._C._storage_Use_Count(storage._cdata) > 1)
 
 
 @dataclass
 class Deferred:
-    on_slow_work: Callable[[str, float], None]  # it is told of work that the user will wait for
-
-    def __post_init__(self) -> None:
-        self.steps: list[Step] = []
+    on_slow_work: Callable[[str, float], None]  # it is told of the work that is about to run
+    steps: list[Step] = field(default_factory=list)
 
     def before(self, reads: Iterable[Storage], writes: Iterable[Storage] = ()) -> list[Step]:
         """Returns the steps that must run before these storages are read and written, in order."""
         written = set(writes)
         touched, found = {*reads, *written}, []
         for step in reversed(self.steps):
-            if (own := step.writes) and (own & touched or step.reads & written):
+            if step.writes & touched or step.reads & written:
                 found.append(step)
-                touched |= step.reads | own
-                written |= own
+                touched |= step.reads | step.writes
+                written |= step.writes
         return found[::-1]
+
+    def drop_unreadable(self) -> None:
+        """Forgets the steps whose results neither the script nor a later step can read."""
+        wanted, kept = set[Storage](), []
+        for step in reversed(self.steps):
+            if step.writes & wanted or any(map(_has_tensor, step.writes)):
+                kept.append(step)
+                wanted |= step.reads | step.writes
+        self.steps = kept[::-1]
 
     def run(self, steps: Sequence[Step], most_s: float) -> None:
         """Runs the steps, or raises NotComputed if they would take longer than `most_s`."""
@@ -85,13 +80,20 @@ class Deferred:
         if computing_s > most_s:
             raise NotComputed(slowest, computing_s)
         self.on_slow_work(slowest, computing_s)
-        for step in steps:
-            self.steps.remove(step)
-            step.run()
+        with as_plain_torch(), torch.inference_mode():
+            for step in list(steps):
+                self.steps.remove(step)
+                step.run()
 
-    def add(self, step: Step, at_once_s: float = AT_ONCE_S) -> None:
-        """Runs the step if that is quick, and otherwise keeps it. Steps that nobody can read go."""
+    def compute(self, reads: Iterable[Storage], writes: Iterable[Storage], most_s: float) -> None:
+        """Runs what is needed before these storages can be read and written."""
+        self.drop_unreadable()
+        self.run(self.before(reads, writes), most_s)
+
+    def add(self, step: Step, at_once_s: float = 0) -> None:
+        """Keeps a step for later, or runs it if that takes no longer than `at_once_s`."""
+        self.drop_unreadable()
         steps = [*self.before(step.reads, step.writes), step]
-        self.steps = [*(earlier for earlier in self.steps if earlier.writes), step]
+        self.steps.append(step)
         if sum(each.computing_s for each in steps) <= at_once_s:
             self.run(steps, at_once_s)

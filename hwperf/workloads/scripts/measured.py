@@ -28,7 +28,7 @@ class Measured:
     def _launch(
         self, kernel: Kernel, grid: Grid, given: Sequence[Any], really: Callable[[], None]
     ) -> None:
-        if self.log.is_trial or min(grid) <= 0 or self.device.api.is_current_stream_capturing():
+        if self.log.is_trial or self.device.api.is_current_stream_capturing():
             really()
             return
         call, storages = read_call(kernel, grid, given)

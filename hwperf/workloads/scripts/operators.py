@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -20,77 +21,116 @@ from hwperf.workloads.scripts.placement import Placement, storages_in
 
 _SMALL = 1 << 18  # elements; an operator on no more than this runs at once
 _ELEMENT_S, _FLOP_S = 5e-9, 2e-11  # roughly what a laptop needs
-_PRODUCTS = ("mm", "bmm", "addmm", "baddbmm", "mv", "dot", "convolution")
-_BLANK = ("empty", "zeros")
+_WIDENED = (
+    "mm",
+    "bmm",
+    "addmm",
+    "baddbmm",
+    "convolution",
+    "native_layer_norm",
+    "native_group_norm",
+)
 
 
-class _View(NamedTuple):
-    """Where a tensor lies in its storage."""
+@dataclass(frozen=True)
+class _Kept:
+    """A tensor, kept as its storage and its place there. This leaves autograd out of it."""
 
+    storage: Storage
     dtype: torch.dtype
-    offset: int
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
+    place: tuple[int, Sequence[int], Sequence[int]]
 
     @classmethod
-    def of(cls, t: torch.Tensor) -> "_View":
-        return cls(t.dtype, t.storage_offset(), tuple(t.shape), t.stride())
+    def of(cls, t: torch.Tensor) -> "_Kept":
+        return cls(t.untyped_storage(), t.dtype, (t.storage_offset(), t.shape, t.stride()))
 
-    def on(self, storage: Storage) -> torch.Tensor:
-        return torch.empty(0, dtype=self.dtype, device="cpu").set_(storage, *self[1:])
+    def tensor(self) -> torch.Tensor:
+        return torch.empty(0, dtype=self.dtype, device="cpu").set_(self.storage, *self.place)
 
 
-def _on_meta(t: torch.Tensor) -> torch.Tensor:
-    return torch.empty_strided(t.shape, t.stride(), dtype=t.dtype, device="meta")
+def _like(t: torch.Tensor, device: str) -> torch.Tensor:
+    return torch.empty_strided(t.shape, t.stride(), dtype=t.dtype, device=device)
 
 
 def _compute(func: Any, args: Any, kwargs: Any) -> Any:
-    """Runs an operator. Products of 16-bit floats are made in fp32, which a CPU does far faster."""
-    tensors = tensors_in(args)
-    if (
-        func.overloadpacket.__name__ not in _PRODUCTS
-        or kwargs.get("out") is not None
-        or func._overloadname != "default"
-        or tensors[0].dtype not in (torch.float16, torch.bfloat16)
-        or len({t.dtype for t in tensors}) > 1
-    ):
+    """Runs an operator. Products and norms of 16-bit floats are worked in fp32, as on a GPU."""
+    is_narrow = any(t.dtype in (torch.float16, torch.bfloat16) for t in tensors_in(args))
+    is_widened = is_narrow and func.overloadpacket.__name__.removesuffix("_backward") in _WIDENED
+    shapes = _shapes(func, args, kwargs) if is_widened and func._overloadname == "default" else None
+    if shapes is None:
         return func(*args, **kwargs)
-    return func(*tree_map_only(torch.Tensor, torch.Tensor.float, args), **kwargs).to(
-        tensors[0].dtype
-    )
+    dtypes = (t.dtype for t in tensors_in(shapes))
+    result = func(*tree_map_only(torch.Tensor, torch.Tensor.float, args), **kwargs)
+    return tree_map_only(torch.Tensor, lambda t: t.to(next(dtypes)), result)
+
+
+def _replay(func: Any, inputs: Any, outputs: Sequence[_Kept], seed: int) -> None:
+    """Runs an operator that was put off, and fills the tensors that stood for its results."""
+    state = torch.get_rng_state()
+    torch.default_generator.manual_seed(seed)
+    results = tensors_in(_compute(func, *tree_map_only(_Kept, _Kept.tensor, inputs)))
+    torch.set_rng_state(state)
+    for output, result in zip(outputs, results, strict=False):
+        output.tensor().copy_(result)
 
 
 def _mutated(func: Any, args: Any, kwargs: Any) -> list[torch.Tensor]:
-    given = dict(zip((each.name for each in func._schema.arguments), args, strict=False)) | kwargs
-    written = (a.name for a in func._schema.arguments if a.alias_info and a.alias_info.is_write)
-    return tensors_in([given.get(name) for name in written])
+    """Lists the tensors that an operator changes in place."""
+    declared = func._schema.arguments
+    given = dict(zip((each.name for each in declared), args, strict=False)) | kwargs
+    return tensors_in(
+        [given.get(a.name) for a in declared if a.alias_info and a.alias_info.is_write]
+    )
 
 
-def _replay(
-    func: Any, inputs: Any, views: Sequence[_View], seed: int | None, outputs: Sequence[Storage]
-) -> None:
-    """Runs an operator that was put off, and copies its results into the tensors that stood for them."""
-    with torch.random.fork_rng(devices=[], device_type="cpu"):
-        torch.default_generator.manual_seed(seed or 0)
-        results = tensors_in(_compute(func, *inputs))
-    for view, storage, result in zip(views, outputs, results, strict=False):
-        view.on(storage).copy_(result)
+def _shapes(func: Any, args: Any, kwargs: Any) -> Any:
+    """Returns an operator's results as meta tensors, or None if it cannot be put off.
+
+    That is so if their shapes depend on values, if it moves a generator on or resizes a tensor,
+    and for a batch norm, which updates its statistics without declaring it.
+    """
+    mutated = _mutated(func, args, kwargs)
+    if (
+        "batch_norm" in func.name()
+        or kwargs.get("generator")
+        or any(not t.numel() for t in mutated)
+    ):
+        return None
+    args, kwargs = tree_map_only(torch.Tensor, partial(_like, device="meta"), (args, kwargs))
+    if any(argument.name == "device" for argument in func._schema.arguments):
+        kwargs["device"] = torch.device("meta")
+    try:
+        shapes = func(*args, **kwargs)
+    except (NotImplementedError, RuntimeError, TypeError):
+        return None
+    results = tensors_in(shapes)
+    is_in_place = [t.shape for t in results] == [t.shape for t in mutated]
+    return shapes if results and (is_in_place or not mutated) else None
 
 
+def _computing_s(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> float:
+    problems = problems_of(describe_call(func, args, kwargs, results))
+    flops = sum(problem.cost().flops for problem in problems if problem.UNIT is UnitKind.MATRIX)
+    return float(max(t.numel() for t in tensors_in((args, results))) * _ELEMENT_S + flops * _FLOP_S)
+
+
+@dataclass(eq=False)
 class Operators(TorchDispatchMode):  # type: ignore[misc]
     """A dispatch mode: torch passes it every operator, after autograd has run."""
 
-    def __init__(
-        self,
-        placement: Placement,
-        deferred: Deferred,
-        outputs: Outputs,
-        most_s: float,
-        on_call: Callable[[Call], None],
-    ) -> None:
+    placement: Placement
+    deferred: Deferred
+    outputs: Outputs
+    most_s: float  # the longest that a value may take to compute
+    on_call: Callable[[Call], None]  # it is told of each operator that the chip would run
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self.placement, self.deferred, self.outputs = placement, deferred, outputs
-        self.most_s, self.on_call = most_s, on_call
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Saves torch the import of its compiler, which never runs under this mode."""
+        return False
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, keys = kwargs or {}, torch._C.DispatchKey
@@ -103,78 +143,53 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
             if is_composite(func):  # autograd decomposes these, but not under inference_mode
                 with self:
                     return func.decompose(*args, **kwargs)
-            result = (
-                func(*args, **kwargs) if launches_nothing(func) else self._run(func, args, kwargs)
-            )
-            if func.overloadpacket.__name__.removeprefix("new_").startswith(_BLANK):
+            run = func if launches_nothing(func) else partial(self._run, func)
+            result = run(*args, **kwargs)
+            if func.overloadpacket.__name__.removeprefix("new_").startswith(("empty", "zeros")):
                 self.outputs.add_blank(storages_in(result))
             return result
 
-    def _run(self, func: Any, args: Any, kwargs: Any) -> Any:
+    def _run(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
         placement, mutated = self.placement, _mutated(func, args, kwargs)
-        reads, writes = storages_in((args, kwargs)), storages_in(mutated)
+        name, writes = func.overloadpacket.__name__, storages_in(mutated)
+        needs_only_shape = name.endswith("_like") or name.startswith("new_")
+        reads = [] if needs_only_shape else storages_in((args, kwargs))
         self.outputs.forget(writes)
-        on_chip = (
-            placement.is_on_chip(mutated or args)
-            if mutated or placement.on_chip is None
-            else placement.on_chip
-        )
-        if func.overloadpacket.__name__.endswith(
-            "_like"
-        ) or func.overloadpacket.__name__.startswith("new_"):
-            reads = []  # these use only their input's shape
-        earlier = self.deferred.before(reads, writes)
-        sizes = [t.numel() for t in tensors_in(args)] or [
-            math.prod(a) for a in args if isinstance(a, list)
-        ]
-        is_slow = bool(earlier) or max(sizes, default=0) > _SMALL
-        result = self._put_off(func, args, kwargs, reads) if on_chip and is_slow else None
-        if result is None:
-            self.deferred.run(earlier, self.most_s)
+        is_placed = placement.on_chip is not None and not mutated
+        on_chip = placement.on_chip if is_placed else placement.is_on_chip(mutated or args)
+        sizes = [t.numel() for t in tensors_in(args)]
+        sizes = sizes or [math.prod(each) for each in args if isinstance(each, list)]
+        is_slow = max(sizes, default=0) > _SMALL or self.deferred.before(reads, writes)
+        if on_chip and is_slow and (shapes := _shapes(func, args, kwargs)) is not None:
+            result = self._put_off(func, (args, kwargs), shapes, reads)
+        else:
+            self.deferred.compute(reads, writes, self.most_s)
             result = _compute(func, args, kwargs)
-        if on_chip and (results := tensors_in(result) or mutated):
-            if all(
-                storage not in placement.host
-                for storage in storages_in([t for t in tensors_in(args) if t.dim()])
-            ):
-                self.on_call(describe_call(func, args, kwargs, results))
+        arrays = storages_in([t for t in tensors_in(args) if t.dim()])
+        if on_chip and placement.host.isdisjoint(arrays) and (mutated or tensors_in(result)):
+            self.on_call(describe_call(func, args, kwargs, tensors_in(result) or mutated))
         return result
 
-    def _put_off(self, func: Any, args: Any, kwargs: Any, reads: Sequence[Storage]) -> Any:
-        """Returns tensors that will be filled later, or None if their shapes depend on values."""
-        mutated, name = _mutated(func, args, kwargs), func.overloadpacket.__name__
-        # A batch norm updates its statistics without saying so, and a generator moves on.
-        if "batch_norm" in name or kwargs.get("generator") or any(not t.numel() for t in mutated):
-            return None
-        try:
-            shapes_args, shapes_kwargs = tree_map_only(torch.Tensor, _on_meta, (args, kwargs))
-            if any(argument.name == "device" for argument in func._schema.arguments):
-                shapes_kwargs["device"] = torch.device("meta")
-            shapes = func(*shapes_args, **shapes_kwargs)
-        except (NotImplementedError, RuntimeError, TypeError):
-            return None
-        if not tensors_in(shapes) or (mutated and len(mutated) != len(tensors_in(shapes))):
-            return None
-        own = iter(mutated)
+    def _put_off(self, func: Any, inputs: Any, shapes: Any, reads: Sequence[Storage]) -> Any:
+        """Returns tensors of these shapes, which are filled if the script ever reads them."""
 
-        def allocate(t: torch.Tensor) -> torch.Tensor:
-            return next(own) if mutated else torch.empty_strided(t.shape, t.stride(), dtype=t.dtype)
+        def keep(t: torch.Tensor) -> _Kept:  # the host's tensors can change unseen
+            return _Kept.of(t.clone() if t.untyped_storage() in self.placement.host else t)
 
-        def keep(t: torch.Tensor) -> torch.Tensor:
-            """The host's tensors can change unseen. The chip's are kept as they lie, without autograd."""
-            is_host = t.untyped_storage() in self.placement.host
-            return t.clone() if is_host else _View.of(t).on(t.untyped_storage())
-
-        result = tree_map_only(torch.Tensor, allocate, shapes)
-        results = tensors_in(result)
-        problems = problems_of(describe_call(func, args, kwargs, results))
-        flops = sum(p.cost().flops for p in problems if p.UNIT is UnitKind.MATRIX)
-        computing_s = (
-            max(t.numel() for t in tensors_in((args, result))) * _ELEMENT_S + flops * _FLOP_S
+        mutated = _mutated(func, *inputs)
+        each = iter(mutated)
+        result = tree_map_only(
+            torch.Tensor, lambda t: next(each) if mutated else _like(t, "cpu"), shapes
         )
-        is_random = torch.Tag.nondeterministic_seeded in func.tags
-        seed = int(torch.randint(1 << 62, ())) if is_random else None
-        views = [] if mutated else [_View.of(t) for t in results]
-        run = partial(_replay, func, tree_map_only(torch.Tensor, keep, (args, kwargs)), views, seed)
-        self.deferred.add(Step(f"torch.{name}", reads, storages_in(results), computing_s, run), 0)
+        results = tensors_in(result)
+        seed = (
+            int(torch.randint(1 << 62, ())) if torch.Tag.nondeterministic_seeded in func.tags else 0
+        )
+        outputs = [] if mutated else [_Kept.of(t) for t in results]
+        run = partial(_replay, func, tree_map_only(torch.Tensor, keep, inputs), outputs, seed)
+        name, computing_s = (
+            f"torch.{func.overloadpacket.__name__}",
+            _computing_s(func, *inputs, results),
+        )
+        self.deferred.add(Step(name, set(reads), set(storages_in(results)), computing_s, run))
         return result

@@ -1,6 +1,6 @@
 """Notices an output that kernels fill only in part, as they do when the grid is too short."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -66,10 +66,8 @@ class Outputs:
             if output := self._blank.pop(storage, None):
                 output.is_watched = False
 
-    def of_launch(
-        self, call: KernelCall, storages: list[Storage], entry: Entry
-    ) -> Iterator[tuple[int, Output]]:
-        """Yields the outputs that a launch stores to, each with the index of its storage."""
+    def of(self, call: KernelCall, storages: list[Storage], entry: Entry) -> dict[int, Output]:
+        """Notes a launch, and returns the outputs that it stores to, by their storages' indices."""
         self.forget(storages[index] for index in call.written & call.read)
         stores = (a for a in call.kernel.flow.accesses.values() if a.kind is AccessKind.STORE)
         for access in stores:
@@ -79,11 +77,13 @@ class Outputs:
                     self.forget([storages[pointer.storage]])
                 elif output and pointer.size == output.size:
                     output.name, output.element_bytes = pointer.name, access.pointer.element_bytes
+        found = {}
         for index, most_bytes in entry.most_stored_bytes.items():
             if output := self._blank.get(storages[index]):
                 output.entry, self._written[output] = entry, None
                 output.unseen_bytes.append(most_bytes)
-                yield index, output
+                found[index] = output
+        return found
 
     def add_remarks(self) -> None:
         for output in self._written:

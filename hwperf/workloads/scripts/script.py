@@ -18,6 +18,7 @@ from hwperf.basics.messages import _
 from hwperf.basics.notes import add_note
 
 _OUR_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"
+_TORCH_PLUMBING = "torch/_ops.py"  # an operator passes through it only because hwperf is watching
 
 
 def read_script(path: PathLike) -> str:
@@ -61,13 +62,15 @@ def stopped_at(error: BaseException, path: PathLike) -> str:
     return _("The script stopped at line {line}.", line=lines[-1]) if lines else ""
 
 
+def _is_ours(file: str) -> bool:
+    return file.startswith(_OUR_FOLDER) or Path(file).match(_TORCH_PLUMBING)
+
+
 def own_traceback(error: BaseException) -> str:
     """Returns the traceback that Python would print, without hwperf's frames."""
     whole = traceback.TracebackException.from_exception(error)
     part: traceback.TracebackException | None = whole
     while part:
-        part.stack[:] = [
-            frame for frame in part.stack if not frame.filename.startswith(_OUR_FOLDER)
-        ]
+        part.stack[:] = [frame for frame in part.stack if not _is_ours(frame.filename)]
         part = part.__cause__ or part.__context__
     return "".join(whole.format())
