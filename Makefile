@@ -8,6 +8,7 @@ demo: $(VENV)/.installed
 	$(BIN)/hwperf peak H100
 	$(BIN)/hwperf tile 128x256
 	$(BIN)/hwperf matmul 4096x4096x4096
+	$(BIN)/hwperf run transpose.py -- 1x256 64x64
 	$(BIN)/hwperf measure --kernel add
 
 test: lint
@@ -26,13 +27,15 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 # Compiles the kernels for every shipped architecture, with the oldest and the newest supported
 # Triton, the first that dropped the V100's and T4's tensor cores, and Triton-Ascend. All own the
-# `triton` package, so each has a folder. Then it checks hwperf.autotune against their internals.
+# `triton` package, so each has a folder. Then it checks hwperf.autotune and
+# `hwperf run` against their internals.
 TRITONS := $(addprefix $(VENV)/tritons/,triton-3.2.0 triton-3.3.1 triton-3.9.0 triton_ascend-3.2.0)
 
 targets: $(TRITONS)
 	for folder in $(TRITONS); do PYTHONPATH=$$folder $(BIN)/python -m targets || exit; done
 	for folder in $(filter-out %ascend-3.2.0,$(TRITONS)); do \
 		PYTHONPATH=$$folder $(BIN)/python -m targets.autotuner || exit; done
+	for folder in $(TRITONS); do PYTHONPATH=$$folder $(BIN)/python -m targets.scripts || exit; done
 
 $(VENV)/tritons/%: | $(VENV)/.installed
 	$(BIN)/pip install --quiet --no-deps --upgrade --target $@.new $(subst -,==,$*) pybind11 setuptools
@@ -47,11 +50,13 @@ messages: $(VENV)/.installed
 		--output-dir hwperf/locale --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
 	$(BIN)/pybabel --quiet compile --domain "hwperf phrases terms" --directory hwperf/locale
 
-# Refits the shipped constants. PUBLIC is a folder of others' measurements: see docs/accuracy.md.
+# Refits the shipped constants. PUBLIC is a folder of others' measurements, and LAUNCHES one of
+# further timed Triton kernels: see docs/accuracy.md.
 calibration: $(VENV)/.installed
 	@test -d "$(PUBLIC)" || { echo "Usage: make calibration PUBLIC=FOLDER"; exit 2; }
 	$(BIN)/python benchmarks/energy_prices.py specs/priors/h100-probes.csv specs/priors/h100.yaml
 	$(BIN)/python benchmarks/calibrations.py $(PUBLIC)
+	$(BIN)/python benchmarks/launches/score.py --save $(if $(LAUNCHES),--more $(LAUNCHES))
 	$(BIN)/python benchmarks/borrowing.py $(PUBLIC)
 
 # Measures how many wrong formulas the tests catch, on a sample: make mutants SEED=2 SIZE=200.

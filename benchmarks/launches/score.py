@@ -13,6 +13,7 @@ import pickle
 import random
 import runpy
 import statistics
+import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -60,6 +61,12 @@ def key_of(row):
     return row["call"], row["settings"], row.get("kernel")
 
 
+def timed(call, settings):
+    began = time.perf_counter()
+    found = hwperf.kernels(call, "cuda", hw=H100, **settings)
+    return time.perf_counter() - began, found
+
+
 def trace_rows(files, table):
     calls = {name: call for f in files for name, call in runpy.run_path(str(f))["CALLS"].items()}
     launches = []
@@ -67,11 +74,12 @@ def trace_rows(files, table):
         settings = {
             name: int(value) for name, value in (s.split("=") for s in row["settings"].split())
         }
-        for _compiled in range(2):
-            began = time.perf_counter()
-            found = hwperf.kernels(calls[row["call"]], "cuda", hw=H100, **settings)
+        seconds, found = timed(calls[row["call"]], settings)
+        if seconds > 0.5:  # it may have been compiling
+            seconds, found = timed(calls[row["call"]], settings)
         trace = next(e.trace for e in found if e.kernel == row.get("kernel", e.kernel))
-        launches.append(Launch(row, trace, time.perf_counter() - began))
+        launches.append(Launch(row, trace, seconds))
+        print(row["call"], row["settings"], f"{seconds:.2f} s", file=sys.stderr)
     return launches
 
 

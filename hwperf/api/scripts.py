@@ -34,7 +34,8 @@ def require_triton() -> None:
     if sys.platform != "linux" and find_spec("triton") is None:
         message = _(
             "This needs Triton, which is made only for Linux. On macOS, run hwperf in a Linux "
-            'container, such as Docker\'s; on Windows, under WSL. Then: pip install "hwperf[interpreter]"'
+            "container, such as Docker's, and on Windows under WSL. Install it there with: "
+            'pip install "hwperf[interpreter]"'
         )
         raise RunError(message)
     if None in (find_spec("torch"), find_spec("triton")):
@@ -79,7 +80,7 @@ def kernels(
     if not callable(call):
         raise InputError(_("{value} is no module or function", value=quoted(call)))
     log = _new_log(load(hw), calibration)
-    from hwperf.launches.log import OutOfResources
+    from hwperf.launches.log import CannotLaunch
     from hwperf.workloads.scripts.deferred import NotComputed
     from hwperf.workloads.scripts.stand_in import StandIn
 
@@ -88,7 +89,7 @@ def kernels(
         linecache.getlines(getattr(getattr(call, "__code__", None), "co_filename", ""))
     )
     try:
-        with suppress(OutOfResources), stand_in.running(source):  # its launch has a fault
+        with suppress(CannotLaunch), stand_in.running(source):  # its launch has a fault
             call(*args, **kwargs)
     except NotComputed as stop:
         raise _not_computed(stop, "full=True") from None
@@ -128,7 +129,7 @@ def run(
 ) -> ScriptRun:
     """Runs a script on a stand-in for `hw`, or on a real `device`."""
     text, log = read_script(path), _new_log(hw, calibration)
-    from hwperf.launches.log import OutOfResources
+    from hwperf.launches.log import CannotLaunch
     from hwperf.workloads.scripts.deferred import NotComputed
     from hwperf.workloads.scripts.measured import Measured
     from hwperf.workloads.scripts.stand_in import StandIn
@@ -165,10 +166,10 @@ def run(
             failure = _("The script exited with: {status}", status=stop.code)
     except NotComputed as stop:
         failure = paragraph(stopped_at(stop, path), str(_not_computed(stop, "--full")))
-    except (OutOfResources, HwperfError) as error:
+    except (CannotLaunch, HwperfError) as error:
         reason = (
             _("{chip} cannot launch its kernel.", chip=hw.name)
-            if isinstance(error, OutOfResources)
+            if isinstance(error, CannotLaunch)
             else str(error)
         )
         failure = paragraph(stopped_at(error, path), reason)

@@ -9,7 +9,9 @@ import typer
 from typer import Argument, Option
 
 from hwperf.basics.errors import InputError
+from hwperf.basics.files import is_file
 from hwperf.basics.messages import _
+from hwperf.basics.notes import add_note
 from hwperf.cli import option_types as opt
 from hwperf.cli.answer import Answer, is_in_lesson
 from hwperf.cli.option_types import Words, chips_of, with_overrides
@@ -36,8 +38,14 @@ def run(
     calibration: opt.Calibration = None,
 ) -> None:
     from hwperf.api import scripts
+    from hwperf.lessons.lesson import SCRIPTS
     from hwperf.report.result import Results
 
+    if not is_file(script) and is_file(SCRIPTS / script):
+        add_note(
+            _("There is no {script} here, so hwperf's own example of that name ran.", script=script)
+        )
+        script = str(SCRIPTS / script)
     chips, device = chips_of(hw), None
     if measure:
         if full or len(chips) > 1:

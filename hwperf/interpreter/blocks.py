@@ -41,9 +41,8 @@ def _poison(operation: Operation) -> Array:
 
 
 def _range(operation: Operation) -> Array:
-    return (
-        int(operation.attribute("start")) + np.arange(operation.results[0].size, dtype="i4")[None]
-    )
+    start = int(operation.attribute("start"))
+    return np.arange(start, start + operation.results[0].size, dtype="i4")[None]
 
 
 def _reshape(operation: Operation, x: Array) -> Array:

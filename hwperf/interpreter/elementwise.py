@@ -1,4 +1,4 @@
-"""The operations that work element by element: arithmetic, conversions and libdevice's functions."""
+"""The operations that work element by element: arithmetic, conversions and libdevice."""
 
 import re
 from collections.abc import Callable
@@ -132,7 +132,8 @@ _ARITHMETIC: dict[str, Function] = {
     **dict.fromkeys(("remsi", "remf"), np.fmod),
     **dict.fromkeys(("maxsi", "maximumf"), np.maximum),
     **dict.fromkeys(("minsi", "minimumf"), np.minimum),
-    **dict.fromkeys(("extf", "truncf", "fp_to_fp", "fptosi"), np.asarray),
+    **dict.fromkeys(("extf", "truncf", "fp_to_fp"), np.asarray),
+    "fptosi": np.nan_to_num,
     "fptoui": lambda x: np.maximum(x, 0).astype(np.uint64),
     **dict.fromkeys(("int_to_ptr", "ptr_to_int"), np.asarray),
     **dict.fromkeys(("extui", "uitofp"), unsigned),
@@ -210,6 +211,8 @@ def _unrounded(operation: Operation) -> Function | None:
         return (lambda x: x & 1) if operation.results[0].element == "i1" else np.asarray
     if name == "addi" and operation.results[0].element == "i1":
         return np.bitwise_xor
+    if name == "fptosi" and operation.results[0].element == "i32":  # a GPU saturates
+        return lambda x: np.clip(np.nan_to_num(x).astype(float), -(2**31), 2**31 - 1)
     if name == "clampf" and operation.attribute("propagateNan") == "all":
         return np.clip
     if operation.attribute("rounding") == "rtz":

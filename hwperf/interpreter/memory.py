@@ -1,6 +1,6 @@
 """The tensors that a kernel can reach. Every access is checked before it touches them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ import numpy as np
 from hwperf.interpreter.dtypes import from_bits, rounded, stored_as, to_bits, unsigned
 from hwperf.model.arrays import Array
 
-_ATOMICS = {
+_ATOMICS: dict[str, Callable[[Array, Array], Array]] = {
     "add": np.add,
     "fadd": np.add,
     "max": np.maximum,

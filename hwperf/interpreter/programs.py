@@ -18,7 +18,7 @@ from hwperf.ir.ttir import Block, Operation, Value
 from hwperf.model.arrays import Array
 
 Grid = tuple[int, int, int]
-_WITHOUT_EFFECT = ("barrier", "assume", "tt.assert", "grid_dependency_wait", "launch_dependents")
+_WITHOUT_EFFECT = ("barrier", "assume", "grid_dependency_wait", "launch_dependents")
 
 
 class UnknownOperationError(Exception):
@@ -33,6 +33,7 @@ class Inputs:
     grid: Grid
     arguments: Sequence[Array]  # one for each of the IR's parameters
     buffers: Mapping[Operation, Sequence[Buffer]]  # those that each access may touch
+    ends: Mapping[Operation, int]  # where the slice ends that a store is meant for, if it is one
 
 
 class Touch(NamedTuple):
@@ -92,8 +93,9 @@ class Programs(ControlFlow):
         if name in ("tt.reduce", "tt.scan"):
             along_axis = blocks.reduce if name == "tt.reduce" else blocks.scan
             return along_axis(operation, operands, partial(self._combine, operation.regions[0][0]))
-        if name == "tt.print":
-            return self._print(operation, operands) if self.needed is None else []
+        if name in ("tt.print", "tt.assert"):
+            report = self._print if name == "tt.print" else self._assert
+            return report(operation, operands) if self.needed is None else []
         if function := _function(operation):
             results = function(*operands)
             return results if isinstance(results, list) else [results]
@@ -107,6 +109,14 @@ class Programs(ControlFlow):
         pairs.values = self.values
         combined = pairs.run_block(block, [x.reshape(-1) for x in (*left, *right)])
         return [np.broadcast_to(x, left[0].size).reshape(left[0].shape) for x in combined]
+
+    def _assert(self, operation: Operation, operands: Values) -> Values:
+        """Does tl.device_assert, which the compiler keeps only with `debug=True`."""
+        failed = self.active & ~operands[0].reshape(len(operands[0]), -1).all(axis=1)
+        if failed.any():
+            message = unescaped(operation.text.split('"')[1])
+            raise AssertionError(f"program {self.programs[failed.argmax()]}: {message}")
+        return []
 
     def _print(self, operation: Operation, operands: Values) -> Values:
         prefix = unescaped(operation.text.split('"')[1]).strip()
@@ -122,7 +132,8 @@ class Programs(ControlFlow):
     def _access(self, access: Access) -> Values:
         """Checks an access and reports it, and makes it too if its values are needed."""
         pointer, operation = access.pointer, access.operation
-        addresses, given = self.values[pointer], [self.values.get(value) for value in access.values]
+        addresses = self.values[pointer]
+        given: Values = [self.values.get(value) for value in access.values]
         mask = self.values[access.mask] if access.mask else np.ones(1, bool)
         if pointer.is_descriptor:
             indices = [self.values[index] for index in access.indices]
@@ -151,6 +162,8 @@ class Programs(ControlFlow):
             found[:] = given.pop()
         for buffer in self.inputs.buffers[operation]:
             inside = outside & buffer.holds(addresses, pointer.element_bytes)
+            if end := self.inputs.ends.get(operation):  # a block must not run over a slice's end
+                inside &= (addresses < end) | (addresses[:, :1] >= end)
             outside = outside ^ inside
             if inside.any():
                 self.watch(

@@ -46,7 +46,8 @@ _ACCESSES = {
     "st.shared": "STS",
     "ldmatrix": "LDSM",
     "stmatrix": "STSM",
-    "cp.async.c": "LDGSTS",
+    "cp.async.ca": "LDGSTS",
+    "cp.async.cg": "LDGSTS",
 }
 
 

@@ -58,7 +58,7 @@ class Layout:
         return int(2 ** len(self.registers)) // self.vector
 
     def without_copies(self) -> "Layout":
-        """Leaves out threads that hold the same elements as others. They only load into registers."""
+        """Leaves out the threads that hold the same elements as others, and so store nothing."""
         lanes, warps = ([step for step in steps if step] for steps in (self.lanes, self.warps))
         return replace(self, lanes=lanes, warps=warps)
 
@@ -118,16 +118,16 @@ def _steps(text: str, shape: Sequence[int]) -> list[list[Step]] | None:
     return None
 
 
-def _layout(text: str, shape: Sequence[int], warp_size: int, warps: int) -> Layout:
+def _layout(text: str, shape: Sequence[int], warp_size: int, warps: int, vector: int = 1) -> Layout:
     steps = _steps(text, shape) if text and shape else None
     if steps is None:  # a scalar, or a kind of layout that is taken to be like the plainest
         shape = [math.prod(shape)]
-        steps = _nested([(1, 0, warp_size), (2, 0, warps)], shape, [0])
+        steps = _nested([(0, 0, vector), (1, 0, warp_size), (2, 0, warps)], shape, [0])
     strides = [math.prod(shape[dimension + 1 :]) for dimension in range(len(shape))]
     registers, lanes, of_warps = (
         [by * strides[along] if by < shape[along] else 0 for along, by in each] for each in steps
     )
-    return Layout([step for step in registers if step], lanes, of_warps)
+    return Layout([step for step in registers if step], lanes, of_warps, vector)
 
 
 def _sites(ttgir: str) -> Iterator[tuple[AccessKind, Frames, str, bool]]:
@@ -144,7 +144,7 @@ def _sites(ttgir: str) -> Iterator[tuple[AccessKind, Frames, str, bool]]:
 
 
 def width_bytes(instruction: str) -> int:
-    """Reads how many bytes a thread moves, from a name like `ld.global.v4.b32` or `load_dwordx4`."""
+    """Reads the bytes that a thread moves from a name like `ld.global.v4.b32`."""
     if instruction.startswith("cp."):
         return int(re.findall(r"\], (0x\w+|\d+)", instruction)[0], 0)
     if sized := re.search(r"(?:\.v(\d))?\.b?[bfsu](\d+)(x2)?$", instruction):
@@ -156,10 +156,12 @@ def width_bytes(instruction: str) -> int:
 
 def _widths(assembly: str) -> dict[tuple[AccessKind, int, int], list[int]]:
     """Lists the widths of the instructions that each line and column was compiled to."""
-    widths, position = defaultdict(list), (0, 0)
+    widths, position, is_inline = defaultdict(list), (0, 0), False
     for line in assembly.splitlines():
-        if at := re.match(r"\s*\.loc\s+\d+ (\d+) (\d+)", line):
-            position = (int(at[1]), int(at[2]))
+        if "inline asm" in line:  # Triton 3.9 numbers its lines as if they were the kernel's
+            is_inline = "begin" in line
+        elif at := re.match(r"\s*\.loc\s+\d+ (\d+) (\d+)", line):
+            position = position if is_inline else (int(at[1]), int(at[2]))
         elif "global" in line or "buffer_" in line:
             for kind, names in _IN_ASSEMBLY.items():
                 if found := re.search(names, line):
@@ -179,14 +181,12 @@ def read_layouts(
     layouts = {}
     for key, alike in grouped(accesses, lambda a: (a.kind, a.operation.frames)).items():
         for access, (kind, frames, text, is_async) in zip(alike, cycle(sites.get(key, ()))):
-            plain = _layout(text, access.pointer.shape, warp_size, warps)
-            held, size = 2 ** len(plain.registers), access.pointer.element_bytes
-            vector = 1
+            shape, vector = access.pointer.shape, 1
+            held = _layout(text, shape, warp_size, warps).instructions
             if frames and (found := widths.get((kind, frames[0].line.number, frames[0].column))):
-                vector = min(held, max(1, next(found) // size))
+                vector = min(held, max(1, next(found) // access.pointer.element_bytes))
                 list(islice(found, held // vector - 1))  # the access's other instructions
-            layout = Layout(plain.registers, plain.lanes, plain.warps, vector, is_async)
-            layouts[access.operation] = (
-                layout if kind is AccessKind.LOAD and not is_async else layout.without_copies()
-            )
+            layout = replace(_layout(text, shape, warp_size, warps, vector), is_async=is_async)
+            fills_registers = kind is AccessKind.LOAD and not is_async
+            layouts[access.operation] = layout if fills_registers else layout.without_copies()
     return layouts

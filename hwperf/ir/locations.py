@@ -20,7 +20,7 @@ class Position(NamedTuple):
     column: int
 
 
-# Where an operation was written, followed by each call that led there, like a traceback upside down.
+# Where an operation was written, and then each call that led there: a traceback upside down.
 Frames = tuple[Position, ...]
 
 
@@ -31,7 +31,7 @@ def unescaped(text: str) -> str:
 
 
 def frames_reader(ir: str) -> Callable[[str], Frames]:
-    """Returns a function that gives the frames of one line of this IR, from its final `loc(...)`."""
+    """Returns a function that gives the frames of a line of this IR, from its `loc(...)`."""
     aliases = dict(_DEFINITION.findall(ir))
 
     @cache

@@ -129,8 +129,8 @@ def _sass(listing: str) -> Iterator[Instruction | str]:
     """Yields instructions and labels.
 
     The compiler schedules each instruction in its top 23 bits: 4 for the stall, 1 for yielding,
-    3 and 3 for the scoreboards that it marks, and 6 for those that it waits for. See Jia and others,
-    "Dissecting the NVIDIA Volta GPU architecture via microbenchmarking" (2018), section 2.1.
+    3 and 3 for the scoreboards that it marks, and 6 for those that it waits for. See section 2.1 of
+    Jia and others, "Dissecting the NVIDIA Volta GPU architecture via microbenchmarking" (2018).
     """
     place = Place("", 0)
     for found in _SASS_LINE.finditer(listing):

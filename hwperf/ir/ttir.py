@@ -72,7 +72,7 @@ class Operation:
     @property
     def keyword(self) -> str:
         """The first word after the name, such as the `slt` (signed less than) of a comparison."""
-        return re.findall(r"\w+", self.text)[0]
+        return str(re.findall(r"\w+", self.text)[0])
 
 
 def walk(region: Region) -> Iterator[tuple[Block, Operation]]:
@@ -150,7 +150,7 @@ class _Reader:
             operation.regions.append(region)
             arguments = []
         operation.frames = self.frames_of(line)
-        names = []
+        names: list[str] = []
         for result, _colon, count in (
             each.partition(":") for each in re.split(",? ", assigned)[:-1]
         ):

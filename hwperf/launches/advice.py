@@ -23,8 +23,8 @@ _STRIDED = {
         "wastes {wasted}. Load neighbouring elements in one block."
     ),
     AccessKind.STORE: N_(
-        "Line {line} stores {tensor} with a stride: it fills {used:.0%} of each 32-byte sector, and "
-        "wastes {wasted}. Store neighbouring elements from one block."
+        "Line {line} stores {tensor} with a stride: it fills {used:.0%} of each 32-byte sector, "
+        "and wastes {wasted}. Store neighbouring elements from one block."
     ),
 }
 _SCARCE = {Resource.REGISTERS: N_("registers"), Resource.SHARED: N_("shared memory")}
@@ -41,8 +41,9 @@ def _on_access(e: KernelEstimate, access: AccessSummary) -> Iterator[str]:
         wasted = fmt.size(block_bytes - work.asked_bytes)
         if access.is_gather:
             yield _(
-                "Line {line} takes the addresses in {tensor} from data, and uses {used:.0%} of each "
-                "32-byte sector. Sorted indices or wider rows would waste less than {wasted}.",
+                "Line {line} takes the addresses in {tensor} from data, and uses {used:.0%} of "
+                "each 32-byte sector. Sorted indices or wider rows would waste less than "
+                "{wasted}.",
                 used=work.asked_bytes / block_bytes,
                 wasted=wasted,
                 **where,
@@ -83,8 +84,8 @@ def _on_grid(e: KernelEstimate) -> Iterator[str]:
         )
     elif e.limiter is Limiter.LATENCY and e.waves < 0.5:
         yield _(
-            "Too few programs to hide the waits: {programs} fill {share:.0%} of the room on {cores}. "
-            "Split the work among more programs, or load a larger block in each trip.",
+            "Too few programs to hide the waits: {programs} fill {share:.0%} of the room on "
+            "{cores}. Split the work among more programs, or load a larger block in each trip.",
             programs=fmt.programs(e.programs),
             share=e.waves,
             cores=named,

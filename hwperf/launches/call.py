@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -13,9 +13,11 @@ from hwperf.interpreter.dtypes import held_as
 from hwperf.interpreter.memory import Buffer
 from hwperf.interpreter.programs import Grid, Inputs
 from hwperf.ir.dataflow import Access, AccessKind, Dataflow
+from hwperf.ir.ttir import Value
 from hwperf.launches.kernel import Kernel
+from hwperf.model.arrays import Array
 
-Storage = torch.UntypedStorage
+Storage: TypeAlias = torch.UntypedStorage
 FindTabled = Callable[[Sequence[Storage]], Iterable[Storage]]  # those that tables point into
 
 
@@ -78,19 +80,37 @@ class KernelCall:
         return self._storages_except(AccessKind.LOAD)
 
     def inputs(self, buffers: Sequence[Buffer], flow: Dataflow | None = None) -> Inputs:
-        flow, values = flow or self.kernel.flow, []
-        for parameter, given in zip(flow.parameters, self.arguments, strict=True):
-            if isinstance(given, Pointer):
-                address = buffers[given.storage].address + given.start
-                values.append(
-                    np.array([(address, *given.described) if given.described else address])
-                )
-            else:
-                values.append(np.array([given]).astype(held_as(parameter.element)))
-        reached = {op: self.storages([access], flow) for op, access in flow.accesses.items()}
-        return Inputs(
-            flow, self.grid, values, {op: [buffers[i] for i in s] for op, s in reached.items()}
-        )
+        """Returns what the interpreter starts from. `flow` may be another form of the kernel."""
+        flow = flow or self.kernel.flow
+        pairs = zip(flow.parameters, self.arguments, strict=True)
+        values = [_value(parameter, given, buffers) for parameter, given in pairs]
+        reached, ends = {}, {}
+        for operation, access in flow.accesses.items():
+            reached[operation] = [buffers[index] for index in self.storages([access], flow)]
+            if pointer := self._slice_stored_by(access, flow):
+                ends[operation] = buffers[pointer.storage].address + pointer.end
+        return Inputs(flow, self.grid, values, reached, ends)
+
+    def _slice_stored_by(self, access: Access, flow: Dataflow) -> Pointer | None:
+        """Returns the slice of a larger tensor, like `out[:n]`, that a plain store is meant for.
+
+        Any other access may go wherever the storage does, as it can on a GPU: kernels do read a
+        halo around a view, and do take a row or one element as the address to start from.
+        """
+        pointers = self.pointers(access, flow)
+        is_plain = len(pointers) == len(access.pointer.shape) == 1 and not flow.is_gather(access)
+        if access.kind is not AccessKind.STORE or not is_plain:
+            return None
+        (pointer,) = pointers
+        is_gapless = pointer.end - pointer.start == pointer.size > access.pointer.element_bytes
+        return pointer if is_gapless and pointer.end < self.storage_sizes[pointer.storage] else None
+
+
+def _value(parameter: Value, given: Pointer | float, buffers: Sequence[Buffer]) -> Array:
+    if not isinstance(given, Pointer):
+        return np.array([given]).astype(held_as(parameter.element))
+    address = buffers[given.storage].address + given.start
+    return np.array([(address, *given.described) if given.described else address])
 
 
 def buffers_for(storages: Sequence[Storage]) -> list[Buffer]:
@@ -101,7 +121,7 @@ def buffers_for(storages: Sequence[Storage]) -> list[Buffer]:
     ]
 
 
-def bytes_of(storage: Storage) -> np.ndarray[Any, Any]:
+def bytes_of(storage: Storage) -> Array:
     """Returns a storage's bytes: those very ones on the CPU, and a copy from any other device."""
     return np.asarray(torch.empty(0, dtype=torch.uint8, device=storage.device).set_(storage).cpu())
 

@@ -1,11 +1,13 @@
-"""Takes over Triton's launches, and lets it compile for a chip that this computer does not have."""
+"""Lets Triton compile for a chip that this computer does not have."""
 
-import dataclasses
+import os
+import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
-from types import ModuleType, SimpleNamespace
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -19,17 +21,12 @@ from triton.runtime import Autotuner, JITFunction, interpreter
 from hwperf.basics.errors import RunError
 from hwperf.basics.messages import _
 from hwperf.hardware.spec import Hardware
-from hwperf.interpreter.programs import Grid
-from hwperf.launches.kernel import Kernel
+from hwperf.launches.interception import kernel_of
+from hwperf.launches.npu_backend import npu_backend
 
-# It gets the kernel, the grid, the arguments, and a function that would make the real launch.
-OnLaunch = Callable[[Kernel, Grid, Sequence[Any], Callable[[], None]], None]
-_LAUNCHERS_OWN = 6  # arguments between the grid and the kernel's: the stream, hooks and so on
-_ASCEND_OPTIONS = ("multibuffer", "unit_flag", "sync_solver", "auto_blockify_size")
-_FIRST_DEVICE_NUMBER = (
-    1000  # Triton keeps compiled kernels by device, so these must be no real one's
-)
-_LIKE_AN_NPU = GPUTarget("cuda", 89, 32)  # its TTIR has every dtype, and only plain pointers
+# Triton keeps compiled kernels by device, so each target gets a number that no real device has.
+_FIRST_DEVICE_NUMBER = 1000
+_LINKER = "TRITON_HIP_LLD_PATH"
 _targets: list[GPUTarget] = []
 
 
@@ -56,68 +53,13 @@ def target_of(hw: Hardware) -> GPUTarget:
     return GPUTarget("hip", hw.target, hw.warp_size)
 
 
-@cache
-def _kernel_of(compiled: Any) -> Kernel:
-    return Kernel(compiled)
-
-
-@contextmanager
-def intercepting_launches(on_launch: OnLaunch) -> Iterator[None]:
-    """Sends every launch to `on_launch`. All of them pass through a compiled kernel's `run`."""
-
-    def run(compiled: Any, *given: Any) -> None:
-        compiled._init_handles()
-        grid = (int(given[0]), int(given[1]), int(given[2]))
-        arguments = given[3 + _LAUNCHERS_OWN :]
-        if min(grid) > 0:  # Triton launches nothing for an empty grid
-            on_launch(_kernel_of(compiled), grid, arguments, lambda: compiled._run(*given))
-
-    def keep(compiled: Any, launcher: Any) -> None:  # Triton 3.2 and 3.3 assign to `run`
-        vars(compiled).update(run=launcher, _run=launcher)
-
-    with patch.object(
-        CompiledKernel, "run", property(lambda c: partial(run, c), keep), create=True
-    ):
-        yield
-
-
-@contextmanager
-def watching_autotuners(during_trial: Callable[[Any], Any]) -> Iterator[None]:
-    """Runs each trial of a configuration inside the context that `during_trial(autotuner)` gives."""
-    bench = Autotuner._bench
-
-    def trial(autotuner: Any, *args: Any, **kwargs: Any) -> Any:
-        with during_trial(autotuner):
-            return bench(autotuner, *args, **kwargs)
-
-    with patch.object(Autotuner, "_bench", trial):
-        yield
-
-
-@contextmanager
-def replacing_timers(timers: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
-    """Replaces functions of `triton.testing`, also in modules that have imported them by name."""
-    originals = {name: getattr(triton.testing, name) for name in timers}
-
-    def swap(old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-        for module in list(sys.modules.values()):
-            names = vars(module) if type(module) is ModuleType else {}
-            names.update({name: new[name] for name in old if names.get(name) is old[name]})
-
-    swap(originals, timers)
-    try:
-        yield
-    finally:
-        swap(timers, originals)
-
-
 @contextmanager
 def _forgetting_choices() -> Iterator[None]:
-    """Keeps choices that were made by prediction out of the autotuners' caches, and off the disk."""
+    """Keeps choices that were predicted out of the autotuners' caches, and off the disk."""
     run, caches = Autotuner.run, dict[Any, dict[Any, Any]]()
 
     def run_apart(autotuner: Any, *args: Any, **kwargs: Any) -> Any:
-        own = {"cache": caches.setdefault(autotuner, {}), "cache_results": False}
+        own: dict[str, Any] = {"cache": caches.setdefault(autotuner, {}), "cache_results": False}
         with patch.multiple(autotuner, create=True, **own):
             return run(autotuner, *args, **kwargs)
 
@@ -125,39 +67,17 @@ def _forgetting_choices() -> Iterator[None]:
         yield
 
 
-@cache
-def _npu_backend() -> Any:
-    """Returns a backend that stops at TTIR. The rest of Ascend's compiler needs the CANN toolkit."""
-    installed = triton.backends.backends.get("ascend") or triton.backends.backends["nvidia"]
-    is_ascend = "ascend" in triton.backends.backends
-
-    class UpToTtir(installed.compiler):  # type: ignore[misc,name-defined]
-        supports_target = staticmethod(lambda target: target.backend == "npu")
-
-        def __init__(self, target: GPUTarget) -> None:
-            vars(self).update(vars(installed.compiler(target if is_ascend else _LIKE_AN_NPU)))
-            self.binary_ext = "nothing"
-
-        def hash(self) -> str:
-            return "npu, up to TTIR"
-
-        def parse_options(self, given: dict[str, Any]) -> Any:
-            options = super().parse_options(given)
-            vars(options).update({name: given[name] for name in _ASCEND_OPTIONS if name in given})
-            return options
-
-        def add_stages(self, stages: dict[str, Any], *others: Any) -> None:
-            def finish(module: Any, metadata: dict[str, Any]) -> bytes:
-                metadata.update(name="kernel", shared=0)
-                return b""
-
-            super().add_stages(every := dict[str, Any](), *others)
-            stages.update({"ttir": every["ttir"], self.binary_ext: finish})
-
-        def pack_metadata(self, metadata: Any) -> None:
-            return None
-
-    return dataclasses.replace(installed, compiler=UpToTtir)
+@contextmanager
+def _without_linking() -> Iterator[None]:
+    """Older Tritons call ROCm's linker. Only AMD's assembly is read, so `true` can do."""
+    is_missing = _LINKER not in os.environ and not Path("/opt/rocm").exists()
+    if is_missing:
+        os.environ[_LINKER] = str(shutil.which("true"))
+    try:
+        yield
+    finally:
+        if is_missing:
+            del os.environ[_LINKER]
 
 
 def _properties(hw: Hardware) -> dict[str, int]:
@@ -178,7 +98,7 @@ def _properties(hw: Hardware) -> dict[str, int]:
 
 def _load(compiled: Any) -> None:
     """Stands in for loading a kernel onto the device, which is when Triton learns its registers."""
-    code = _kernel_of(compiled).code
+    code = kernel_of(compiled).code
     compiled.n_regs, compiled.n_spills = (code.registers, code.local_bytes // 4) if code else (0, 0)
 
 
@@ -186,11 +106,12 @@ def _load(compiled: Any) -> None:
 def stand_in_driver(
     hw: Hardware, do_bench: Callable[..., Any], device: Callable[[], Any]
 ) -> Iterator[None]:
-    """Makes Triton compile for `hw`, and answer questions about it. `device` gives its torch name."""
+    """Makes Triton compile for `hw`, and answer questions about it. `device` names it for torch."""
     if is_interpreting():
         raise RunError(
             _(
-                "Triton was imported with TRITON_INTERPRET=1, so it cannot compile. Unset that variable."
+                "Triton was imported with TRITON_INTERPRET=1, so it cannot compile. Unset that "
+                "variable."
             )
         )
     driver = SimpleNamespace(
@@ -207,10 +128,11 @@ def stand_in_driver(
         utils=SimpleNamespace(get_device_properties=lambda device=None: _properties(hw)),
     )
     config = sys.modules["triton.runtime.driver"].driver
-    backends = {"ascend": _npu_backend()} if hw.threads is None else {}
+    backends = {"ascend": npu_backend()} if hw.threads is None else {}
     with (
         patch.dict(vars(config), active=driver, _active=driver),
         patch.dict(triton.backends.backends, backends),
+        _without_linking(),
         patch.object(CompiledKernel, "_init_handles", _load),
         patch.object(interpreter, "InterpretedFunction", JITFunction),  # if a script asks for it
         _forgetting_choices(),

@@ -32,7 +32,7 @@ _PAIRS_TRIED = 4
 
 
 class _WithoutWrapping(Programs):
-    """Does its 32-bit arithmetic in 64 bits, and notes the first result that would not have fitted."""
+    """Does its 32-bit arithmetic in 64 bits, and notes the first result that needed them."""
 
     overflow: tuple[Operation, int] | None = None
 
@@ -48,7 +48,7 @@ class _WithoutWrapping(Programs):
 
 @dataclass
 class Checker:
-    """Watches programs for accesses outside their tensors, and keeps the stretches that they store."""
+    """Watches programs for accesses outside their tensors, and keeps track of their stores."""
 
     call: KernelCall
     buffers: Sequence[Buffer]
@@ -134,8 +134,8 @@ class Checker:
         message = ngettext(
             "Program {program} of {programs:,} {verb} {count:,} element outside {tensor}, at index "
             "{index:,} of {length:,}. Check the mask and the offsets.",
-            "Program {program} of {programs:,} {verb} {count:,} elements outside {tensor}, from index "
-            "{index:,} of {length:,}. Check the mask and the offsets.",
+            "Program {program} of {programs:,} {verb} {count:,} elements outside {tensor}, from "
+            "index {index:,} of {length:,}. Check the mask and the offsets.",
             len(addresses),
             programs=self.call.programs,
             length=length,
@@ -155,10 +155,11 @@ class Checker:
             unlike = clashes & (sums[1:] != sums[earlier])
             found = np.flatnonzero(unlike if unlike.any() else clashes)
             for at in found[:: max(1, len(found) // _PAIRS_TRIED)][::-1]:
-                yield buffer, *sorted((programs[earlier[at]], programs[at + 1]))
+                first, second = sorted((programs[earlier[at]], programs[at + 1]))
+                yield buffer, first, second
 
     def _race(self, buffer: Buffer, first: int, second: int) -> Fault | None:
-        """Runs two programs one after the other, and compares what they leave at shared addresses."""
+        """Runs two programs in turn, and compares what they leave at the addresses they share."""
         stores: list[Touch] = []
 
         def keep(touch: Touch) -> None:
@@ -182,8 +183,8 @@ class Checker:
                 tensor, index, _length = self._locate(touch.access, int(addresses[at]))
                 message = _(
                     "Programs {first} and {second} both store to {tensor} at index {index:,}: "
-                    "{before:g} and {after:g}. Programs run in no fixed order, so give each its own "
-                    "elements, or use an atomic such as tl.atomic_add.",
+                    "{before:g} and {after:g}. Programs run in no fixed order, so give each its "
+                    "own elements, or use an atomic such as tl.atomic_add.",
                     first=_shown(self._program(first)),
                     second=_shown(self._program(second)),
                     tensor=tensor,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from hwperf.hardware.spec import Hardware
 from hwperf.ir.dataflow import AccessKind
@@ -45,7 +46,7 @@ def dot_dtype(kernel: Kernel, hw: Hardware) -> str | None:
 
 
 def _flops(operation: Operation) -> float:
-    """Counts one FLOP for each element of a floating-point operation, and two for a multiply-add."""
+    """Counts a FLOP for each element of a floating-point operation, or two for a multiply-add."""
     if operation.name in _DOTS:
         return 2 * operation.results[0].size * operation.operands[0].shape[-1]
     if operation.name in ("tt.reduce", "tt.scan"):
@@ -58,7 +59,7 @@ def _flops(operation: Operation) -> float:
 
 
 def _lacks_shapes(kernel: Kernel) -> bool:
-    """Tells whether the matrix unit does the dots, with instructions that do not name their size."""
+    """Tells whether the matrix unit does the dots, with instructions that give no size."""
     code = kernel.code.instructions if kernel.code else None
     return code is None or any(i.pipe is Pipe.MATRIX and not _matrix_work(i) for i in code)
 
@@ -100,7 +101,7 @@ def source_work(kernel: Kernel, hw: Hardware, runs: Runs) -> Iterator[tuple[Line
 
 
 def _lines(kernel: Kernel, code: Sequence[Instruction]) -> Iterator[Line]:
-    """Yields each instruction's line. One from inside `tl.sum` goes to the next line that calls it."""
+    """Yields each instruction's line. One from inside `tl.sum` goes to the next call of that."""
     callers: dict[Place | None, set[Line]] = defaultdict(set)
     for operation in kernel.flow.operations:
         callers[place_of(operation)].add(kernel.line_of(operation))
@@ -163,7 +164,7 @@ def machine_work(kernel: Kernel, runs: Runs) -> dict[Line, Work]:
     Loads that are issued together wait together, so they count as one round trip to memory.
     """
     code = kernel.code.instructions if kernel.code else []
-    totals: dict[Line, Counter[str]] = defaultdict(Counter)
+    totals: dict[Line, Any] = defaultdict(Counter)
     pending: dict[int, tuple[float, Instruction, float, Line]] = {}  # by scoreboard
     clock = 0.0
     for each, count, line in zip(

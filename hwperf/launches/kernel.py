@@ -113,7 +113,7 @@ class Kernel:
 
     @cache  # noqa: B019  (kernels live as long as Triton's own cache of them)
     def _file_now(self, file: str) -> str:
-        """Follows a file that has moved. Triton's cache knows a kernel by its text, not its path."""
+        """Follows a file that has moved. Triton's cache knows a kernel by its text alone."""
         then = Path(frames_reader(self.compiled.asm["ttir"])(" loc(#loc)")[0].line.file)
         now = Path(self.first_line.file)
         if Path(file) == then:

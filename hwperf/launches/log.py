@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from triton.runtime.errors import OutOfResources
 
@@ -11,12 +12,15 @@ from hwperf.hardware.spec import Hardware
 from hwperf.launches.call import KernelCall, Storage, buffers_for
 from hwperf.launches.model import KernelEstimate, estimate_launch
 from hwperf.launches.resources import shortages
+from hwperf.launches.sampler import Sampler, needed_by_sample
 from hwperf.launches.trace import Fault, Trace
-from hwperf.launches.tracing import Sampler, needed_by_sample, trace_launch
+from hwperf.launches.tracing import trace_launch
 from hwperf.model.arrays import Array
 from hwperf.model.constants import Lookup
 from hwperf.model.programs import PROGRAMS
 from hwperf.model.timer import Timer
+
+CannotLaunch: Any = OutOfResources  # Triton's own error, which its autotuner and scripts catch
 
 
 @dataclass(eq=False)
@@ -80,7 +84,7 @@ class LaunchLog:
         entry = self.entries[key]
         entry.launches += not self.is_trial
         for name, need, most, _line in shortages(call, self.hw) if self.hw.threads else ():
-            raise OutOfResources(need, most, name)
+            raise CannotLaunch(need, most, name)
         return entry
 
     def estimate(self, entry: Entry, timer: Timer = Timer.COLD) -> KernelEstimate:

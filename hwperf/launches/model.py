@@ -25,7 +25,7 @@ from hwperf.ops.matmul.families import LIBRARY
 
 
 class VectorLaunch(KernelProblem):
-    """A launch as the problem of an estimate, so that it adds up with others. `op` is its kernel."""
+    """A launch as an estimate's problem, so that it adds up with others. `op` is its kernel."""
 
     SIZES: ClassVar[dict[str, str]] = {"programs": "P"}
 
@@ -124,7 +124,8 @@ class KernelEstimate(CaseEstimate[VectorLaunch, Implementation]):
     @property
     def occupancy(self) -> float | None:
         """The share of a core's warp slots that the kernel can fill."""
-        return self.trace.resources.occupancy and self.trace.resources.occupancy.fraction
+        occupancy = self.trace.resources.occupancy
+        return occupancy.fraction if occupancy else None
 
     @property
     def waves(self) -> float:
@@ -132,20 +133,20 @@ class KernelEstimate(CaseEstimate[VectorLaunch, Implementation]):
 
     @property
     def flops(self) -> int:
-        return round(self.trace.work.flops)
+        return round(float(self.trace.work.flops))
 
     @property
     def dram_bytes(self) -> int:
         work = self.trace.work
-        return round(work.dram_read_bytes + work.dram_write_bytes + work.spill_dram_bytes)
+        return round(float(work.dram_read_bytes + work.dram_write_bytes + work.spill_dram_bytes))
 
     @property
     def load_sectors(self) -> int:
-        return round(self.trace.work.load_sectors)
+        return round(float(self.trace.work.load_sectors))
 
     @property
     def store_sectors(self) -> int:
-        return round(self.trace.work.store_sectors)
+        return round(float(self.trace.work.store_sectors))
 
     @property
     def time_s(self) -> float | None:
@@ -241,13 +242,16 @@ class KernelEstimate(CaseEstimate[VectorLaunch, Implementation]):
 
 
 def _problem(trace: Trace) -> VectorLaunch:
-    work, sizes = trace.work, {"op": trace.kernel, "programs": math.prod(trace.grid)}
+    work = trace.work
+    common: dict[str, Any] = {
+        "op": trace.kernel,
+        "programs": math.prod(trace.grid),
+        "bytes": work.least_bytes,
+    }
     if trace.dot_dtype:
-        return MatrixLaunch(
-            dtype=trace.dot_dtype, flops=work.matrix_flops, bytes=work.least_bytes, **sizes
-        )
+        return MatrixLaunch(dtype=trace.dot_dtype, flops=work.matrix_flops, **common)
     dtype = "fp64" if work.double_instructions > work.float_instructions else "fp32"
-    return VectorLaunch(dtype=dtype, flops=work.flops, bytes=work.least_bytes, **sizes)
+    return VectorLaunch(dtype=dtype, flops=work.flops, **common)
 
 
 def estimate_launch(

@@ -100,7 +100,7 @@ class Paths:
         return False
 
     def _is_dead_end(self, skipped: range) -> bool:
-        """Tells whether skipped code jumps past far busier code, as that for a loop of no trips does."""
+        """Tells whether skipped code jumps past a far busier loop, as it does for no trips."""
         last = self.code[skipped.stop - 1]
         end = len(self.code) if last.name.startswith(_EXITS) else last.target or 0
         if last.is_conditional or not any(
@@ -183,7 +183,7 @@ class Paths:
 
     def _span_runs(self, spans: Sequence[range]) -> dict[range, float]:
         """Shares the trips of each loop in the source among its spans, the most unrolled first."""
-        runs = {}
+        runs: dict[range, float] = {}
         for place, copies in grouped(spans, self.spans.get).items():
             entries, trips = self._trips(place)
             for times, alike in sorted(grouped(copies, self._unrolling).items(), reverse=True):

@@ -10,7 +10,8 @@ from hwperf.ir.dataflow import Dataflow
 from hwperf.model.arrays import Array
 
 _SAMPLED_ELEMENTS = 2_000_000  # the addresses that a sample may have, which bounds its time
-_FEWEST, _MOST = 8, 4096  # programs in a sample
+_FEWEST, _MOST = 12, 4096  # programs in a sample
+_HUGE_PROGRAM = 5_000_000  # addresses; of such programs, the first and the last must do
 _BATCH_ELEMENTS = 1 << 18  # so that a batch's blocks stay in this computer's cache
 
 
@@ -32,6 +33,8 @@ def sample_of(grid: Grid, elements_each: float) -> dict[int, float]:
     """
     programs = math.prod(grid)
     count = int(np.clip(_SAMPLED_ELEMENTS / max(1, elements_each), _FEWEST, _MOST))
+    if elements_each > _HUGE_PROGRAM and programs > 2:
+        return dict.fromkeys((0, programs - 1), programs / 2)
     if programs <= count:
         return dict.fromkeys(range(programs), 1.0)
     random = np.random.default_rng(0)

@@ -20,6 +20,7 @@ from hwperf.ir.ttir import Operation
 from hwperf.model.arrays import Array
 from hwperf.model.l2_cache import LINE_BYTES, SECTOR_BYTES
 
+PAIR_BYTES = 2 * SECTOR_BYTES  # DRAM is read in pairs of sectors
 _PROGRAM_SHIFT = 40  # a key holds a program's number above this bit, and a sector's below it
 
 
@@ -38,10 +39,16 @@ class Counts:
     # The rest count each sector once for a program's block, however many requests touch it.
     block_sectors: float = 0
     new_sectors: float = 0  # that the program had not touched before
-    new_pairs: float = 0  # the same in pairs, because DRAM is read 64 bytes at a time
+    new_pairs: float = 0
     new_lines: float = 0
     old_sectors: float = 0  # that the program last touched longer ago than its previous trip
     old_distance: float = 0  # the sum over those, of the bytes that it has touched since
+
+    @property
+    def new_bytes(self) -> float:
+        """The bytes that DRAM would move if no two programs shared any."""
+        is_load = self.access.kind is AccessKind.LOAD
+        return self.new_pairs * PAIR_BYTES if is_load else self.new_sectors * SECTOR_BYTES
 
 
 class _Visit(NamedTuple):
@@ -53,7 +60,7 @@ class _Visit(NamedTuple):
 
 
 def _starts(ordered: Array) -> Array:
-    """Marks the first of each run of equal numbers along the last axis. -1 is a lane that is off."""
+    """Marks the first of each run of equal numbers along the last axis. -1 is an idle lane."""
     return np.asarray(np.diff(ordered, prepend=-1) > 0)
 
 
@@ -87,7 +94,7 @@ class SectorCounter:
         def total(flags: Array) -> float:
             return float(np.count_nonzero(flags.reshape(len(flags), -1), axis=1) @ weights)
 
-        counts.requests += total(mask.any(axis=-1))
+        counts.requests += total(np.asarray(mask.any(axis=-1)))
         counts.sectors += total(starts)
         counts.lines += total(_starts(offsets // LINE_BYTES))
         if access.kind is not AccessKind.LOAD and (rest := SECTOR_BYTES // width - 1) > 0:
@@ -111,6 +118,10 @@ class SectorCounter:
         )
         self._touches += 1
         self._clock += SECTOR_BYTES * touch.weights[rows].sum() / len(touch.weights)
+
+    def span_bytes(self, buffer: Buffer) -> float:
+        first, last = self.spans[buffer]
+        return float(last + 1 - first) * SECTOR_BYTES
 
     def end_batch(self) -> None:
         """Finds out, for each sector that a program touched, when that program last did so."""

@@ -132,7 +132,7 @@ def demand_of(hw: Hardware, c: Values, work: Work, on: Placement[Array]) -> Dema
     merging = (work.partial_sectors + work.atomic_sectors) * c["partial_sector_cycles"]
 
     def miss_chance(lines: Array) -> Array:
-        return np.minimum(1, c["loads_together"] * lines / np.maximum(1, work.l1_lines))
+        return np.asarray(np.minimum(1, c["loads_together"] * lines / np.maximum(1, work.l1_lines)))
 
     latency = L1_HIT_CYCLES + miss_chance(work.l2_lines) * c["l2_latency_cycles"]
     latency = latency + miss_chance(work.dram_read_bytes / LINE_BYTES) * c["dram_latency_cycles"]

@@ -73,7 +73,7 @@ def sustain(
     longer. This is hwperf's own model. It overestimates a run too short for the cap to settle.
     """
     powers = [(e.case.count, power) for e in estimates for power in _powers(e)]
-    kernels_s = sum(e.case.count * e.time_s for e in estimates)
+    kernels_s = sum(e.case.count * (e.time_s or 0) for e in estimates)
     idle_s = max(waiting_s, wall_s - kernels_s)
     activity = {
         name: sum(count * getattr(power.activity, name) for count, power in powers)

@@ -106,7 +106,7 @@ def estimate_calls(
     wall_s: float,
     others: Sequence[CaseEstimate[Any, Any]] = (),
 ) -> EstimatedCalls:
-    """Estimates operators as one long run. `others` are further kernels of it, already estimated."""
+    """Estimates operators as one long run. `others` are more kernels of it, already estimated."""
     estimates = [*estimate_cases(hw, cases_for(hw, work, Timer.GRAPH), lookup), *others]
     whole = sustain(hw, estimates, lookup, wall_s)
     terms, lengths = iter(whole.terms), [len(problems) for _name, problems, _calls in work]

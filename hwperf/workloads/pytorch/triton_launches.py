@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 from torch.utils._pytree import tree_map
 
 from hwperf.interpreter.programs import Grid
-from hwperf.launches import driver
+from hwperf.launches import driver, interception
 from hwperf.launches.call import Storage, bytes_of, read_call
 from hwperf.launches.kernel import Kernel
 from hwperf.launches.log import Entry, LaunchLog
@@ -83,8 +83,8 @@ class TritonLaunches:
             return
         with (
             driver.stand_in_driver(self.log.hw, self._time_trial, lambda: torch.device("cuda", 0)),
-            driver.intercepting_launches(self._launch),
-            driver.watching_autotuners(self._trial),
+            interception.intercepting_launches(self._launch),
+            interception.watching_autotuners(self._trial),
             self._in_backward_too(),
             patch.multiple(torch.cuda, create=True, **cuda_queries(self.log.hw)),
         ):

@@ -36,7 +36,7 @@ class Clock:
         return sum(each.time_s for each in estimate_cases(self.log.hw, cases, self.log.lookup))
 
     def milliseconds(self, work: Sequence[Entry | Call], timer: Timer) -> float:
-        """Adds up the work's times. Only the first kernel meets `timer`; the rest follow closely."""
+        """Adds up the work's times. The first kernel meets `timer`, and the rest follow it."""
         keys = [(item, Timer.GRAPH if index else timer) for index, item in enumerate(work)]
         self._times_s |= {key: self._time_s(*key) for key in set(keys) - self._times_s.keys()}
         return 1e3 * sum(self._times_s[key] for key in keys)
@@ -68,7 +68,8 @@ class Clock:
         if not (work := self.work[start:]):
             add_note(
                 _(
-                    "A timed function gave the chip no work. hwperf does not predict the host's time."
+                    "A timed function gave the chip no work. hwperf does not predict the host's "
+                    "time."
                 )
             )
         time_ms = self.milliseconds(work, timer) or math.nan

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 import torch
 from torch.utils._python_dispatch import _disable_current_modes
 
-Storage = torch.UntypedStorage
+from hwperf.launches.call import Storage
+
 AT_ONCE_S = 0.05  # work that takes no longer than this is not put off
 
 

@@ -11,7 +11,11 @@ from hwperf.basics.errors import RunError
 from hwperf.basics.messages import _
 from hwperf.interpreter.programs import Grid
 from hwperf.launches.call import bytes_of, read_call
-from hwperf.launches.driver import intercepting_launches, replacing_timers, watching_autotuners
+from hwperf.launches.interception import (
+    intercepting_launches,
+    replacing_timers,
+    watching_autotuners,
+)
 from hwperf.launches.kernel import Kernel
 from hwperf.launches.log import LaunchLog
 from hwperf.launches.trace import FaultKind
@@ -55,7 +59,7 @@ class Measured:
     def _bench(
         self, timer: Callable[..., Any], fn: Callable[[], object], *args: Any, **kwargs: Any
     ) -> Any:
-        """Records the function's launches once, and then stays out of the way of the script's timer."""
+        """Records the function's launches once, and then keeps out of the timer's way."""
         fn()
         with self.log.trial():
             return timer(fn, *args, **kwargs)

@@ -11,11 +11,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from hwperf.hardware.parts import UnitKind
+from hwperf.launches.call import Storage
 from hwperf.workloads.operators.call import Call
 from hwperf.workloads.operators.dispatch import problems_of
 from hwperf.workloads.pytorch.calls import describe_call, is_composite, launches_nothing
 from hwperf.workloads.pytorch.small_tensors import tensors_in
-from hwperf.workloads.scripts.deferred import Deferred, Step, Storage
+from hwperf.workloads.scripts.deferred import Deferred, Step
 from hwperf.workloads.scripts.outputs import Outputs
 from hwperf.workloads.scripts.placement import Placement, storages_in
 
@@ -96,6 +97,8 @@ def _shapes(func: Any, args: Any, kwargs: Any) -> Any:
         or any(not t.numel() for t in mutated)
     ):
         return None
+    if any(t.is_conj() or t.is_neg() for t in tensors_in(args)):  # a storage lacks these flags
+        return None
     args, kwargs = tree_map_only(torch.Tensor, partial(_like, device="meta"), (args, kwargs))
     if any(argument.name == "device" for argument in func._schema.arguments):
         kwargs["device"] = torch.device("meta")
@@ -108,7 +111,8 @@ def _shapes(func: Any, args: Any, kwargs: Any) -> Any:
     return shapes if results and (is_in_place or not mutated) else None
 
 
-def _computing_s(func: Any, args: Any, kwargs: Any, results: Sequence[torch.Tensor]) -> float:
+def _computing_s(func: Any, inputs: Any, results: Sequence[torch.Tensor]) -> float:
+    args, kwargs = inputs
     problems = problems_of(describe_call(func, args, kwargs, results))
     flops = sum(problem.cost().flops for problem in problems if problem.UNIT is UnitKind.MATRIX)
     return float(max(t.numel() for t in tensors_in((args, results))) * _ELEMENT_S + flops * _FLOP_S)
@@ -145,8 +149,9 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
                     return func.decompose(*args, **kwargs)
             run = func if launches_nothing(func) else partial(self._run, func)
             result = run(*args, **kwargs)
-            if func.overloadpacket.__name__.removeprefix("new_").startswith(("empty", "zeros")):
-                self.outputs.add_blank(storages_in(result))
+            name = func.overloadpacket.__name__.removeprefix("new_")
+            if name.startswith(("empty", "zeros")):
+                self.outputs.add_blank(storages_in(result), is_zeros=name.startswith("zeros"))
             return result
 
     def _run(self, func: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -189,7 +194,7 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
         run = partial(_replay, func, tree_map_only(torch.Tensor, keep, inputs), outputs, seed)
         name, computing_s = (
             f"torch.{func.overloadpacket.__name__}",
-            _computing_s(func, *inputs, results),
+            _computing_s(func, inputs, results),
         )
         self.deferred.add(Step(name, set(reads), set(storages_in(results)), computing_s, run))
         return result

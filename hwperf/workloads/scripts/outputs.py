@@ -18,34 +18,36 @@ class Output:
     """A tensor from torch.empty or torch.zeros, and what the launches have stored in it."""
 
     size: int
+    is_zeros: bool  # gaps in these may be meant, so only a missing end is remarked on
     name: str = ""  # that of a kernel's parameter for the whole of it
     element_bytes: int = 1
     entry: Entry | None = None  # the last launch that stored in it
     is_watched: bool = True
     stretches: list[Array] = field(default_factory=list)  # as rows of first bytes and of ends
-    unseen_bytes: list[float] = field(default_factory=list)  # the most for each launch not yet run
+    # The most that each launch can have stored, or 0 once its stretches are known.
+    unseen_bytes: dict[Entry, float] = field(default_factory=dict)
 
     def remark(self) -> str | None:
         starts, ends = np.hstack([np.zeros((2, 0), int), *self.stretches])
         order = np.argsort(starts, kind="stable")
         gap_starts = np.append(0, np.maximum.accumulate(ends[order]))
         gaps = np.maximum(0, np.append(starts[order], self.size) - gap_starts)
-        missing = round(gaps.sum() - sum(self.unseen_bytes)) // self.element_bytes
-        if missing <= 0:
+        missing = round(gaps.sum() - sum(self.unseen_bytes.values())) // self.element_bytes
+        if missing <= 0 or (self.is_zeros and gaps[:-1].any()):
             return None
         facts = {"tensor": self.name, "length": self.size // self.element_bytes}
-        if self.unseen_bytes:
+        if any(self.unseen_bytes.values()):
             return _(
-                "At least {count:,} of the {length:,} elements of {tensor} were never stored. Is the "
-                "grid too small?",
+                "At least {count:,} of the {length:,} elements of {tensor} were never stored. Is "
+                "the grid too small?",
                 count=missing,
                 **facts,
             )
         return ngettext(
-            "{count:,} element of {tensor} was never stored, at index {index:,} of {length:,}. Is the "
-            "grid too small?",
-            "{count:,} elements of {tensor} were never stored, from index {index:,} of {length:,}. Is "
+            "{count:,} element of {tensor} was never stored, at index {index:,} of {length:,}. Is "
             "the grid too small?",
+            "{count:,} elements of {tensor} were never stored, from index {index:,} of "
+            "{length:,}. Is the grid too small?",
             missing,
             index=int(gap_starts[np.flatnonzero(gaps)[0]]) // self.element_bytes,
             **facts,
@@ -57,8 +59,8 @@ class Outputs:
         self._blank: WeakKeyDictionary[Storage, Output] = WeakKeyDictionary()
         self._written: dict[Output, None] = {}
 
-    def add_blank(self, storages: Iterable[Storage]) -> None:
-        self._blank.update({storage: Output(storage.nbytes()) for storage in storages})
+    def add_blank(self, storages: Iterable[Storage], *, is_zeros: bool) -> None:
+        self._blank.update({storage: Output(storage.nbytes(), is_zeros) for storage in storages})
 
     def forget(self, storages: Iterable[Storage]) -> None:
         """Stops watching tensors that something other than a plain store writes."""
@@ -81,7 +83,7 @@ class Outputs:
         for index, most_bytes in entry.most_stored_bytes.items():
             if output := self._blank.get(storages[index]):
                 output.entry, self._written[output] = entry, None
-                output.unseen_bytes.append(most_bytes)
+                output.unseen_bytes.setdefault(entry, most_bytes)
                 found[index] = output
         return found
 

@@ -10,9 +10,9 @@ from weakref import WeakSet, WeakValueDictionary
 import torch
 from torch.overrides import TorchFunctionMode
 
+from hwperf.launches.call import Storage
 from hwperf.workloads.pytorch.cuda_dispatch import cast_for
 from hwperf.workloads.pytorch.small_tensors import tensors_in
-from hwperf.workloads.scripts.deferred import Storage
 
 _ACCELERATORS = ("cuda", "npu")
 # These reach a tensor's values without going through an operator.
@@ -26,7 +26,7 @@ _WITHOUT_VALUES = ("__get__", "size", "stride", "dim", "numel", "element_size", 
 class NpuName(str):
     """Stands for `torch.device("npu")`, which only torch_npu can make. torch takes it as a name."""
 
-    type, index = "npu", 0
+    type, index = "npu", 0  # type: ignore[assignment]  # this hides str.index
 
 
 def storages_in(tree: Any) -> list[Storage]:

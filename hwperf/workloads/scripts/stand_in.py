@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from threading import Thread
 from typing import Any
 from unittest.mock import patch
 
@@ -13,22 +14,15 @@ from hwperf.basics.groups import distinct
 from hwperf.basics.messages import _, all_of
 from hwperf.basics.notes import add_note
 from hwperf.interpreter.programs import Grid
-from hwperf.launches import driver
-from hwperf.launches.call import KernelCall, buffers_for, bytes_of, read_call
+from hwperf.launches import driver, interception
+from hwperf.launches.call import KernelCall, Storage, buffers_for, bytes_of, read_call
 from hwperf.launches.kernel import Kernel
 from hwperf.launches.log import Entry, LaunchLog
-from hwperf.launches.tracing import compute_launch
+from hwperf.launches.sampler import compute_launch
 from hwperf.model.arrays import Array
 from hwperf.workloads.pytorch.cuda_dispatch import autocast_on_any_device
 from hwperf.workloads.scripts.clock import Clock
-from hwperf.workloads.scripts.deferred import (
-    AT_ONCE_S,
-    Deferred,
-    NotComputed,
-    Step,
-    Storage,
-    as_plain_torch,
-)
+from hwperf.workloads.scripts.deferred import AT_ONCE_S, Deferred, NotComputed, Step, as_plain_torch
 from hwperf.workloads.scripts.operators import Operators
 from hwperf.workloads.scripts.outputs import Output, Outputs
 from hwperf.workloads.scripts.placement import Placement
@@ -50,8 +44,23 @@ def _compute(
     entry.add_faults(faults)
     entry.is_checked_whole = True
     for index, output in outputs.items():
-        output.unseen_bytes.remove(entry.most_stored_bytes[index])
+        output.unseen_bytes[entry] = 0
         output.stretches.append(checker.stretches(buffers[index])[:2] - buffers[index].address)
+
+
+def _in_new_threads(placement: Placement, operators: Operators) -> Any:
+    """Turns the two modes on in each thread that starts, since a mode belongs to one thread."""
+    start = Thread.start
+
+    def start_with_modes(thread: Any) -> None:
+        def run(own: Callable[[], None] = thread.run) -> None:
+            with placement, operators:
+                own()
+
+        thread.run = run
+        start(thread)
+
+    return patch.object(Thread, "start", start_with_modes)
 
 
 class StandIn:
@@ -99,8 +108,11 @@ class StandIn:
             run = partial(_compute, call, storages, entry, self.outputs.of(call, storages, entry))
             read, written = ({storages[i] for i in each} for each in (call.read, call.written))
             prints = any(operation.name == "tt.print" for operation in kernel.flow.operations)
+            is_numpys = not all(storage.resizable() for storage in written)  # it can be read unseen
             step = Step(kernel.name, read, written, entry.computing_s, run)
-            self.deferred.add(step, self._allowed(_FOR_VALUES_S if prints else AT_ONCE_S))
+            self.deferred.add(
+                step, self._allowed(_FOR_VALUES_S if prints or is_numpys else AT_ONCE_S)
+            )
 
     @contextmanager
     def _trial(self, autotuner: Any) -> Iterator[None]:
@@ -113,17 +125,24 @@ class StandIn:
     def running(self, source: str = "") -> Iterator[None]:
         """Makes the chip appear inside a `with` block. `source` is the text of the code to run."""
         hw, clock, placement = self.log.hw, self.clock, self.placement
-        timers = {"do_bench": clock.do_bench, "do_bench_cudagraph": clock.do_bench_cudagraph}
+        timers: dict[str, Any] = {
+            "do_bench": clock.do_bench,
+            "do_bench_cudagraph": clock.do_bench_cudagraph,
+        }
+        operators = Operators(
+            placement, self.deferred, self.outputs, self.most_s, clock.work.append
+        )
         try:
             with (
                 driver.stand_in_driver(hw, clock.do_bench, placement.device),
-                driver.intercepting_launches(self._launch),
-                driver.watching_autotuners(self._trial),
-                driver.replacing_timers(timers),
+                interception.intercepting_launches(self._launch),
+                interception.watching_autotuners(self._trial),
+                interception.replacing_timers(timers),
                 pretend_accelerator(hw, clock.event_class(), source),
                 autocast_on_any_device(),
                 placement.everywhere(),
-                Operators(placement, self.deferred, self.outputs, self.most_s, clock.work.append),
+                operators,
+                _in_new_threads(placement, operators),
             ):
                 yield
         finally:

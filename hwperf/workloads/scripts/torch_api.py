@@ -28,11 +28,14 @@ _COUNTS_OF_MEMORY = (
 _WITHOUT_EFFECT = ("reset_peak_memory_stats", "reset_max_memory_allocated", "set_rng_state")
 
 
-class _Generator(torch.Generator):  # type: ignore[misc]
-    """A generator for any device is the CPU's."""
+class _AnyGenerator(type):
+    """Makes a class whose generators, for any device, are the CPU's."""
 
-    def __new__(cls, device: Any = None) -> Any:
+    def __call__(cls, device: Any = None) -> Any:
         return torch._C.Generator()
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return isinstance(instance, torch._C.Generator)
 
 
 def _uncounted(*args: Any, **kwargs: Any) -> int:
@@ -69,7 +72,7 @@ def pretend_accelerator(hw: Hardware, event: type, source: str) -> Iterator[None
     `torch.npu` and `torch_npu` are there too if the chip is an NPU or the script's `source` names
     them. They are not always there, because libraries that find them take their path for Ascend.
     """
-    functions = cuda_queries(hw) | {
+    functions: dict[str, Any] = cuda_queries(hw) | {
         **dict.fromkeys(("is_available", "is_initialized"), lambda: True),
         **dict.fromkeys(("manual_seed", "manual_seed_all"), torch.default_generator.manual_seed),
         **dict.fromkeys(_COUNTS_OF_MEMORY, _uncounted),
@@ -80,7 +83,7 @@ def pretend_accelerator(hw: Hardware, event: type, source: str) -> Iterator[None
         "device_count": lambda: 1,
         "Event": event,
     }
-    ranges = {
+    ranges: dict[str, Any] = {
         "range_push": lambda name: 0,
         "range_pop": lambda: 0,
         "range": lambda name: nullcontext(),
@@ -95,7 +98,13 @@ def pretend_accelerator(hw: Hardware, event: type, source: str) -> Iterator[None
     with (
         patch.multiple(torch.cuda, create=True, **functions),
         patch.multiple(torch.cuda.nvtx, **ranges),
-        patch.multiple(torch, create=True, Generator=_Generator, compile=_uncompiled, **npu),
+        patch.multiple(
+            torch,
+            create=True,
+            Generator=_AnyGenerator("Generator", (), {}),
+            compile=_uncompiled,
+            **npu,
+        ),
         patch.multiple(
             torch.version, cuda=None if is_amd else "12.8", hip="6.4" if is_amd else None
         ),

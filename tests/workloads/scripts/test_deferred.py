@@ -1,6 +1,7 @@
 """Work that is put off gives the values that it would have given at once, or stops the script."""
 
 import copy
+import ctypes
 import io
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -33,9 +34,9 @@ def in_a_thread(x):
 
 
 def test_a_large_launch_waits_until_its_result_is_read():
-    """An array that shared the tensor's memory beforehand shows it without being seen to read."""
+    """ctypes shows the tensor's memory without being seen to read it."""
     out, found = torch.zeros(N), []
-    memory = out.numpy()
+    memory = (ctypes.c_float * N).from_address(out.data_ptr())
 
     def call():
         kernels.scaled(ramp("cuda"), 3, out=out)
