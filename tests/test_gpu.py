@@ -153,3 +153,37 @@ print(json.dumps([traced, hwperf.profile_trace("{tmp_path}/t.json").report().row
         for rows in python("-c", script).json
     )
     assert len(traced) > 8 and traced == seen
+
+
+IN_PLACE = """
+import sys, torch, triton, triton.language as tl
+
+@triton.autotune([triton.Config({"BLOCK": b}) for b in (256, 1024)], ["n"], restore_value=["x"])
+@triton.jit
+def increment(x, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(x + at, tl.load(x + at, mask=at < n) + 1, mask=at < n)
+
+x = torch.zeros(1 << 22, device="cuda")
+n = len(x) + int(sys.argv[1])
+def launch():
+    increment[lambda meta: (triton.cdiv(n, meta["BLOCK"]),)](x, n)
+launch()
+assert x.eq(1).all()
+assert triton.testing.do_bench(launch) > 0
+"""
+
+
+def test_run_times_each_launch_and_leaves_the_scripts_values_alone(tmp_path):
+    (script := tmp_path / "increment.py").write_text(IN_PLACE)
+    (row,) = spawn(f"run {script} --measure --format json -- 0").rows
+    assert row["launches"] == 2 and row["measured_time_s"] > row["bound_time_s"] / 2
+    assert row["error"] == pytest.approx(row["time_s"] / row["measured_time_s"] - 1)
+
+
+def test_run_makes_no_launch_that_would_go_out_of_bounds(tmp_path):
+    (script := tmp_path / "increment.py").write_text(IN_PLACE)
+    outcome = spawn(f"run {script} --measure --format json -- 1000000000")
+    (row,) = json.loads(outcome.out)["rows"]
+    assert outcome.code == 1 and {fault["kind"] for fault in row["faults"]} == {"out-of-bounds"}
+    assert "measured_time_s" not in row and "illegal" not in outcome.err

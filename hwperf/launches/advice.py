@@ -27,6 +27,10 @@ _STRIDED = {
         "and wastes {wasted}. Store neighbouring elements from one block."
     ),
 }
+_GATHERED = N_(
+    "Line {line} takes the addresses in {tensor} from data, and uses {used:.0%} of each 32-byte "
+    "sector. Sorted indices or wider rows would waste less than {wasted}."
+)
 _SCARCE = {Resource.REGISTERS: N_("registers"), Resource.SHARED: N_("shared memory")}
 
 
@@ -35,36 +39,22 @@ def _matters(e: KernelEstimate, limiter: Limiter) -> bool:
 
 
 def _on_access(e: KernelEstimate, access: AccessSummary) -> Iterator[str]:
-    work, where = access.work, {"line": access.line.number, "tensor": access.tensor}
-    block_bytes = access.block_sectors * SECTOR_BYTES
-    if block_bytes > _WASTEFUL * work.asked_bytes and access.block > 1:
-        wasted = fmt.size(block_bytes - work.asked_bytes)
-        if access.is_gather:
-            yield _(
-                "Line {line} takes the addresses in {tensor} from data, and uses {used:.0%} of "
-                "each 32-byte sector. Sorted indices or wider rows would waste less than "
-                "{wasted}.",
-                used=work.asked_bytes / block_bytes,
-                wasted=wasted,
-                **where,
-            )
-        else:
-            yield _(
-                _STRIDED[access.kind], used=work.asked_bytes / block_bytes, wasted=wasted, **where
-            )
-    elif (
-        e.limiter is not Limiter.LAUNCH
-        and access.vector_bytes
-        and access.vector_bytes < min(VECTOR_BYTES, access.thread_bytes)
-        and access.sectors > _WASTEFUL * access.block_sectors
-    ):
+    line, block_bytes = access.line.number, access.block_sectors * SECTOR_BYTES
+    used, wasted = access.work.asked_bytes / block_bytes, block_bytes - access.work.asked_bytes
+    is_narrow = (access.vector_bytes or VECTOR_BYTES) < min(VECTOR_BYTES, access.thread_bytes)
+    times = access.sectors / access.block_sectors
+    if used < 1 / _WASTEFUL and access.block > 1:
+        sentence = _GATHERED if access.is_gather else _STRIDED[access.kind]
+        yield _(sentence, line=line, tensor=access.tensor, used=used, wasted=fmt.size(wasted))
+    elif is_narrow and times > _WASTEFUL and e.limiter is not Limiter.LAUNCH:
         yield _(
             "Line {line} moves {tensor} {width} bytes at a time instead of 16, so it touches each "
             "sector {times:.1f} times. Triton widens an access only if it knows the sizes and "
             "strides to be multiples of 16, or is told so by tl.multiple_of.",
+            line=line,
+            tensor=access.tensor,
             width=access.vector_bytes,
-            times=access.sectors / access.block_sectors,
-            **where,
+            times=times,
         )
 
 

@@ -41,7 +41,7 @@ def _cores(w: Derivation, e: KernelEstimate) -> None:
         "max(integer_instructions, multiply_instructions) * warp_size / integer_lanes"
     )
     rates += _if_any(work.double_instructions, ", double_instructions * warp_size / double_lanes")
-    w.step("issue", f"share * max({rates}) / issue_efficiency", demand.issue, "cycles")
+    w.step("issuing", f"share * max({rates}) / issue_efficiency", demand.issue, "cycles")
     if demand.special:
         w.given(special_lanes=hw.exponentials_per_clock / hw.vector.per_core)
         special = "share * special_instructions * warp_size / special_lanes / issue_efficiency"
@@ -54,7 +54,7 @@ def _cores(w: Derivation, e: KernelEstimate) -> None:
         w.step("shared", "share * (shared_cycles + conflict_cycles)", demand.shared, "cycles")
     spills = _if_any(work.spill_bytes, " + share * spill_bytes / 128")
     w.step("l1", f"share * l1_lines * l1_line_cycles{spills}", demand.l1, "cycles")
-    busy = "max(issue, special)" if demand.special else "issue"
+    busy = "max(issuing, special)" if demand.special else "issuing"
     busy += f"{_if_any(demand.matrix, ', matrix')}, l1{_if_any(demand.shared, ' + shared')}"
     w.step("computing", f"soft(core_overlap, {busy}) / clock", e.timing.cores_s, "s")
 

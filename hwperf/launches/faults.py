@@ -98,38 +98,39 @@ class Checker:
         width = access.pointer.element_bytes
         return pointer.name, offset(pointer) // width, (pointer.end - pointer.start) // width
 
-    def _stray_fault(self, touch: Touch) -> Fault:
-        access, kernel, number = touch.access, self.call.kernel, int(touch.programs[0])
-        addresses = np.unique(touch.addresses[touch.mask])
-        tensor, index, length = self._locate(access, int(addresses[0]))
-        facts = {
-            "program": _shown(self._program(number)),
-            "verb": _(_VERBS[access.kind]),
-            "tensor": tensor,
-            "index": index,
-        }
-        line, where = kernel.line_of(access.operation), (self._program(number), index)
-        again = Checker(self.call, self.buffers)
-        wide = _WithoutWrapping(
-            self.call.inputs(self.buffers),
-            touch.programs,
-            again.watch,
-            kernel.flow.steering,
-            samples_loops=True,
-        )
+    def _overflow_behind(self, touch: Touch, index: int) -> tuple[Operation, int] | None:
+        """Runs a stray access's program again in 64 bits, and returns the overflow that caused it."""
+        again, steering = Checker(self.call, self.buffers), self.call.kernel.flow.steering
+        inputs = self.call.inputs(self.buffers)
+        wide = _WithoutWrapping(inputs, touch.programs, again.watch, steering, samples_loops=True)
+        wide.gives_up_waiting = True
         with undoing_writes(self.buffers):
             wide.run()
-        if wide.overflow and (index < 0 or access.operation not in again._strays):
+        is_cured = touch.access.operation not in again._strays
+        return wide.overflow if is_cured or index < 0 else None
+
+    def _stray_fault(self, touch: Touch) -> Fault:
+        access, kernel = touch.access, self.call.kernel
+        addresses, program = (
+            np.unique(touch.addresses[touch.mask]),
+            self._program(touch.programs[0]),
+        )
+        tensor, index, length = self._locate(access, int(addresses[0]))
+        line, verb = kernel.line_of(access.operation), _(_VERBS[access.kind])
+        if overflow := self._overflow_behind(touch, index):
             message = _(
                 "In program {program}, an offset of {offset:,} overflows 32 bits, so line {line} "
-                "{verb} {tensor} at index {index:,}. Widen a factor first, as in "
-                "tl.program_id(0).to(tl.int64).",
-                offset=wide.overflow[1],
+                "{verb} {tensor} at index {index:,}. Widen a factor first, as in {example}.",
+                program=_shown(program),
+                offset=overflow[1],
                 line=line.number,
-                **facts,
+                verb=verb,
+                tensor=tensor,
+                index=index,
+                example="tl.program_id(0).to(tl.int64)",
             )
             return Fault(
-                FaultKind.INDEX_OVERFLOW, *kernel.line_of(wide.overflow[0]), message, *where
+                FaultKind.INDEX_OVERFLOW, *kernel.line_of(overflow[0]), message, program, index
             )
         message = ngettext(
             "Program {program} of {programs:,} {verb} {count:,} element outside {tensor}, at index "
@@ -137,11 +138,14 @@ class Checker:
             "Program {program} of {programs:,} {verb} {count:,} elements outside {tensor}, from "
             "index {index:,} of {length:,}. Check the mask and the offsets.",
             len(addresses),
+            program=_shown(program),
             programs=self.call.programs,
+            verb=verb,
+            tensor=tensor,
+            index=index,
             length=length,
-            **facts,
         )
-        return Fault(FaultKind.OUT_OF_BOUNDS, *line, message, *where)
+        return Fault(FaultKind.OUT_OF_BOUNDS, *line, message, program, index)
 
     def _overlaps(self) -> Iterator[tuple[Buffer, int, int]]:
         """Yields some pairs of programs that store to the same address, unlike stretches first."""

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from hwperf.basics.groups import distinct, grouped
-from hwperf.basics.messages import N_, _, paragraph, series
+from hwperf.basics.messages import N_, _, in_english, paragraph, series
 from hwperf.calculators.roofline.plot import MeasuredPoints, draw_roofline
 from hwperf.launches import tables
 from hwperf.launches.advice import advice
@@ -18,6 +18,7 @@ from hwperf.report import provenance
 from hwperf.report.document import Block, Draw, Page, Report, Row, plain
 from hwperf.report.merging import merged
 
+_FAULT_KEYS = ("kind", "file", "line", "program", "index")  # its message is among the notes
 _FAULTS = {
     FaultKind.OUT_OF_BOUNDS: N_("Out of bounds at {file}, line {line}. {message}"),
     FaultKind.RACE: N_("A race at {file}, line {line}. {message}"),
@@ -55,6 +56,7 @@ _VERDICTS = {
 }
 
 
+@in_english
 def _row(e: KernelEstimate) -> Row:
     measured = {"measured_time_s": e.measured_time_s, "error": e.error} if e.measured_time_s else {}
     keys = (
@@ -83,8 +85,8 @@ def _row(e: KernelEstimate) -> Row:
             | {"requests": a.work.requests, "sectors": a.sectors, "asked_bytes": a.work.asked_bytes}
             for a in e.trace.accesses
         ],
-        "faults": [vars(fault) for fault in e.faults],
-        "advice": [*e.remarks, *advice(e)],
+        "faults": [{key: getattr(fault, key) for key in _FAULT_KEYS} for fault in e.faults],
+        "advice": advice(e),
         "sampled": not e.is_checked_whole,
         **provenance.json_keys(e.constants, e.timer),
     }

@@ -161,8 +161,8 @@ def test_a_launch_that_is_refused_is_a_fault_and_stops_the_script(run):
 
 
 def test_an_unwritten_output_is_no_fault(run):
-    (row,) = run(ADD.replace("(4,)", "(3,)"), "--format", "json").rows
-    assert any("1,024" in each and "3,072" in each for each in row["advice"])
+    notes = run(ADD.replace("(4,)", "(3,)"), "--format", "json").json["notes"]
+    assert any("1,024" in each and "3,072" in each for each in notes)
 
 
 @pytest.mark.parametrize(

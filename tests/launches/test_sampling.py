@@ -15,12 +15,16 @@ def test_a_small_grid_is_taken_whole():
     assert sample_of((2, 3, 1), 1024) == dict.fromkeys(range(6), 1)
 
 
-@given(GRIDS, st.sampled_from([1e4, 1e5, 1e9]))
+@given(GRIDS, st.sampled_from([1e4, 1e5, 1e6]))
 def test_the_weights_add_up_to_the_grid_and_its_edges_are_there(grid, elements_each):
     shares, (x, y, z) = sample_of(grid, elements_each), grid
     assert sum(shares.values()) == pytest.approx(math.prod(grid))
     assert (min(shares), max(shares)) == (0, x * y * z - 1)
     assert {x - 1, x * (y - 1), x * y * (z - 1)} <= set(shares)
+
+
+def test_of_huge_programs_the_first_and_the_last_stand_for_all():
+    assert sample_of((132, 1, 1), 1e9) == {0: 66, 131: 66}
 
 
 def test_a_larger_grid_has_no_larger_sample():

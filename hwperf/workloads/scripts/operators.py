@@ -18,6 +18,7 @@ from hwperf.workloads.pytorch.calls import describe_call, is_composite, launches
 from hwperf.workloads.pytorch.small_tensors import tensors_in
 from hwperf.workloads.scripts.deferred import Deferred, Step
 from hwperf.workloads.scripts.outputs import Outputs
+from hwperf.workloads.scripts.overrides import Overrides, custom_kernel
 from hwperf.workloads.scripts.placement import Placement, storages_in
 
 _SMALL = 1 << 18  # elements; an operator on no more than this runs at once
@@ -130,6 +131,12 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
 
     def __post_init__(self) -> None:
         super().__init__()
+        self.overrides = Overrides()
+
+    def _is_on_chip(self, args: Any) -> bool:
+        """Tells whether an operator makes its results on the chip."""
+        asked = self.placement.on_chip
+        return self.placement.is_on_chip(args) if asked is None else asked
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -137,12 +144,14 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
         return False
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs, keys = kwargs or {}, torch._C.DispatchKey
+        kwargs = kwargs or {}
         if func.namespace not in ("aten", "prims") and tensors_in(args):
-            # A custom operator is the user's own code, and may launch Triton kernels.
-            key = keys.CUDA if func.has_kernel_for_dispatch_key(keys.CUDA) else keys.CPU
             with self, self.placement:
-                return func.redispatch(torch._C.DispatchKeySet(key), *args, **kwargs)
+                return custom_kernel(func)(*args, **kwargs)
+        if (override := self.overrides.of(func)) and self._is_on_chip(args):
+            on_chip = {"device": self.placement.device()} if "device" in kwargs else {}
+            with self, self.placement:
+                return override(*args, **kwargs | on_chip)
         with torch._C.DisableTorchFunction():
             if is_composite(func):  # autograd decomposes these, but not under inference_mode
                 with self:
@@ -160,8 +169,7 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
         needs_only_shape = name.endswith("_like") or name.startswith("new_")
         reads = [] if needs_only_shape else storages_in((args, kwargs))
         self.outputs.forget(writes)
-        is_placed = placement.on_chip is not None and not mutated
-        on_chip = placement.on_chip if is_placed else placement.is_on_chip(mutated or args)
+        on_chip = placement.is_on_chip(mutated) if mutated else self._is_on_chip(args)
         sizes = [t.numel() for t in tensors_in(args)]
         sizes = sizes or [math.prod(each) for each in args if isinstance(each, list)]
         is_slow = max(sizes, default=0) > _SMALL or self.deferred.before(reads, writes)

@@ -35,13 +35,14 @@ class Output:
         missing = round(gaps.sum() - sum(self.unseen_bytes.values())) // self.element_bytes
         if missing <= 0 or (self.is_zeros and gaps[:-1].any()):
             return None
-        facts = {"tensor": self.name, "length": self.size // self.element_bytes}
+        length = self.size // self.element_bytes
         if any(self.unseen_bytes.values()):
             return _(
                 "At least {count:,} of the {length:,} elements of {tensor} were never stored. Is "
                 "the grid too small?",
                 count=missing,
-                **facts,
+                length=length,
+                tensor=self.name,
             )
         return ngettext(
             "{count:,} element of {tensor} was never stored, at index {index:,} of {length:,}. Is "
@@ -50,7 +51,8 @@ class Output:
             "{length:,}. Is the grid too small?",
             missing,
             index=int(gap_starts[np.flatnonzero(gaps)[0]]) // self.element_bytes,
-            **facts,
+            length=length,
+            tensor=self.name,
         )
 
 

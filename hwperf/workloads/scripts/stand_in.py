@@ -142,6 +142,7 @@ class StandIn:
                 autocast_on_any_device(),
                 placement.everywhere(),
                 operators,
+                operators.overrides.watching(),
                 _in_new_threads(placement, operators),
             ):
                 yield
