@@ -130,6 +130,7 @@ def run(
     """Runs a script on a stand-in for `hw`, or on a real `device`."""
     text, log = read_script(path), _new_log(hw, calibration)
     from hwperf.launches.log import CannotLaunch
+    from hwperf.launches.npu_backend import needs_triton_ascend
     from hwperf.workloads.scripts.deferred import NotComputed
     from hwperf.workloads.scripts.measured import Measured
     from hwperf.workloads.scripts.stand_in import StandIn
@@ -175,4 +176,9 @@ def run(
         failure = paragraph(stopped_at(error, path), reason)
     except Exception as error:
         failure = own_traceback(error).rstrip()
+        if not hw.has_warps and needs_triton_ascend(error):
+            failure += "\n" + _(
+                "Ascend's own functions, and blocks that are no power of two, need Triton-Ascend: "
+                'pip install "hwperf[ascend]", in an environment of its own.'
+            )
     return ScriptRun(Results(log.estimates()), failure)

@@ -129,49 +129,46 @@ class Programs(ControlFlow):
             )
         return []
 
-    def _access(self, access: Access) -> Values:
-        """Checks an access and reports it, and makes it too if its values are needed."""
-        pointer, operation = access.pointer, access.operation
+    def _rows(self, values: Array, shape: Sequence[int]) -> Array:
+        """Gives each program one row, which holds its whole block."""
+        missing_axes = (1,) * (len(shape) + 1 - values.ndim)
+        block = values.reshape(len(values), *missing_axes, *values.shape[1:])
+        return np.broadcast_to(block, (len(self.programs), *shape)).reshape(len(self.programs), -1)
+
+    def _operands(self, access: Access) -> tuple[Array, Array, list[Array]]:
+        """Returns the rows of an access's addresses, of its mask, and of its values if needed."""
+        pointer, is_load = access.pointer, access.kind is AccessKind.LOAD
         addresses = self.values[pointer]
-        given: Values = [self.values.get(value) for value in access.values]
         mask = self.values[access.mask] if access.mask else np.ones(1, bool)
+        given: Values = [self.values.get(value) for value in access.values]
         if pointer.is_descriptor:
             indices = [self.values[index] for index in access.indices]
             addresses, mask, padding = blocks.described_block(pointer, addresses, indices)
             given = given or [padding]
-        shape = (
-            len(self.programs),
-            *(1,) * (addresses.ndim - 1 - len(pointer.shape)),
-            *pointer.shape,
-        )
+        if not self._is_needed(access.operation.results if is_load else access.values):
+            given = []
+        elif not given:  # a load without `other`
+            given = [np.zeros(1, held_as(pointer.element))]
+        shape = (1,) * (addresses.ndim - 1 - len(pointer.shape)) + pointer.shape
+        addresses, mask, *given = (self._rows(each, shape) for each in (addresses, mask, *given))
+        return addresses, mask & self.active[:, None], given
 
-        def flat(values: Array) -> Array:
-            """Gives each program one row, which holds its whole block."""
-            rows = values.reshape(
-                len(values), *(1,) * (len(shape) - values.ndim), *values.shape[1:]
-            )
-            return np.broadcast_to(rows, shape).reshape(shape[0], -1)
-
-        addresses, outside = flat(addresses), flat(mask) & self.active[:, None]
-        is_made = self._is_needed(
-            operation.results if access.kind is AccessKind.LOAD else access.values
-        )
-        given = [flat(values) for values in given] if is_made else []
+    def _access(self, access: Access) -> Values:
+        """Checks an access and reports it, and makes it too if its values are needed."""
+        operation, pointer = access.operation, access.pointer
+        addresses, outside, given = self._operands(access)
         found = np.zeros(addresses.shape, held_as(pointer.element))
         if given and access.kind is AccessKind.LOAD:
-            found[:] = given.pop()
+            found[:] = given[0]
         for buffer in self.inputs.buffers[operation]:
             inside = outside & buffer.holds(addresses, pointer.element_bytes)
             if end := self.inputs.ends.get(operation):  # a block must not run over a slice's end
                 inside &= (addresses < end) | (addresses[:, :1] >= end)
             outside = outside ^ inside
             if inside.any():
-                self.watch(
-                    Touch(
-                        access, buffer, addresses, inside, self.programs, self.weights, *given[:1]
-                    )
-                )
-                if is_made:
+                touch = Touch(access, buffer, addresses, inside, self.programs, self.weights)
+                self.watch(touch._replace(stored=given[0]) if given else touch)
+                if given:
                     found[inside] = _make(
                         access, buffer, addresses[inside], [x[inside] for x in given]
                     )

@@ -142,8 +142,21 @@ def _on_cores(e: KernelEstimate) -> Iterator[str]:
         )
 
 
+def _on_lost_updates(e: KernelEstimate) -> Iterator[str]:
+    """Warns of a histogram without atomics. Its lanes store equal values, so it has no race."""
+    loaded = {a.tensor for a in e.trace.accesses if a.kind is AccessKind.LOAD and a.is_gather}
+    for access in e.trace.accesses:
+        if access.kind is AccessKind.STORE and access.repeats and access.tensor in loaded:
+            yield _(
+                "On line {line}, several lanes store to the same element of {tensor}, and only one "
+                "of them counts. To add them all up, use tl.atomic_add.",
+                line=access.line.number,
+                tensor=access.tensor,
+            )
+
+
 def advice(e: KernelEstimate) -> list[str]:
-    found = []
+    found = list(_on_lost_updates(e))
     if e.time_s and e.bound_time_s < _NEAR_THE_BOUND * e.time_s:
         plain = [access for access in e.trace.accesses if access.kind is not AccessKind.ATOMIC]
         large = (a for a in plain if a.sectors > _LARGE_SHARE * sum(each.sectors for each in plain))

@@ -162,6 +162,10 @@ def read_call(
 ) -> tuple[KernelCall, list[Storage]]:
     """Describes a launch from what Triton hands its launcher, and lists the tensors' storages."""
     source, flow = kernel.compiled.src, kernel.flow
+    if len(given) != len(source.signature):  # Triton's own launcher raises the same
+        raise TypeError(
+            f"{kernel.name} takes {len(source.signature)} arguments ({len(given)} given)"
+        )
     storages: list[Storage] = []
     arguments: list[Pointer | float] = []
     for (parameter, kind), whole in zip(source.signature.items(), given, strict=True):

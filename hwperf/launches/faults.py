@@ -99,7 +99,7 @@ class Checker:
         return pointer.name, offset(pointer) // width, (pointer.end - pointer.start) // width
 
     def _overflow_behind(self, touch: Touch, index: int) -> tuple[Operation, int] | None:
-        """Runs a stray access's program again in 64 bits, and returns the overflow that caused it."""
+        """Runs a stray access's program again in 64 bits, to find an overflow behind it."""
         again, steering = Checker(self.call, self.buffers), self.call.kernel.flow.steering
         inputs = self.call.inputs(self.buffers)
         wide = _WithoutWrapping(inputs, touch.programs, again.watch, steering, samples_loops=True)

@@ -44,3 +44,10 @@ def npu_backend() -> Any:
             return None
 
     return dataclasses.replace(installed, compiler=UpToTtir)
+
+
+def needs_triton_ascend(error: Exception) -> bool:
+    """Tells whether a script may have failed only because this Triton is an ordinary one."""
+    is_missing = isinstance(error, ImportError | AttributeError) and "triton" in str(error)
+    is_refused = isinstance(error, triton.CompilationError)
+    return (is_missing or is_refused) and "ascend" not in triton.backends.backends

@@ -35,7 +35,7 @@ class Counts:
     sectors: float = 0
     lines: float = 0
     partial_sectors: float = 0  # that a store fills only in part
-    repeats: float = 0  # lanes of an atomic that share their address with another of the request
+    repeats: float = 0  # lanes of a write that share their address with another of the request
     # The rest count each sector once for a program's block, however many requests touch it.
     block_sectors: float = 0
     new_sectors: float = 0  # that the program had not touched before
@@ -100,7 +100,7 @@ class SectorCounter:
         if access.kind is not AccessKind.LOAD and (rest := SECTOR_BYTES // width - 1) > 0:
             is_full = starts[..., :-rest] & (sectors[..., :-rest] == sectors[..., rest:])
             counts.partial_sectors += total(starts) - total(is_full)
-        if access.kind is AccessKind.ATOMIC:
+        if access.kind is not AccessKind.LOAD:
             counts.repeats += total(mask) - total(_starts(offsets))
         self._remember(counts, touch, np.nonzero(starts)[0], sectors[starts], weights)
 

@@ -125,7 +125,7 @@ def accesses(e: KernelEstimate) -> Table:
                 fmt.percent(min(1, used)),
             ]
         )
-    headers = (
+    headers: Sequence[str] = (
         _("Line"),
         Left(_("Access")),
         Left(_("Tensor")),
@@ -133,11 +133,14 @@ def accesses(e: KernelEstimate) -> Table:
         _("Sectors a\nrequest"),
         _("Bytes\nused"),
     )
+    if not e.hardware.has_warps:  # a copy engine moves whole blocks
+        headers, *cells = ([*row[:3], row[-1]] for row in (headers, *cells))
     return Table(headers, cells)
 
 
 def source(e: KernelEstimate) -> Table:
     """Shows the lines that do any work. Those of another file come after its name."""
+    instructions = _("Instr.\na warp") if e.hardware.has_warps else _("Instr.\na program")
     cells, file = [], e.trace.first_line.file
     for line in e.lines:
         if line.file != file:
@@ -154,7 +157,7 @@ def source(e: KernelEstimate) -> Table:
                 fmt.percent(line.share) if line.share else "",
             ]
         )
-    return Table((_("Line"), Left(_("Source")), _("Bytes"), _("Instr.\na warp"), _("Time")), cells)
+    return Table((_("Line"), Left(_("Source")), _("Bytes"), instructions, _("Time")), cells)
 
 
 def summary(estimates: Sequence[KernelEstimate]) -> Table:

@@ -60,6 +60,7 @@ class AccessSummary(NamedTuple):
     is_gather: bool  # whether its addresses come from data
     sectors: float
     block_sectors: float  # the same, if requests of one block that share a sector count it once
+    repeats: float  # lanes of a write that share their address with another of the request
     work: Work
 
 

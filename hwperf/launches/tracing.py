@@ -31,6 +31,7 @@ def _summary(call: KernelCall, counts: Counts, work: Work) -> AccessSummary:
         is_gather=kernel.flow.is_gather(access),
         sectors=float(counts.sectors),
         block_sectors=float(counts.block_sectors),
+        repeats=float(counts.repeats),
         work=work,
     )
 

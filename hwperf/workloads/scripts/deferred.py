@@ -33,7 +33,7 @@ def as_plain_torch() -> Iterator[None]:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Work that was put off. It holds storages and no tensors: see `_has_tensor`."""
+    """Work that was put off. It holds storages and no tensors: see `has_tensor`."""
 
     name: str
     reads: set[Storage]
@@ -42,7 +42,7 @@ class Step:
     run: Callable[[], None]
 
 
-def _has_tensor(storage: Storage) -> bool:
+def has_tensor(storage: Storage) -> bool:
     """Tells whether the script can still reach a storage. Its Python object is one of its users."""
     return bool(torch._C._storage_Use_Count(storage._cdata) > 1)
 
@@ -67,7 +67,7 @@ class Deferred:
         """Forgets the steps whose results neither the script nor a later step can read."""
         wanted, kept = set[Storage](), []
         for step in reversed(self.steps):
-            if step.writes & wanted or any(map(_has_tensor, step.writes)):
+            if step.writes & wanted or any(map(has_tensor, step.writes)):
                 kept.append(step)
                 wanted |= step.reads | step.writes
         self.steps = kept[::-1]

@@ -16,6 +16,7 @@ from hwperf.workloads.operators.call import Call
 from hwperf.workloads.operators.dispatch import problems_of
 from hwperf.workloads.pytorch.calls import describe_call, is_composite, launches_nothing
 from hwperf.workloads.pytorch.small_tensors import tensors_in
+from hwperf.workloads.scripts.chip_state import Memory
 from hwperf.workloads.scripts.deferred import Deferred, Step
 from hwperf.workloads.scripts.outputs import Outputs
 from hwperf.workloads.scripts.overrides import Overrides, custom_kernel
@@ -131,7 +132,7 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
 
     def __post_init__(self) -> None:
         super().__init__()
-        self.overrides = Overrides()
+        self.overrides, self.memory = Overrides(), Memory()
 
     def _is_on_chip(self, args: Any) -> bool:
         """Tells whether an operator makes its results on the chip."""
@@ -158,6 +159,8 @@ class Operators(TorchDispatchMode):  # type: ignore[misc]
                     return func.decompose(*args, **kwargs)
             run = func if launches_nothing(func) else partial(self._run, func)
             result = run(*args, **kwargs)
+            if self._is_on_chip(args):
+                self.memory.add(storages_in(result))
             name = func.overloadpacket.__name__.removeprefix("new_")
             if name.startswith(("empty", "zeros")):
                 self.outputs.add_blank(storages_in(result), is_zeros=name.startswith("zeros"))

@@ -20,7 +20,8 @@ _READERS = (
     "tolist", "numpy", "__array__", "__repr__", "__format__", "__reduce_ex__", "__deepcopy__",
     "__dlpack__", "storage", "untyped_storage", "tensor", "as_tensor", "asarray", "new_tensor",
 )  # fmt: skip
-_WITHOUT_VALUES = ("__get__", "size", "stride", "dim", "numel", "element_size", "is_contiguous")
+_WITHOUT_VALUES = ("__get__", "size", "stride", "dim", "numel", "element_size", "data_ptr")
+_ON_THE_CHIP = {"is_cuda": True, "is_cpu": False, "get_device": 0}
 
 
 class NpuName(str):
@@ -51,7 +52,6 @@ class Placement(TorchFunctionMode):  # type: ignore[misc]
         self.host: WeakSet[Storage] = WeakSet()
         self.addressed: WeakValueDictionary[int, Storage] = WeakValueDictionary()
         self.on_chip: bool | None = None  # where the call in progress puts its results
-        self.function = ""  # the name of the call in progress
 
     def device(self) -> Any:
         """Returns the chip's device, under the name that the script last used for it."""
@@ -74,7 +74,7 @@ class Placement(TorchFunctionMode):  # type: ignore[misc]
             return defaults.CURRENT_DEVICE
         return kwargs.get("device")
 
-    def _moved(self, name: str, args: Any, kwargs: Any, on_chip: bool) -> Any:
+    def _moved(self, args: Any, kwargs: Any, on_chip: bool) -> Any:
         """Does `.to`, `.cuda` or `.cpu`. A tensor that changes sides is copied."""
         dtypes = (each.dtype if isinstance(each, torch.Tensor) else each for each in args[1:])
         dtype = next(
@@ -84,46 +84,43 @@ class Placement(TorchFunctionMode):  # type: ignore[misc]
         layout = kwargs.get("memory_format", torch.preserve_format)
         return args[0].to(dtype or args[0].dtype, copy=copy, memory_format=layout)
 
+    def _answer(self, question: str) -> Any:
+        """Answers a question about where a tensor on the chip is."""
+        return self.device() if question == "device" else _ON_THE_CHIP[question]
+
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = getattr(func, "__name__", ""), dict(kwargs or {})
-        asked = (
-            func.__self__.__name__
-            if name == "__get__" and hasattr(func.__self__, "__name__")
-            else name
-        )
-        if asked in ("device", "is_cuda", "is_cpu", "get_device") and self.is_on_chip(args):
-            return {"device": self.device(), "is_cuda": True, "is_cpu": False, "get_device": 0}[
-                asked
-            ]
+        question = getattr(func.__self__, "__name__", "") if name == "__get__" else name
         if func is torch.device:
-            return (
-                NpuName("npu:0")
-                if _kind_of(args[0] if args else "") == "npu"
-                else func(*args, **kwargs)
-            )
+            is_npu = args and _kind_of(args[0]) == "npu"
+            return NpuName("npu:0") if is_npu else func(*args, **kwargs)
+        if question in ("device", *_ON_THE_CHIP) and self.is_on_chip(args):
+            return self._answer(question)
         if name == "data_ptr":
             self.addressed.update({id(storage): storage for storage in storages_in(args)})
-        if name in (*_WITHOUT_VALUES, "data_ptr"):
+        if name in _WITHOUT_VALUES:
             return func(*args, **kwargs)
-        if name == "pin_memory":
-            return args[0]
         if name in _READERS:
             self._compute(storages_in((args, kwargs)))
+        return args[0] if name == "pin_memory" else self._placed(func, name, args, kwargs)
+
+    def _placed(self, func: Any, name: str, args: Any, kwargs: Any) -> Any:
+        """Makes a call on the CPU, and notes whether its results count as the host's."""
         kwargs.pop("pin_memory", None)
         device = self._asked_device(func, name, args, kwargs)
         kind = None if device is None else _kind_of(device)
         on_chip = kind in _ACCELERATORS if kind else self.is_on_chip((args, kwargs))
         if kind in _ACCELERATORS:
             self._kind, kwargs["device"] = kind, "cpu"
-        before, self.on_chip, self.function = (self.on_chip, self.function), on_chip, name
+        before, self.on_chip = self.on_chip, on_chip
         try:
             if name in ("to", "cuda", "cpu", "type_as") and kind in (*_ACCELERATORS, "cpu"):
-                result = self._moved(name, args, kwargs, on_chip)
+                result = self._moved(args, kwargs, on_chip)
             else:
                 args, kwargs = cast_for(name, (args, kwargs))
                 result = func(*args, **kwargs)
         finally:
-            self.on_chip, self.function = before
+            self.on_chip = before
         if not on_chip:
             self.host.update(storages_in(result))
         return result
@@ -131,11 +128,8 @@ class Placement(TorchFunctionMode):  # type: ignore[misc]
     @contextmanager
     def everywhere(self) -> Iterator[None]:
         """Turns the mode on, also in the places that torch does not pass to a mode by itself."""
-        run_backward, from_numpy, parse_to = (
-            torch.autograd._engine_run_backward,
-            torch.from_numpy,
-            torch._C._nn._parse_to,
-        )
+        run_backward, from_numpy = torch.autograd._engine_run_backward, torch.from_numpy
+        parse_to = torch._C._nn._parse_to
 
         def backward(*args: Any, **kwargs: Any) -> Any:
             with self:
@@ -152,9 +146,8 @@ class Placement(TorchFunctionMode):  # type: ignore[misc]
                 if _kind_of(device) != "npu":
                     return parse_to(*args, **kwargs)
                 kwargs.pop("device", None)
-                return device, *parse_to(
-                    "cpu", *(each for each in args if each is not device), **kwargs
-                )[1:]
+                others = (each for each in args if each is not device)
+                return device, *parse_to("cpu", *others, **kwargs)[1:]
 
         def to_npu(each: Any, *args: Any, **kwargs: Any) -> Any:
             return each.to("npu")

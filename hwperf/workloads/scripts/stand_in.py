@@ -138,7 +138,7 @@ class StandIn:
                 interception.intercepting_launches(self._launch),
                 interception.watching_autotuners(self._trial),
                 interception.replacing_timers(timers),
-                pretend_accelerator(hw, clock.event_class(), source),
+                pretend_accelerator(hw, clock.event_class(), operators.memory, source),
                 autocast_on_any_device(),
                 placement.everywhere(),
                 operators,

@@ -18,14 +18,7 @@ from hwperf.basics.notes import add_note
 from hwperf.hardware.parts import ChipKind
 from hwperf.hardware.spec import Hardware
 from hwperf.workloads.pytorch.cuda_queries import cuda_queries
-
-_COUNTS_OF_MEMORY = (
-    "memory_allocated",
-    "max_memory_allocated",
-    "memory_reserved",
-    "max_memory_reserved",
-)
-_WITHOUT_EFFECT = ("reset_peak_memory_stats", "reset_max_memory_allocated", "set_rng_state")
+from hwperf.workloads.scripts.chip_state import Memory, PhiloxState
 
 
 class _AnyGenerator(type):
@@ -38,9 +31,15 @@ class _AnyGenerator(type):
         return isinstance(instance, torch._C.Generator)
 
 
-def _uncounted(*args: Any, **kwargs: Any) -> int:
-    add_note(_("The script was told that no memory is in use. `hwperf.profile` counts it."))
-    return 0
+def _without_the_profiler() -> Any:
+    """Leaves torch's profiler with the CPU alone, as it would otherwise look for a real GPU."""
+    start = torch.profiler.profile.__init__
+
+    def on_the_cpu(profiler: Any, *args: Any, **options: Any) -> None:
+        add_note(_("torch.profiler saw only this computer's CPU, and says nothing about the chip."))
+        start(profiler, *args, **options | {"activities": [torch.profiler.ProfilerActivity.CPU]})
+
+    return patch.object(torch.profiler.profile, "__init__", on_the_cpu)
 
 
 def _uncompiled(function: Any = None, **options: Any) -> Any:
@@ -48,8 +47,12 @@ def _uncompiled(function: Any = None, **options: Any) -> Any:
     return (lambda later: later) if function is None else function
 
 
-def _no_graphs(*args: Any, **kwargs: Any) -> None:
-    raise RunError(_("hwperf cannot follow CUDA graphs. triton.testing.do_bench_cudagraph works."))
+class _NoGraph:
+    """Stands in for CUDA's graphs. It is a class, because libraries name it in annotations."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        message = _("hwperf cannot follow CUDA graphs. triton.testing.do_bench_cudagraph works.")
+        raise RunError(message)
 
 
 @contextmanager
@@ -66,20 +69,26 @@ def _as_modules(modules: dict[str, Any]) -> Iterator[None]:
 
 
 @contextmanager
-def pretend_accelerator(hw: Hardware, event: type, source: str) -> Iterator[None]:
+def pretend_accelerator(hw: Hardware, event: type, memory: Memory, source: str) -> Iterator[None]:
     """Makes torch say that it has `hw`, under the name `cuda`.
 
     `torch.npu` and `torch_npu` are there too if the chip is an NPU or the script's `source` names
     them. They are not always there, because libraries that find them take their path for Ascend.
     """
+    generator = PhiloxState()
     functions: dict[str, Any] = cuda_queries(hw) | {
         **dict.fromkeys(("is_available", "is_initialized"), lambda: True),
-        **dict.fromkeys(("manual_seed", "manual_seed_all"), torch.default_generator.manual_seed),
-        **dict.fromkeys(_COUNTS_OF_MEMORY, _uncounted),
-        **dict.fromkeys(_WITHOUT_EFFECT, lambda *args, **kwargs: None),
-        **dict.fromkeys(("CUDAGraph", "graph"), _no_graphs),
-        "get_rng_state": lambda device=None: torch.get_rng_state(),
-        "default_generators": (torch.default_generator,),
+        **dict.fromkeys(("manual_seed", "manual_seed_all"), generator.manual_seed),
+        **dict.fromkeys(("memory_allocated", "memory_reserved"), memory.allocated),
+        **dict.fromkeys(("max_memory_allocated", "max_memory_reserved"), memory.peak),
+        **dict.fromkeys(
+            ("reset_peak_memory_stats", "reset_max_memory_allocated"), memory.reset_peak
+        ),
+        **dict.fromkeys(("CUDAGraph", "graph"), _NoGraph),
+        "get_rng_state": generator.get_state,
+        "set_rng_state": generator.set_state,
+        "initial_seed": generator.initial_seed,
+        "default_generators": (generator,),
         "device_count": lambda: 1,
         "Event": event,
     }
@@ -108,6 +117,12 @@ def pretend_accelerator(hw: Hardware, event: type, source: str) -> Iterator[None
         patch.multiple(
             torch.version, cuda=None if is_amd else "12.8", hip="6.4" if is_amd else None
         ),
+        patch.multiple(
+            torch.cuda.memory,
+            create=True,
+            **{name: f for name, f in functions.items() if "memory" in name},
+        ),
+        _without_the_profiler(),
         _as_modules(modules if has_npu else {}),
     ):
         yield

@@ -169,3 +169,44 @@ def test_everything_is_put_back_after_a_call_that_fails(hw):
         hwperf.kernels(call, hw=hw)
     assert state() == before
     assert not torch.ones(1).is_cuda
+
+
+def test_the_chips_memory_is_that_of_its_live_tensors():
+    found = []
+
+    def call():
+        kept = torch.empty(1 << 20, device="cuda")  # 4 MiB
+        torch.cuda.reset_peak_memory_stats()
+        (kept * 2).cos()  # two more such tensors, for a moment
+        torch.empty(1 << 24)  # the host's
+        found.extend([torch.cuda.memory_allocated(), torch.cuda.max_memory_allocated()])
+
+    hwperf.kernels(call)
+    assert found == [4 << 20, 12 << 20]
+
+
+def test_the_chips_generator_has_a_seed_and_an_offset():
+    found = []
+
+    def call():
+        torch.manual_seed(7)
+        generator = torch.cuda.default_generators[0]
+        generator.set_offset(12)
+        found.extend(generator.get_state().view(torch.int64).tolist())
+
+    hwperf.kernels(call)
+    assert found == [7, 12]
+
+
+def test_a_library_can_replace_an_operator_on_the_chip_alone():
+    found = []
+
+    def call():
+        library = torch.library.Library("aten", "IMPL")
+        library.impl("cos", lambda x: x + 5, "CUDA")
+        found.extend(torch.zeros(1, device=device).cos().item() for device in ("cuda", "cpu"))
+        library._destroy()
+        found.append(torch.zeros(1, device="cuda").cos().item())
+
+    hwperf.kernels(call)
+    assert found == [5, 1, 1]
