@@ -130,7 +130,7 @@ def print_errors(label, found):
 
 def print_counts(launches):
     def share(test):
-        return f"{statistics.mean(test(each.row, each.trace) for each in launches):.1%}"
+        return f"{np.mean([test(each.row, each.trace) for each in launches]):.1%}"
 
     def near(counted, measured):
         return abs(counted - int(measured)) <= 0.1 * int(measured)

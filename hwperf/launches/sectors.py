@@ -18,7 +18,7 @@ from hwperf.ir.dataflow import Access, AccessKind
 from hwperf.ir.layouts import Layout
 from hwperf.ir.ttir import Operation
 from hwperf.model.arrays import Array
-from hwperf.model.l2_cache import LINE_BYTES, SECTOR_BYTES
+from hwperf.model.l2_cache import LINE_BYTES, SECTOR_BYTES, VECTOR_BYTES
 
 PAIR_BYTES = 2 * SECTOR_BYTES  # DRAM is read in pairs of sectors
 _PROGRAM_SHIFT = 40  # a key holds a program's number above this bit, and a sector's below it
@@ -86,7 +86,9 @@ class SectorCounter:
             addresses, mask = (x[:, layout.requests] for x in (touch.addresses, touch.mask))
             width *= layout.vector
         else:  # a copy engine moves the whole block with one request
-            addresses, mask = touch.addresses[:, None], touch.mask[:, None]
+            step = max(1, VECTOR_BYTES // width) if access.pointer.is_descriptor else 1
+            addresses, mask = touch.addresses[:, None, ::step], touch.mask[:, None, ::step]
+            width *= step  # a descriptor's rows are made of whole 16-byte pieces
         offsets = np.sort(np.where(mask, addresses - buffer.address, -1), kind="stable")
         sectors = offsets // SECTOR_BYTES
         starts = _starts(sectors)

@@ -26,6 +26,7 @@ data:
 - experts_h100.csv
 - CSV rows from github.com/ai-dynamo/aiconfigurator at 095f58a (Apache-2.0)
 - Energy prices from h100-probes.csv; lowest_voltage is assumed
+- Launches of Triton kernels, fitted by benchmarks/launches/score.py
 families:
   energy:
     constants:
@@ -1288,3 +1289,34 @@ families:
       mean_abs_error: 0.081
       low: 0.8976
       high: 1.2826
+  programs:
+    constants:
+      issue_efficiency: 0.953
+      matrix_efficiency: 0.9783
+      l1_line_cycles: 0.8099
+      l2_line_cycles: 1.947
+      partial_sector_cycles: 0.02546
+      unshared_share: 0.5255
+      skipped_byte_cost: 0.6381
+      spill_cost: 1.129
+      atomic_cycles: 3.21
+      l2_latency_cycles: 262.1
+      dram_latency_cycles: 502.0
+      loads_together: 16.0
+      barrier_cycles: 2.774
+      tail_cost: 0.9915
+      core_overlap: 3.106
+      latency_overlap: 0.4017
+    held_out:
+    - hardware: H100 SXM5
+      timer: cold
+      rows: 1160
+      mean_abs_error: 0.1004
+      low: 0.8237
+      high: 1.3043
+    - hardware: H200 SXM
+      timer: cold
+      rows: 574
+      mean_abs_error: 0.1184
+      low: 0.7718
+      high: 1.3104
