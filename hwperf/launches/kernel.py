@@ -100,7 +100,7 @@ class Kernel:
     @cached_property
     def stages(self) -> int:
         """The buffers that asynchronous copies fill in turn, which can be fewer than num_stages."""
-        buffers = r"local_alloc +: \(\) -> !\w+\.memdesc<(\d+)x\d+x"
+        buffers = r"local_alloc +: \(\) -> !\w+\.memdesc<(\d)x\d+x"  # 16 or more is a tile
         return max(map(int, re.findall(buffers, self.compiled.asm.get("ttgir", ""))), default=1)
 
     @cached_property

@@ -2,7 +2,16 @@
 
 The interpreter knows how often each line of source ran. Machine code differs from the source: the
 compiler unrolls loops, and adds slow paths for rare inputs, such as the sine of a huge number. So
-`Paths` matches the two kinds of loop by their lines, and then decides each branch.
+`Paths` matches the two kinds of loop by their lines, and then decides each branch. Here the
+source's loop on line 7 makes 8 trips, and line 9 runs in a quarter of the programs:
+
+    0  LDG           line 8    These four are a span. It has two loads where the source has one,
+    1  LDG           line 8    so it was unrolled twice, and each instruction runs 4 times.
+    2  IADD3         line 7
+    3  @P0 BRA to 0  line 7
+    4  @P1 BRA to 6  line 9    This branch skips instruction 5,
+    5  STG           line 9    whose chance is that of its line: 0.25.
+    6  EXIT
 """
 
 import re
@@ -21,6 +30,7 @@ _EXITS = ("EXIT", "RET", "s_endpgm")
 # This matches an instruction that adds a constant to a register, like `VIADD R8, R8, 0x4`.
 _COUNTING = re.compile(r"(?:U?IADD3|VIADD|s_add_i32)\S* (\w+),.*?\b\1\b[^,]*, (-?(?:0x\w+|\d+))")
 _USUAL_UNROLLING, _MOST_UNROLLING = 4, 64
+_FAR_BUSIER = 4  # times as many runs
 
 
 def place_of(operation: Operation) -> Place | None:
@@ -55,6 +65,14 @@ class Paths:
         return entries, sum(
             self.runs.get(loop.regions[0][0], 0) for _block, loop in self.loops[place]
         )
+
+    def _loop(self, span: range) -> Operation:
+        """Returns the source's loop that a span was compiled from."""
+        _block, loop = self.loops[self.spans[span]][0]
+        return loop
+
+    def _loop_body(self, span: range) -> Block:
+        return self._loop(span).regions[0][0]
 
     def _leaves(self, index: int) -> bool:
         return self.code[index].name.startswith(_EXITS) and not self.code[index].is_conditional
@@ -111,27 +129,33 @@ class Paths:
         own, other = (
             sum(self.line_runs.get(self.code[i].place, 0) for i in side) for side in sides
         )
-        return other > 4 * own
+        return other > _FAR_BUSIER * own
+
+    def _left_over_trips(self, skipped: range, around: range | None) -> float | None:
+        """Returns the chance of code that makes the trips which an unrolled loop left over.
+
+        Such code follows the loop and has its lines. Each branch there guards about two trips.
+        """
+        if any(self.span_at.get(index) is not around for index in skipped):
+            return None
+        places = [self.code[index].place for index in skipped]
+        loop = statistics.mode([self.loop_around.get(place) for place in places] or [None])
+        running = around and self.spans[around]
+        follows = any(s.stop < skipped.start for s, place in self.spans.items() if place == loop)
+        if not loop or not follows or loop in (running, self.loop_around.get(running)):
+            return None
+        entries, trips = self._trips(loop)
+        return trips / (entries or 1) % _USUAL_UNROLLING / 2
 
     def _chance(self, skipped: range) -> float:
         """Returns the chance that skipped code runs, in one trip of the loop around it."""
         around = self.span_at.get(skipped.start - 1)
+        if (left_over := self._left_over_trips(skipped, around)) is not None:
+            return left_over
         places = [self.code[index].place for index in skipped if self.span_at.get(index) is around]
-        loop = statistics.mode([self.loop_around.get(place) for place in places] or [None])
-        is_after = any(s.stop < skipped.start for s, place in self.spans.items() if place == loop)
-        if (
-            loop
-            and is_after
-            and loop != (around and self.spans[around])
-            and len(places) == len(skipped)
-        ):
-            entries, trips = self._trips(loop)  # these are the trips that unrolling left over
-            return trips / (entries or 1) % _USUAL_UNROLLING / 2
-        whole = (
-            self.runs.get(self.loops[self.spans[around]][0][1].regions[0][0], 0) if around else 1
-        )
+        trips = self.runs.get(self._loop_body(around), 0) if around else 1
         known = [self.line_runs[place] for place in places if place in self.line_runs]
-        return statistics.median_high(known) / whole if known and whole else 1
+        return statistics.median_high(known) / trips if known and trips else 1
 
     def _reach(self) -> list[float]:
         """Returns the chance that a warp reaches each instruction, going once round each loop."""
@@ -163,8 +187,8 @@ class Paths:
         The number of its loads and stores tells, or else the step of its counter.
         """
         own = [self.code[index] for index in span if self.span_at[index] is span]
-        loop, layouts = self.loops[self.spans[span]][0][1], self.kernel.layouts
-        body = loop.regions[0][0].operations
+        loop, layouts = self._loop(span), self.kernel.layouts
+        body = self._loop_body(span).operations
         if accesses := sum(layouts[op].instructions for op in body if op in layouts):
             return max(
                 1, sum(each.pipe in (Pipe.GLOBAL, Pipe.ASYNC_COPY) for each in own) // accesses
