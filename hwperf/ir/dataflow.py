@@ -156,10 +156,13 @@ class Dataflow:
         """The loads and atomics whose results steer, such as the load of an embedding's indices."""
         return [a for op, a in self.accesses.items() if self.steering.intersection(op.results)]
 
-    def is_gather(self, access: Access) -> bool:
-        """Tells whether the addresses of an access come from data."""
+    def indices_of(self, access: Access) -> list[Value]:
+        """Lists the loaded values that the addresses of an access come from."""
         origins = self.behind([access.pointer, *access.indices])
-        return any(self.producers.get(value) in self.accesses for value in origins)
+        return [value for value in origins if self.producers.get(value) in self.accesses]
+
+    def is_gather(self, access: Access) -> bool:
+        return bool(self.indices_of(access))
 
     def waits(self, loop: Operation) -> bool:
         """Tells whether a `while` loop polls memory, as it does to wait for another program."""

@@ -17,6 +17,7 @@ _LARGE_SHARE = 0.15  # an access with less of all sectors than this is not worth
 _WASTEFUL = 1.9  # sectors that hold this many times the bytes asked for
 _NEAR_THE_LIMITER = 0.5  # a resource matters if it needs this share of the limiter's time
 _NEAR_THE_BOUND = 0.8
+_MEMORIES = (Limiter.L1, Limiter.L2, Limiter.DRAM)
 _STRIDED = {
     AccessKind.LOAD: N_(
         "Line {line} loads {tensor} with a stride: it uses {used:.0%} of each 32-byte sector, and "
@@ -46,7 +47,7 @@ def _on_access(e: KernelEstimate, access: AccessSummary) -> Iterator[str]:
     if used < 1 / _WASTEFUL and access.block > 1:
         sentence = _GATHERED if access.is_gather else _STRIDED[access.kind]
         yield _(sentence, line=line, tensor=access.tensor, used=used, wasted=fmt.size(wasted))
-    elif is_narrow and times > _WASTEFUL and e.limiter is not Limiter.LAUNCH:
+    elif is_narrow and times > _WASTEFUL:
         yield _(
             "Line {line} moves {tensor} {width} bytes at a time instead of 16, so it touches each "
             "sector {times:.1f} times. Triton widens an access only if it knows the sizes and "
@@ -111,6 +112,12 @@ def _on_grid(e: KernelEstimate) -> Iterator[str]:
 
 def _on_cores(e: KernelEstimate) -> Iterator[str]:
     work, lines = e.trace.work, e.trace.lines
+    if work.matrix_flops and not work.issued_matrix_flops and e.limiter is not Limiter.LAUNCH:
+        yield _(
+            "Triton compiled the dot on line {line} to ordinary multiply-adds, without the tensor "
+            "cores. It does so for some dtypes and precisions, and for some older chips.",
+            line=max(lines, key=lambda line: lines[line].matrix_flops).number,
+        )
     if _matters(e, Limiter.ATOMICS):
         yield _(
             "The atomic on line {line} is contended: about {count:,.0f} updates queue for the same "
@@ -160,6 +167,7 @@ def advice(e: KernelEstimate) -> list[str]:
     if e.time_s and e.bound_time_s < _NEAR_THE_BOUND * e.time_s:
         plain = [access for access in e.trace.accesses if access.kind is not AccessKind.ATOMIC]
         large = (a for a in plain if a.sectors > _LARGE_SHARE * sum(each.sectors for each in plain))
-        found += [sentence for access in large for sentence in _on_access(e, access)]
+        if any(_matters(e, limiter) for limiter in _MEMORIES):
+            found += [sentence for access in large for sentence in _on_access(e, access)]
         found += _on_grid(e)
     return distinct([*found, *_on_cores(e)]) if e.fits else []

@@ -1,4 +1,9 @@
-"""Follows the sectors that a launch asks for through L1 and L2, to find those that reach DRAM."""
+"""Follows the sectors that a launch asks for through L1 and L2, to find those that reach DRAM.
+
+A sector is new the first time that a program touches it, and old after that. A buffer's
+`own_share` is 1 if each program has its own part of it, and near 0 if all read the same part.
+The `corners` are the first address that each program touches in each buffer.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -72,11 +77,12 @@ class Caches:
     def _load(self, use: Use, counts: Counts) -> Work:
         """A program's first read of a sector goes to L2, and a later one if L1 has lost it."""
         old_bytes = counts.old_sectors * SECTOR_BYTES
-        since_bytes = counts.old_distance / (counts.old_sectors or 1)
+        since_bytes = counts.old_distance / (counts.old_sectors or 1)  # read between two touches
         layout = self.call.kernel.layouts.get(counts.access.operation)
         if is_copy := layout is None or layout.is_async:  # a copy to shared memory bypasses L1
             l2_bytes = counts.block_sectors * SECTOR_BYTES
         else:  # a small table, such as a norm's weights, stays in each core's L1
+            # Each core fetches it once, and again whenever it is too large to stay.
             past_l1 = self.hw.cores * use.own_share + self._l1_miss_share(use.footprint_bytes)
             l2_bytes = counts.new_sectors * SECTOR_BYTES * min(1, past_l1)
             l2_bytes += old_bytes * self._l1_miss_share(since_bytes * self._on_one_core)

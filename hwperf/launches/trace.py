@@ -57,7 +57,7 @@ class AccessSummary(NamedTuple):
     block: int  # its elements
     vector_bytes: int | None  # what one thread moves at once; None if a copy engine moves it
     thread_bytes: int  # what one thread moves in all
-    is_gather: bool  # whether its addresses come from data
+    is_gather: bool  # whether its lanes take their addresses from a block of data
     sectors: float
     block_sectors: float  # the same, if requests of one block that share a sector count it once
     repeats: float  # lanes of a write that share their address with another of the request

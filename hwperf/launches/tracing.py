@@ -28,7 +28,7 @@ def _summary(call: KernelCall, counts: Counts, work: Work) -> AccessSummary:
         block=access.pointer.size,
         vector_bytes=layout.vector * width if layout else None,
         thread_bytes=layout.instructions * layout.vector * width if layout else 0,
-        is_gather=kernel.flow.is_gather(access),
+        is_gather=any(index.size > 1 for index in kernel.flow.indices_of(access)),
         sectors=float(counts.sectors),
         block_sectors=float(counts.block_sectors),
         repeats=float(counts.repeats),

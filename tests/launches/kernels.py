@@ -133,3 +133,16 @@ def wait_for_ever(flag):
 @triton.jit
 def nothing():
     pass
+
+
+@triton.jit
+def count_plainly(counts, indices, BLOCK: tl.constexpr):
+    bins = counts + tl.load(indices + tl.arange(0, BLOCK))
+    tl.store(bins, tl.load(bins) + 1)
+
+
+@triton.jit
+def square_tiles(x, out, PRECISION: tl.constexpr):
+    at = tl.program_id(0) * 1024 + tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
+    tile = tl.load(x + at)
+    tl.store(out + at, tl.dot(tile, tile, input_precision=PRECISION))

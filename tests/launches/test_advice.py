@@ -63,3 +63,21 @@ def test_a_spill():
     assert e.registers <= 32 <= e.spills
     (sentence,) = advice_with("spill", e)
     assert f" {e.spills} " in sentence
+
+
+def test_lanes_that_overwrite_each_others_counts():
+    def counting(bins):
+        counts, indices = torch.zeros(bins, dtype=torch.int32), torch.arange(128) % bins
+        return sampled(kernels.count_plainly, (1,), counts, indices, 128)
+
+    assert advice_with("atomic_add", counting(4)) and not advice_with("atomic_add", counting(128))
+
+
+def test_a_dot_without_tensor_cores():
+    """Tensor cores have no product that keeps all of fp32's bits."""
+    x, out = unfilled(N), unfilled(N)
+    exact, rounded = (
+        sampled(kernels.square_tiles, (N // 1024,), x, out, precision, hw="H100")
+        for precision in ("ieee", "tf32")
+    )
+    assert advice_with("tensor cores", exact) and not advice_with("tensor cores", rounded)

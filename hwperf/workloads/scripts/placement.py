@@ -152,7 +152,12 @@ class Placement(TorchFunctionMode):  # type: ignore[misc]
         def to_npu(each: Any, *args: Any, **kwargs: Any) -> Any:
             return each.to("npu")
 
+        def storage_bytes(tensor: torch.Tensor) -> int:
+            """Answers Triton's AMD backend, which would otherwise take the storage itself."""
+            return int(storages_in(tensor)[0].nbytes())
+
         with (
+            patch.object(torch.Tensor, "ptr_range", storage_bytes, create=True),
             patch.object(torch.autograd, "_engine_run_backward", backward),
             patch.object(torch, "from_numpy", on_host),
             patch.object(torch._C._nn, "_parse_to", module_destination),

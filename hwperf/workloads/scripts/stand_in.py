@@ -23,6 +23,7 @@ from hwperf.model.arrays import Array
 from hwperf.workloads.pytorch.cuda_dispatch import autocast_on_any_device
 from hwperf.workloads.scripts.clock import Clock
 from hwperf.workloads.scripts.deferred import AT_ONCE_S, Deferred, NotComputed, Step, as_plain_torch
+from hwperf.workloads.scripts.fused import fusing
 from hwperf.workloads.scripts.operators import Operators
 from hwperf.workloads.scripts.outputs import Output, Outputs
 from hwperf.workloads.scripts.placement import Placement
@@ -140,6 +141,7 @@ class StandIn:
                 interception.replacing_timers(timers),
                 pretend_accelerator(hw, clock.event_class(), operators.memory, source),
                 autocast_on_any_device(),
+                fusing(clock, placement.is_on_chip),
                 placement.everywhere(),
                 operators,
                 operators.overrides.watching(),

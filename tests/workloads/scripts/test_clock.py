@@ -109,3 +109,43 @@ def test_heuristics_set_a_constant():
     x, out = torch.ones(4096), torch.empty(4096)
     (e,) = hwperf.kernels(kernel[kernels.blocks_of(4096)], x, out, 2.0, 4096, hw=QUICK)
     assert e.programs == 4 and out.unique().tolist() == [2]
+
+
+def test_a_benchmark_computes_nothing_on_any_chip(monkeypatch):
+    """Triton's AMD backend asks each tensor for the size of its storage."""
+    monkeypatch.setattr("hwperf.workloads.scripts.stand_in.compute_launch", None)
+
+    def call(x):
+        out = torch.empty_like(x)
+        return do_bench(lambda: kernels.scale[kernels.blocks_of(N)](x, out, 2.0, N, 1024))
+
+    ms, (e,) = timed(call, "MI300X")
+    assert ms == pytest.approx(1e3 * e.time_s)
+
+
+def test_what_cuda_fuses_is_timed_as_one_kernel(rows):
+    def call(_x):
+        x, q = (
+            torch.empty(shape, dtype=torch.float16, device="cuda")
+            for shape in ((8192, 4096), (2, 8, 1024, 64))
+        )
+        attend = torch.nn.functional.scaled_dot_product_attention
+        return [
+            do_bench(lambda: torch.nn.functional.rms_norm(x, (4096,), x[0])),
+            do_bench(lambda: attend(q, q, q, dropout_p=0.1)),
+            do_bench(lambda: attend(q, q, q)),
+        ]
+
+    (norm, with_dropout, without), _none = timed(call, "H100")
+    assert norm == pytest.approx(1e3 * rows("estimate rmsnorm:8192x4096,dtype=fp16")[0]["time_s"])
+    assert with_dropout == without
+
+
+def test_a_fused_operator_keeps_its_values_and_gradients():
+    def passes(device):
+        x = torch.arange(8.0).view(2, 4).to(device).requires_grad_()
+        norm = torch.nn.RMSNorm(4).to(device)
+        (y := norm(x))[:, 1].sum().backward()
+        return [t.tolist() for t in (y, x.grad, norm.weight.grad)]
+
+    assert timed(lambda _x: passes("cuda"))[0] == passes("cpu")
