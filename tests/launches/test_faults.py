@@ -224,3 +224,9 @@ def test_a_grid_of_floats_is_refused_as_tritons_launcher_refuses_it():
     x = torch.ones(2560)
     with pytest.raises(TypeError, match="float"):
         launch(kernels.add, (2560 / 1024,), x, x, x, 2560, 1024)
+
+
+def test_a_store_past_the_end_of_a_slice():
+    x, whole = normal(1024), torch.zeros(2048)
+    e = launch(kernels.strided_copy, (8,), x, whole[:1000], 1, 1, 128)
+    assert places(e) == [out_of_bounds(kernels.strided_copy, "tl.store", (7,), 1000)]
