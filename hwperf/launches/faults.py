@@ -78,7 +78,10 @@ class Checker:
     def stretches(self, buffer: Buffer) -> Array:
         """Returns four rows: each stored stretch's start, end, program and sum of its bits."""
         stretches = np.hstack([np.zeros((4, 0), int), *self._stored.get(buffer, ())])
-        return stretches[:, np.argsort(stretches[0], kind="stable")]
+        if (np.diff(stretches[0]) < 0).any():
+            stretches = stretches.take(np.argsort(stretches[0], kind="stable"), axis=1)
+            self._stored[buffer] = [stretches]
+        return stretches
 
     def _program(self, number: int) -> tuple[int, ...]:
         """Returns a program's id along each axis that the grid has."""

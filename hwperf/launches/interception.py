@@ -4,7 +4,7 @@ import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from types import ModuleType
 from typing import Any
 from unittest.mock import patch
@@ -21,9 +21,10 @@ OnLaunch = Callable[[Kernel, Grid, Sequence[Any], Callable[[], None]], None]
 _LAUNCHERS_OWN = 6  # arguments between the grid and the kernel's: the stream, hooks and so on
 
 
-@cache
 def kernel_of(compiled: Any) -> Kernel:
-    return Kernel(compiled)
+    """Returns the one `Kernel` of a compiled kernel, which lives no longer than Triton keeps it."""
+    kernel: Kernel = vars(compiled).setdefault("hwperf_kernel", Kernel(compiled))
+    return kernel
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import linecache
 import os
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -111,11 +111,13 @@ class Kernel:
         found = {N_("warp specialisation"): is_specialised, N_("clusters of blocks"): has_clusters}
         return tuple(feature for feature, is_used in found.items() if is_used)
 
-    @cache  # noqa: B019  (kernels live as long as Triton's own cache of them)
+    @cached_property
+    def _file_when_compiled(self) -> Path:
+        return Path(frames_reader(self.compiled.asm["ttir"])(" loc(#loc)")[0].line.file)
+
     def _file_now(self, file: str) -> str:
         """Follows a file that has moved. Triton's cache knows a kernel by its text alone."""
-        then = Path(frames_reader(self.compiled.asm["ttir"])(" loc(#loc)")[0].line.file)
-        now = Path(self.first_line.file)
+        then, now = self._file_when_compiled, Path(self.first_line.file)
         if Path(file) == then:
             return self.first_line.file
         moved = Path(os.path.normpath(now.parent / os.path.relpath(file, then.parent)))

@@ -88,7 +88,7 @@ def facts(e: KernelEstimate, caption: str = "") -> Table:
     moved = _(
         "{asked} asked for; {l2} through L2, {dram} through {memory}",
         asked=fmt.size(e.trace.work.asked_bytes),
-        l2=fmt.size(e.trace.work.l2_bytes),
+        l2=fmt.size(e.trace.work.l2_bytes + e.trace.work.spill_l2_bytes),
         dram=fmt.size(e.dram_bytes),
         memory=hw.dram.name,
     )

@@ -1291,32 +1291,32 @@ families:
       high: 1.2826
   programs:
     constants:
-      issue_efficiency: 0.953
-      matrix_efficiency: 0.9783
-      l1_line_cycles: 0.8099
-      l2_line_cycles: 1.947
-      partial_sector_cycles: 0.02546
-      unshared_share: 0.5255
+      issue_efficiency: 0.9506
+      matrix_efficiency: 0.8546
+      l1_line_cycles: 0.8049
+      l2_line_cycles: 1.937
+      partial_sector_cycles: 0.02547
+      unshared_share: 0.5113
       skipped_byte_cost: 0.6381
       spill_cost: 1.129
       atomic_cycles: 3.21
-      l2_latency_cycles: 262.1
-      dram_latency_cycles: 502.0
-      loads_together: 16.0
-      barrier_cycles: 2.774
-      tail_cost: 0.9915
-      core_overlap: 3.106
-      latency_overlap: 0.4017
+      l2_latency_cycles: 316.1
+      dram_latency_cycles: 438.2
+      loads_together: 16.09
+      barrier_cycles: 5.721
+      tail_cost: 0.8287
+      core_overlap: 3.111
+      latency_overlap: 0.4095
     held_out:
     - hardware: H100 SXM5
       timer: cold
       rows: 1160
-      mean_abs_error: 0.1004
-      low: 0.8237
-      high: 1.3043
+      mean_abs_error: 0.094
+      low: 0.825
+      high: 1.2941
     - hardware: H200 SXM
       timer: cold
       rows: 574
-      mean_abs_error: 0.1184
-      low: 0.7718
-      high: 1.3104
+      mean_abs_error: 0.1046
+      low: 0.7973
+      high: 1.3053

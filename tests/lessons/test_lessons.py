@@ -58,7 +58,10 @@ def test_each_screen_fits_and_has_no_footnotes(screens, lesson, language, chip):
 
 @pytest.mark.parametrize("chip", [hw.name for hw in shipped()])
 def test_every_lesson_runs_on_every_chip(cli, chip):
+    """A Triton script takes seconds, so its lesson is left to the oldest, the newest and AMD's."""
     for lesson in SHIPPED:
+        if lesson == "my-kernel" and not chip.startswith(("V100 PCIe 32", "B200", "MI300X")):
+            continue
         assert "Answer 2" in cli("lecture --lesson", lesson, "--hw", chip).text
 
 

@@ -1,6 +1,7 @@
 """Reads a script, and runs it as `python SCRIPT` would."""
 
 import ast
+import gc
 import linecache
 import os
 import re
@@ -39,6 +40,7 @@ def read_script(path: PathLike) -> str:
 
 
 def run_script(path: PathLike, text: str, arguments: Sequence[str]) -> None:
+    gc.collect()  # an earlier script's tensors may fill the memory
     file, folder = str(Path(path).absolute()), Path.cwd()
     # Triton reads a kernel's source through this cache, and so sees the same text.
     linecache.cache[file] = (len(text), None, f"{text}\n".splitlines(keepends=True), file)
