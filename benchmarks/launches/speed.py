@@ -49,9 +49,8 @@ def main():
         small, large = (
             seconds(call, settings | {grown: settings[grown] * times}) for times in (1, 10)
         )
-        print(
-            f"| {call.__name__}, {grown}={settings[grown]} | {small:.2f} | {large:.2f} | {large / small:.1f} |"
-        )
+        name = f"{call.__name__}, {grown}={settings[grown]}"
+        print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f} |")
     for script in sys.argv[1:]:
         began = time.perf_counter()
         child = subprocess.Popen(
@@ -59,9 +58,8 @@ def main():
         )
         _pid, status, usage = os.wait4(child.pid, 0)
         took_s, gigabytes = time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
-        print(
-            f"{script}: {took_s:.1f} s, {gigabytes:.2f} GB, exit status {os.waitstatus_to_exitcode(status)}"
-        )
+        code = os.waitstatus_to_exitcode(status)
+        print(f"{script}: {took_s:.1f} s, {gigabytes:.2f} GB, exit status {code}")
 
 
 if __name__ == "__main__":

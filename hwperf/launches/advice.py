@@ -41,7 +41,8 @@ def _matters(e: KernelEstimate, limiter: Limiter) -> bool:
 
 def _on_access(e: KernelEstimate, access: AccessSummary) -> Iterator[str]:
     line, block_bytes = access.line.number, access.block_sectors * SECTOR_BYTES
-    used, wasted = access.work.asked_bytes / block_bytes, block_bytes - access.work.asked_bytes
+    used = round(access.work.asked_bytes / block_bytes, 4)  # an eighth reads as in the table
+    wasted = block_bytes - access.work.asked_bytes
     is_narrow = (access.vector_bytes or VECTOR_BYTES) < min(VECTOR_BYTES, access.thread_bytes)
     times = access.sectors / access.block_sectors
     if used < 1 / _WASTEFUL and access.block > 1:
