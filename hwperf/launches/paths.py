@@ -140,7 +140,7 @@ class Paths:
             return None
         places = [self.code[index].place for index in skipped]
         loop = statistics.mode([self.loop_around.get(place) for place in places] or [None])
-        running = around and self.spans[around]
+        running = self.spans[around] if around else None
         follows = any(s.stop < skipped.start for s, place in self.spans.items() if place == loop)
         if not loop or not follows or loop in (running, self.loop_around.get(running)):
             return None

@@ -66,7 +66,7 @@ def fusing(clock: Clock, is_on_chip: Callable[[Any], bool]) -> Iterator[None]:
         is_causal: bool = False,
         **options: Any,
     ) -> Any:
-        compute = partial(
+        compute: Callable[..., Any] = partial(
             split_attention,
             attn_mask=attn_mask,
             dropout_p=dropout_p,
