@@ -1,5 +1,6 @@
 """`KernelCall` describes one launch: a compiled kernel, its grid and its arguments."""
 
+import ctypes
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -122,8 +123,14 @@ def buffers_for(storages: Sequence[Storage]) -> list[Buffer]:
 
 
 def bytes_of(storage: Storage) -> Array:
-    """Returns a storage's bytes: those very ones on the CPU, and a copy from any other device."""
-    return np.asarray(torch.empty(0, dtype=torch.uint8, device=storage.device).set_(storage).cpu())
+    """Returns a storage's bytes: those very ones on the CPU, and a copy from any other device.
+
+    torch's `.numpy()` is avoided, since it marks a storage for good as one that numpy shares.
+    """
+    on_host = storage.cpu()
+    memory: Any = (ctypes.c_uint8 * on_host.nbytes()).from_address(on_host.data_ptr())
+    memory.owner = on_host  # this keeps the bytes alive as long as the array
+    return np.frombuffer(memory, np.uint8)
 
 
 def _leaves(name: str, kind: Any, value: Any) -> Iterator[tuple[str, Any]]:

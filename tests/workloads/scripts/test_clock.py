@@ -149,3 +149,13 @@ def test_a_fused_operator_keeps_its_values_and_gradients():
         return [t.tolist() for t in (y, x.grad, norm.weight.grad)]
 
     assert timed(lambda _x: passes("cuda"))[0] == passes("cpu")
+
+
+def test_a_benchmark_computes_nothing_into_an_output_that_was_checked(monkeypatch):
+    def call(x):
+        out = kernels.scaled(x[: N // 8].fill_(1), 2)
+        assert out[-1].item() == 2
+        monkeypatch.setattr("hwperf.workloads.scripts.stand_in.compute_launch", None)
+        return do_bench(lambda: kernels.scaled(x[: N // 8], 2, out))
+
+    assert timed(call)[0] > 0
